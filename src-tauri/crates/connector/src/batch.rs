@@ -1,0 +1,80 @@
+//! The result of one poll step. The engine commits all of it in one transaction, or none.
+
+use perch_ports::Time;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{Event, Message};
+
+#[derive(Debug, Clone)]
+pub struct Batch<C> {
+    /// Stored in this order. Repeats are welcome: the engine drops them.
+    pub items: Vec<Item>,
+    /// Sources to remember as delivered without storing a message: items that the server renamed.
+    pub known: Vec<String>,
+    pub cursor: C,
+    pub next: Next,
+    /// Stands until a sync ends without it.
+    pub warning: Option<Warning>,
+    /// What the source calls itself, such as a feed's title. Offered as a new connector's name.
+    pub title: Option<String>,
+}
+
+impl<C> Batch<C> {
+    pub fn new(items: Vec<Item>, cursor: C) -> Self {
+        Self { items, known: Vec::new(), cursor, next: Next::Interval, warning: None, title: None }
+    }
+
+    pub(crate) fn try_map_cursor<D, E>(
+        self,
+        convert: impl FnOnce(C) -> Result<D, E>,
+    ) -> Result<Batch<D>, E> {
+        let Self { items, known, cursor, next, warning, title } = self;
+        Ok(Batch { items, known, cursor: convert(cursor)?, next, warning, title })
+    }
+}
+
+/// A message with the events that it raises. They travel together so that a duplicate raises none.
+#[derive(Debug, Clone)]
+pub struct Item {
+    pub message: Message,
+    pub events: Vec<Event>,
+    /// It was there before Perch began to look: stored as read, and never announced.
+    pub backlog: bool,
+}
+
+impl Item {
+    pub fn new(message: Message, event: Event) -> Self {
+        Self { message, events: vec![event], backlog: false }
+    }
+
+    #[must_use]
+    pub fn backlog(self, backlog: bool) -> Self {
+        Self { backlog, ..self }
+    }
+}
+
+impl From<Message> for Item {
+    fn from(message: Message) -> Self {
+        Self { message, events: Vec::new(), backlog: false }
+    }
+}
+
+/// When to take the next step.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Next {
+    /// The sync is complete.
+    Interval,
+    /// There are more pages: step again at once, with this batch's cursor.
+    More,
+    /// Complete, and the server asks for no poll before this. "Sync now" may pass it.
+    NotBefore(Time),
+}
+
+/// Something that works today and needs the user soon, such as a token about to expire.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Warning {
+    /// The user is notified once for each distinct text, so it must not change from poll to poll.
+    pub message: String,
+    pub field: Option<String>,
+}

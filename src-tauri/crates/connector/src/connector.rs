@@ -1,0 +1,123 @@
+//! The typed trait that a built-in plugin implements, and its bridge to [`Plugin`].
+
+use std::future::pending;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use url::Url;
+
+use crate::runs::{RunSupport, Runs};
+use crate::{
+    About, Batch, Context, Failure, Manifest, Plugin, Preset, Proposal, Source, Values, form,
+};
+
+pub trait Connector: Sized + Send + 'static {
+    /// The form is generated from this type: see [`form`].
+    type Settings: DeserializeOwned + JsonSchema;
+    /// Saved with each batch, and kept when the settings change. A later version of the plugin
+    /// must still read it, so give new fields a default.
+    type Cursor: Serialize + DeserializeOwned + Send;
+
+    const ABOUT: About;
+
+    /// Checks the settings, and makes no request.
+    fn new(settings: Self::Settings) -> Result<Self, Failure>;
+
+    /// One bounded step. It may be dropped at any `await`, so all progress belongs in the cursor.
+    fn poll(
+        &mut self,
+        cx: &Context,
+        cursor: Option<Self::Cursor>,
+    ) -> impl Future<Output = Result<Batch<Self::Cursor>, Failure>> + Send;
+
+    /// Ends when the service pushes word of a change, which cuts the sleep short.
+    fn changed(&mut self) -> impl Future<Output = ()> + Send {
+        pending()
+    }
+
+    /// Settings for a pasted URL, if this plugin can follow it.
+    fn recognise(_url: &Url) -> Option<Proposal> {
+        None
+    }
+
+    fn presets() -> Vec<Preset> {
+        Vec::new()
+    }
+
+    /// Set, together with [`Self::runs`], by a plugin whose runs can be watched.
+    fn run_support() -> Option<RunSupport> {
+        None
+    }
+
+    fn runs(&self) -> Option<Arc<dyn Runs>> {
+        None
+    }
+}
+
+/// The plugin for a [`Connector`].
+pub fn builtin<C: Connector>() -> Arc<dyn Plugin> {
+    let about = C::ABOUT;
+    let mut fields = form::fields_of::<C::Settings>();
+    fields.extend(form::schedule_fields(about.interval));
+    let manifest = Manifest {
+        id: about.id.to_owned(),
+        name: about.name.to_owned(),
+        description: about.description.to_owned(),
+        icon: about.icon.to_owned(),
+        fields,
+        presets: C::presets(),
+        runs: C::run_support(),
+    };
+    Arc::new(Builtin::<C> { manifest, connector: PhantomData })
+}
+
+struct Builtin<C> {
+    manifest: Manifest,
+    connector: PhantomData<fn() -> C>,
+}
+
+impl<C: Connector> Plugin for Builtin<C> {
+    fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
+
+    fn open(&self, settings: &Values) -> Result<Box<dyn Source>, Failure> {
+        let settings = serde_path_to_error::deserialize(settings).map_err(|error| {
+            let path = error.path().to_string();
+            let key = path.split(['.', '[']).next().unwrap_or_default();
+            Failure::settings(key, format!("This setting is not valid: {}.", error.inner()))
+        })?;
+        Ok(Box::new(Typed(C::new(settings)?)))
+    }
+
+    fn recognise(&self, url: &Url) -> Option<Proposal> {
+        C::recognise(url)
+    }
+}
+
+struct Typed<C>(C);
+
+#[async_trait::async_trait]
+impl<C: Connector> Source for Typed<C> {
+    async fn poll(&mut self, cx: &Context, cursor: Option<Value>) -> Result<Batch<Value>, Failure> {
+        let cursor = cursor.map(serde_json::from_value).transpose().map_err(unusable_cursor)?;
+        self.0.poll(cx, cursor).await?.try_map_cursor(serde_json::to_value).map_err(unusable_cursor)
+    }
+
+    async fn changed(&mut self) {
+        self.0.changed().await;
+    }
+
+    fn runs(&self) -> Option<Arc<dyn Runs>> {
+        self.0.runs()
+    }
+}
+
+fn unusable_cursor(error: serde_json::Error) -> Failure {
+    Failure::internal("The saved position cannot be used. Remove this connector and add it again.")
+        .detail(error)
+}

@@ -1,0 +1,46 @@
+//! What the engine lends a plugin for one step.
+
+use std::sync::Arc;
+
+use perch_ports::Time;
+
+use crate::http::Http;
+
+/// Receives a line of progress, such as "Reading issues of octo/hello".
+pub type Progress = Arc<dyn Fn(&str) + Send + Sync>;
+
+#[derive(Clone)]
+pub struct Context {
+    pub http: Http,
+    /// When the connector was added, by the local clock.
+    pub added: Time,
+    /// Where to start when there is no cursor: `added`, less the `backfill` days.
+    pub since: Time,
+    /// The user asked for this poll, so cache lifetimes do not apply.
+    pub forced: bool,
+    /// Keys of the settings that are kept as secrets. Their values, and anything derived from them
+    /// that would give them away, must stay out of cursors and messages.
+    pub secret_keys: Vec<String>,
+    pub progress: Progress,
+}
+
+impl Context {
+    /// The context of a connector added just now, whose progress nobody follows.
+    pub fn new(http: Http) -> Self {
+        let now = http.now();
+        let progress = Arc::new(|_: &str| {});
+        Self { http, added: now, since: now, forced: false, secret_keys: Vec::new(), progress }
+    }
+
+    pub fn now(&self) -> Time {
+        self.http.now()
+    }
+
+    pub fn is_secret(&self, key: &str) -> bool {
+        self.secret_keys.iter().any(|secret| secret == key)
+    }
+
+    pub fn report(&self, progress: &str) {
+        (self.progress)(progress);
+    }
+}

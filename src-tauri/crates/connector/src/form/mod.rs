@@ -1,0 +1,105 @@
+//! Forms as data. The window draws them and the engine checks values against them.
+//!
+//! A form comes from a JSON Schema, which a built-in plugin derives from its settings type:
+//!
+//! ```
+//! use perch_connector::{Secret, form};
+//!
+//! #[derive(serde::Deserialize, schemars::JsonSchema)]
+//! struct Settings {
+//!     /// # Address
+//!     /// The heading is the label, and this is the help.
+//!     #[schemars(with = "form::Address", extend("perch" = {"placeholder": "example.org"}))]
+//!     url: url::Url,
+//!     /// # Token
+//!     #[schemars(with = "form::Password")]
+//!     token: Secret,
+//! }
+//!
+//! let fields = form::fields_of::<Settings>();
+//! assert_eq!(fields[0].label, "Address");
+//! assert_eq!(fields[1].input, form::Input::Secret);
+//! ```
+//!
+//! Hints under `perch`: `placeholder`, `advanced`, `section`, `unit`, `link` (`{label, url}`),
+//! `labels` (a label for each choice) and `private` (an address that may itself be a secret).
+
+mod schema;
+mod value;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use ts_rs::TS;
+
+pub use schema::{Address, Password, fields_from, fields_of};
+pub use value::{complete, web_address};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Field {
+    pub key: String,
+    pub label: String,
+    pub help: Option<String>,
+    pub placeholder: Option<String>,
+    /// A page that helps to fill this in, such as where to create a token.
+    pub link: Option<Link>,
+    pub input: Input,
+    pub required: bool,
+    pub default: Option<Value>,
+    /// Folded away until the user asks for it.
+    pub advanced: bool,
+    /// A heading over this field and its neighbours.
+    pub section: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum Input {
+    Text,
+    /// `private`: the form offers to keep the address in the keyring.
+    Address { private: bool },
+    Secret,
+    Number { min: Option<f64>, max: Option<f64>, whole: bool, unit: Option<String> },
+    Toggle,
+    /// Any number of short texts.
+    List,
+    /// One of the options.
+    Choice { options: Vec<Choice> },
+    /// Any of the options.
+    Choices { options: Vec<Choice> },
+    /// Any JSON value.
+    Json,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Choice {
+    pub value: String,
+    pub label: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Link {
+    pub label: String,
+    pub url: String,
+}
+
+/// The fields that every built-in connector has, and that the engine reads itself.
+pub fn schedule_fields(interval: u32) -> Vec<Field> {
+    const YEAR: u32 = 366 * 24 * 3600;
+    fields_from(&serde_json::json!({"properties": {
+        "interval": {
+            "title": "Check every", "type": "integer", "minimum": 1, "maximum": YEAR,
+            "default": interval, "perch": {"unit": "seconds", "advanced": true},
+        },
+        "timeout": {
+            "title": "Wait for an answer", "type": "integer", "minimum": 1, "maximum": YEAR,
+            "description": "A check that takes longer than this counts as a failure.",
+            "default": 60, "perch": {"unit": "seconds", "advanced": true},
+        },
+        "backfill": {
+            "title": "Also fetch the past", "type": "integer", "minimum": 0, "maximum": 36500,
+            "description": "Applies to the first sync. Older items are stored as read.",
+            "default": 0, "perch": {"unit": "days", "advanced": true},
+        },
+    }}))
+}

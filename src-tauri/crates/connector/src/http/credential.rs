@@ -1,0 +1,65 @@
+//! A secret header, bound to the origin that it was entered for.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use perch_ports::Secret;
+use percent_encoding::percent_decode_str;
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+use url::{Origin, Url};
+
+use crate::Failure;
+
+/// Sent only to its own origin, however a request gets there: directly, by a redirect or by a
+/// paging link.
+#[derive(Clone)]
+pub struct Credential {
+    origin: Origin,
+    name: HeaderName,
+    value: HeaderValue,
+}
+
+impl Credential {
+    /// The header `name: value`. A failure marks the setting `token`.
+    pub fn header(origin: &Url, name: &str, value: &Secret) -> Result<Self, Failure> {
+        let name = HeaderName::try_from(name).map_err(|_| {
+            Failure::settings("auth_header", format!("\"{name}\" cannot be a header's name."))
+        })?;
+        let value = Some(value.expose()).filter(|text| text.is_ascii());
+        let mut value = value.and_then(|text| HeaderValue::try_from(text).ok()).ok_or_else(|| {
+            Failure::settings("token", "The token holds a line break or an odd character. Paste it again.")
+        })?;
+        value.set_sensitive(true);
+        Ok(Self { origin: origin.origin(), name, value })
+    }
+
+    /// `Authorization: Bearer TOKEN`. A token pasted with its "Bearer " is taken as meant.
+    pub fn bearer(origin: &Url, token: &Secret) -> Result<Self, Failure> {
+        let token = match token.expose().split_once(' ') {
+            Some((scheme, rest)) if scheme.eq_ignore_ascii_case("bearer") => rest.trim(),
+            _ => token.expose(),
+        };
+        Self::header(origin, "authorization", &Secret::new(format!("Bearer {token}")))
+    }
+
+    pub fn basic(origin: &Url, user: &str, password: &Secret) -> Result<Self, Failure> {
+        let pair = BASE64_STANDARD.encode(format!("{user}:{}", password.expose()));
+        Self::header(origin, "authorization", &Secret::new(format!("Basic {pair}")))
+    }
+
+    /// Takes `user:password@` out of `url`, so that it is bound to the origin like any other.
+    pub(super) fn take_from(url: &mut Url) -> Option<Self> {
+        if url.username().is_empty() && url.password().is_none() {
+            return None;
+        }
+        let decode = |part: &str| percent_decode_str(part).decode_utf8_lossy().into_owned();
+        let (user, password) = (decode(url.username()), decode(url.password().unwrap_or_default()));
+        url.set_username("").and(url.set_password(None)).ok()?;
+        Self::basic(url, &user, &Secret::new(password)).ok()
+    }
+
+    pub(super) fn apply(&self, url: &Url, headers: &mut HeaderMap) {
+        if url.origin() == self.origin {
+            headers.insert(self.name.clone(), self.value.clone());
+        }
+    }
+}

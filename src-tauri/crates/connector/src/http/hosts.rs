@@ -1,0 +1,99 @@
+//! Politeness towards each host: a few requests at a time, and none while it has asked for a pause.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use perch_ports::Time;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::time::Instant;
+
+use crate::Failure;
+
+pub(super) const REQUESTS_PER_HOST: usize = 6;
+
+#[derive(Default)]
+pub(super) struct Hosts(Mutex<HashMap<String, Host>>);
+
+struct Host {
+    turns: Arc<Semaphore>,
+    held_until: Option<Time>,
+}
+
+impl Hosts {
+    fn with<T>(&self, host: &str, act: impl FnOnce(&mut Host) -> T) -> T {
+        let new = || Host { turns: Arc::new(Semaphore::new(REQUESTS_PER_HOST)), held_until: None };
+        act(locked(&self.0).entry(host.to_owned()).or_insert_with(new))
+    }
+
+    pub async fn turn(&self, host: &str, queue_time: &QueueTime) -> Option<OwnedSemaphorePermit> {
+        let turns = self.with(host, |host| host.turns.clone());
+        let _queued = queue_time.enter();
+        turns.acquire_owned().await.ok()
+    }
+
+    pub fn hold(&self, host: &str, until: Time) {
+        self.with(host, |host| host.held_until = host.held_until.max(Some(until)));
+    }
+
+    pub fn check(&self, host: &str, now: Time) -> Result<(), Failure> {
+        match self.with(host, |host| host.held_until) {
+            Some(until) if until > now => Err(asked_to_wait(host, until)),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn holds(&self, now: Time) -> Vec<(String, Time)> {
+        let held = |(name, host): (&String, &Host)| {
+            host.held_until.filter(|until| *until > now).map(|until| (name.clone(), until))
+        };
+        locked(&self.0).iter().filter_map(held).collect()
+    }
+}
+
+pub(super) fn asked_to_wait(host: &str, until: Time) -> Failure {
+    Failure::rate_limited(until, format!("{host} asked Perch to slow down."))
+}
+
+/// Time spent waiting for a turn. It is Perch's own doing, so a poll's deadline leaves it out.
+#[derive(Clone, Default)]
+pub struct QueueTime(Arc<Mutex<Waits>>);
+
+#[derive(Default)]
+struct Waits {
+    ended: Duration,
+    waiting: usize,
+    since: Option<Instant>,
+}
+
+impl QueueTime {
+    pub fn total(&self) -> Duration {
+        let waits = locked(&self.0);
+        waits.ended + waits.since.map_or(Duration::ZERO, |since| since.elapsed())
+    }
+
+    fn enter(&self) -> Queued<'_> {
+        let mut waits = locked(&self.0);
+        waits.waiting += 1;
+        waits.since.get_or_insert_with(Instant::now);
+        Queued(self)
+    }
+}
+
+struct Queued<'a>(&'a QueueTime);
+
+impl Drop for Queued<'_> {
+    fn drop(&mut self) {
+        let mut waits = locked(&self.0.0);
+        waits.waiting -= 1;
+        if waits.waiting == 0
+            && let Some(since) = waits.since.take()
+        {
+            waits.ended += since.elapsed();
+        }
+    }
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

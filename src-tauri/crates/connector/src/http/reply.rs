@@ -1,0 +1,163 @@
+//! A whole reply, and what its status and headers mean.
+
+use chrono::{DateTime, TimeDelta};
+use perch_ports::Time;
+use reqwest::StatusCode;
+use reqwest::header::HeaderMap;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use super::{NESTING_LIMIT, host_of, hosts};
+use crate::Failure;
+use crate::text::one_line;
+
+/// No server gets to silence a connector for longer than this with one reply.
+const LONGEST_PAUSE: TimeDelta = TimeDelta::hours(24);
+
+pub struct Reply {
+    pub status: StatusCode,
+    pub headers: HeaderMap,
+    pub body: Vec<u8>,
+    /// Where the reply came from, after any redirects.
+    pub url: Url,
+    /// There were redirects, and all were permanent. Trust it only once the body has proved right.
+    pub moved_permanently: bool,
+    /// When it arrived, by the local clock.
+    pub received: Time,
+}
+
+/// What to echo so that the server can answer 304. They belong to one URL.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Validators {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub etag: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub last_modified: Option<String>,
+}
+
+impl Reply {
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.get(name)?.to_str().ok()
+    }
+
+    pub fn unchanged(&self) -> bool {
+        self.status == StatusCode::NOT_MODIFIED
+    }
+
+    pub fn validators(&self) -> Validators {
+        let header = |name| self.header(name).map(str::to_owned);
+        Validators { etag: header("etag"), last_modified: header("last-modified") }
+    }
+
+    /// A header that holds an HTTP date.
+    pub fn date_header(&self, name: &str) -> Option<Time> {
+        Some(DateTime::parse_from_rfc2822(self.header(name)?).ok()?.to_utc())
+    }
+
+    /// The server's clock when it answered, or the local one if it does not say.
+    pub fn server_time(&self) -> Time {
+        self.date_header("date").unwrap_or(self.received)
+    }
+
+    /// The local time at which a wait ends, given the server's time for it.
+    pub fn wait_until(&self, server_time: Time) -> Time {
+        self.wait_for(server_time - self.server_time())
+    }
+
+    /// The local time at which a wait of this length ends. It lasts from a second to a day.
+    pub fn wait_for(&self, length: TimeDelta) -> Time {
+        self.received + length.clamp(TimeDelta::seconds(1), LONGEST_PAUSE)
+    }
+
+    /// `Retry-After`, in seconds or as a date, as a local time.
+    pub fn retry_after(&self) -> Option<Time> {
+        match self.header("retry-after")?.trim().parse::<u64>() {
+            Ok(seconds) => {
+                let seconds = u32::try_from(seconds).unwrap_or(u32::MAX);
+                Some(self.wait_for(TimeDelta::seconds(seconds.into())))
+            }
+            Err(_) => Some(self.wait_until(self.date_header("retry-after")?)),
+        }
+    }
+
+    /// `X-RateLimit-Reset` as a local time. Services send a wait, epoch seconds or milliseconds.
+    pub fn limit_reset(&self) -> Option<Time> {
+        match self.header("x-ratelimit-reset")?.trim().parse::<i64>().ok()? {
+            wait @ ..1_000_000_000 => Some(self.wait_for(TimeDelta::seconds(wait.max(0)))),
+            seconds @ ..1_000_000_000_000 => Some(self.wait_until(Time::from_timestamp(seconds, 0)?)),
+            millis => Some(self.wait_until(Time::from_timestamp_millis(millis)?)),
+        }
+    }
+
+    /// The `Link` header's target for `rel`, such as `next`.
+    pub fn link(&self, rel: &str) -> Option<Url> {
+        let headers = self.headers.get_all("link").iter().filter_map(|value| value.to_str().ok());
+        headers.flat_map(|header| header.split('<').skip(1)).find_map(|link| {
+            let (target, parameters) = link.split_once('>')?;
+            let mut rels = parameters
+                .split([';', ','])
+                .filter_map(|parameter| parameter.split_once('='))
+                .filter(|(name, _)| name.trim().eq_ignore_ascii_case("rel"))
+                .flat_map(|(_, value)| value.trim().trim_matches('"').split(' '));
+            rels.any(|found| found.eq_ignore_ascii_case(rel)).then(|| self.url.join(target).ok())?
+        })
+    }
+
+    pub(super) fn redirect(&self) -> Option<Url> {
+        let location = String::from_utf8_lossy(self.headers.get("location")?.as_bytes());
+        let redirects = matches!(self.status.as_u16(), 301 | 302 | 303 | 307 | 308);
+        redirects.then(|| self.url.join(&location).ok())?
+    }
+
+    /// The reply if its status is 2xx, or else [`Self::failure`].
+    pub fn ok(self, address_key: &str, secret_key: &str) -> Result<Self, Failure> {
+        if self.status.is_success() { Ok(self) } else { Err(self.failure(address_key, secret_key)) }
+    }
+
+    /// What this status usually means. The keys are those of the settings to blame.
+    pub fn failure(&self, address_key: &str, secret_key: &str) -> Failure {
+        let (host, code) = (host_of(&self.url), self.status.as_u16());
+        let failure = match code {
+            401 => Failure::auth(secret_key, format!("The {secret_key} was rejected. Paste a new one.")),
+            403 => Failure::remote(format!("{host} refused access (403). Check the {secret_key} and its permissions."))
+                .on(secret_key),
+            404 => Failure::remote(format!("{host} has nothing at this address (404). Check the address."))
+                .on(address_key),
+            407 => Failure::network("The proxy asks for a password (407). Add it to the proxy's address."),
+            410 => Failure::remote(format!("{host} says that this is gone for good (410). Change the address, or remove the connector."))
+                .on(address_key),
+            429 => hosts::asked_to_wait(&host, self.pause_until()),
+            500.. => Failure {
+                retry_at: self.retry_after(),
+                ..Failure::remote(format!("{host} is having trouble ({code}). Perch keeps trying."))
+            },
+            _ => Failure::remote(format!("{host} refused the request ({code}). Check the settings.")),
+        };
+        Failure { untouched: self.status.is_client_error(), ..failure.detail(self.summary()) }
+    }
+
+    /// The status and the start of the body, as the raw error of a failure.
+    pub fn summary(&self) -> String {
+        let start = String::from_utf8_lossy(&self.body[..self.body.len().min(4096)]);
+        format!("HTTP {} {}", self.status, one_line(&start, 600)).trim_end().to_owned()
+    }
+
+    /// The body as JSON. Any other shape is a failure, never "nothing new".
+    pub fn json<T: DeserializeOwned>(&self) -> Result<T, Failure> {
+        let body = self.body.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&self.body);
+        let host = host_of(&self.url);
+        // Read as a value first: serde_json skips unknown fields without minding their depth.
+        let value = serde_json::from_slice::<serde_json::Value>(body);
+        value.and_then(serde_json::from_value).map_err(|error| {
+            let why = if error.to_string().starts_with("recursion limit") {
+                format!("The reply from {host} is nested deeper than the limit of {NESTING_LIMIT}.")
+            } else if body.trim_ascii_start().starts_with(b"<") {
+                format!("{host} sent a web page in place of data. Check the address, or sign in to your network.")
+            } else {
+                format!("{host} sent a reply that Perch does not understand. Check the address.")
+            };
+            Failure::remote(why).detail(format!("{}; {}", one_line(&error.to_string(), 300), self.summary()))
+        })
+    }
+}

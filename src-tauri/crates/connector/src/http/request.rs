@@ -1,0 +1,161 @@
+//! Builds a request and sends it, following redirects by hand.
+
+use chrono::TimeDelta;
+use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
+use reqwest::{Method, StatusCode};
+use url::Url;
+
+use super::{Credential, Http, REPLY_LIMIT, Reply, Validators, host_of, trouble};
+use crate::Failure;
+
+const REDIRECT_LIMIT: usize = 10;
+/// How long a host is left alone after a 429 that names no time.
+const DEFAULT_PAUSE: TimeDelta = TimeDelta::seconds(60);
+
+#[must_use]
+pub struct Request<'a> {
+    http: &'a Http,
+    method: Method,
+    url: Url,
+    headers: HeaderMap,
+    credentials: Vec<Credential>,
+    body: Option<Vec<u8>>,
+    follow: bool,
+}
+
+impl<'a> Request<'a> {
+    pub(super) fn new(http: &'a Http, method: Method, mut url: Url) -> Self {
+        let credentials = Credential::take_from(&mut url).into_iter().collect();
+        Self { http, method, url, headers: HeaderMap::new(), credentials, body: None, follow: true }
+    }
+
+    /// Adds a header that is no secret. One that HTTP cannot carry is left out.
+    pub fn header(mut self, name: &str, value: &str) -> Self {
+        if let (Ok(name), Ok(value)) = (HeaderName::try_from(name), HeaderValue::try_from(value)) {
+            self.headers.insert(name, value);
+        }
+        self
+    }
+
+    pub fn query(mut self, key: &str, value: &str) -> Self {
+        self.url.query_pairs_mut().append_pair(key, value);
+        self
+    }
+
+    pub fn credential(mut self, credential: &Credential) -> Self {
+        self.credentials.push(credential.clone());
+        self
+    }
+
+    /// Asks for 304 if nothing changed since the reply that gave these validators.
+    pub fn unless_unchanged(mut self, validators: &Validators) -> Self {
+        if let Some(etag) = &validators.etag {
+            self = self.header("if-none-match", etag);
+        }
+        if let Some(date) = &validators.last_modified {
+            self = self.header("if-modified-since", date);
+        }
+        self
+    }
+
+    pub fn json(self, body: &serde_json::Value) -> Self {
+        self.header("content-type", "application/json").body(body.to_string())
+    }
+
+    pub fn body(mut self, body: impl Into<Vec<u8>>) -> Self {
+        self.body = Some(body.into());
+        self
+    }
+
+    /// Hands a redirect back as the reply.
+    pub fn without_redirects(mut self) -> Self {
+        self.follow = false;
+        self
+    }
+
+    /// Gives the reply whatever its status: see [`Reply::ok`]. A 429 also pauses the whole host.
+    pub async fn send(mut self) -> Result<Reply, Failure> {
+        let first_host = host_of(&self.url);
+        let mut permanent = true;
+        for hop in 0..=REDIRECT_LIMIT {
+            let mut reply = self.exchange().await.map_err(|failure| Failure {
+                untouched: failure.untouched && hop == 0,
+                ..failure
+            })?;
+            let Some(target) = reply.redirect().filter(|_| self.follow) else {
+                reply.moved_permanently = hop > 0 && permanent;
+                return Ok(reply);
+            };
+            permanent &= matches!(reply.status.as_u16(), 301 | 308);
+            self.redirect(reply.status, target)?;
+        }
+        Err(Failure::remote(format!(
+            "{first_host} redirects more than {REDIRECT_LIMIT} times in a row. Check the address."
+        )))
+    }
+
+    fn redirect(&mut self, status: StatusCode, mut target: Url) -> Result<(), Failure> {
+        let host = host_of(&self.url);
+        if !matches!(target.scheme(), "http" | "https") {
+            let why = format!("{host} redirects to something that is not a web address.");
+            return Err(Failure::remote(why));
+        }
+        if status == StatusCode::SEE_OTHER {
+            self.method = Method::GET;
+            self.body = None;
+            self.headers.remove(CONTENT_TYPE);
+        } else if self.method != Method::GET && target.origin() != self.url.origin() {
+            let why = format!("{host} has moved to {}. Use its new address.", host_of(&target));
+            return Err(Failure { untouched: true, ..Failure::remote(why) });
+        }
+        self.credentials.extend(Credential::take_from(&mut target));
+        self.url = target;
+        Ok(())
+    }
+
+    async fn exchange(&self) -> Result<Reply, Failure> {
+        let (http, host) = (self.http, host_of(&self.url));
+        let hosts = &http.shared.hosts;
+        let _turn = hosts.turn(&host, &http.queue_time).await;
+        hosts.check(&host, http.now())?;
+
+        let mut headers = self.headers.clone();
+        for credential in &self.credentials {
+            credential.apply(&self.url, &mut headers);
+        }
+        let client = http.client(&self.url)?;
+        let mut request = client.request(self.method.clone(), self.url.clone()).headers(headers);
+        if let Some(body) = &self.body {
+            request = request.body(body.clone());
+        }
+        let mut response = request.send().await.map_err(|error| trouble::explain(&host, error))?;
+        let mut reply = Reply {
+            status: response.status(),
+            headers: std::mem::take(response.headers_mut()),
+            body: Vec::new(),
+            url: self.url.clone(),
+            moved_permanently: false,
+            received: http.now(),
+        };
+        if reply.status == StatusCode::TOO_MANY_REQUESTS {
+            hosts.hold(&host, reply.pause_until());
+        }
+        while let Some(chunk) = response.chunk().await.map_err(|e| trouble::explain(&host, e))? {
+            if reply.body.len() + chunk.len() > REPLY_LIMIT {
+                return Err(Failure::remote(format!(
+                    "The reply from {host} is larger than the limit of {} MiB. Check the address.",
+                    REPLY_LIMIT >> 20
+                )));
+            }
+            reply.body.extend_from_slice(&chunk);
+        }
+        Ok(reply)
+    }
+}
+
+impl Reply {
+    /// When a host that answered 429 may be asked again.
+    pub(super) fn pause_until(&self) -> perch_ports::Time {
+        self.retry_after().or_else(|| self.limit_reset()).unwrap_or(self.received + DEFAULT_PAUSE)
+    }
+}

@@ -1,0 +1,33 @@
+//! Puts a failed exchange into a plain sentence.
+
+use std::error::Error;
+
+use crate::Failure;
+
+pub(super) fn explain(host: &str, error: reqwest::Error) -> Failure {
+    // The URL may be a secret.
+    let error = error.without_url();
+    let detail = causes(&error);
+    let mentions = |word: &str| detail.to_lowercase().contains(word);
+    let why = if error.is_dns() {
+        format!("{host} could not be found. Check the address and your connection.")
+    } else if mentions("certificate") {
+        format!("The certificate of {host} is not trusted. Check the address and this computer's clock, or install the server's CA certificate.")
+    } else if mentions("tunnel") || mentions("proxy") {
+        format!("The proxy did not let Perch reach {host}. Check the proxy's address and password.")
+    } else if error.is_timeout() {
+        format!("{host} did not answer in time. Check your connection.")
+    } else if error.is_connect() && mentions("corrupt message") {
+        format!("{host} does not speak HTTPS. Try the address with http:// in front.")
+    } else if error.is_connect() {
+        format!("{host} could not be reached. Check the address and your connection.")
+    } else {
+        format!("The reply from {host} was cut off or damaged. Perch keeps trying.")
+    };
+    Failure { untouched: error.is_connect(), ..Failure::network(why).detail(detail) }
+}
+
+pub(super) fn causes(error: &(dyn Error + 'static)) -> String {
+    let chain = std::iter::successors(Some(error), |&error| error.source());
+    chain.map(ToString::to_string).collect::<Vec<_>>().join(": ")
+}

@@ -1,0 +1,28 @@
+//! The contract between the engine and its plugins.
+//!
+//! A built-in plugin implements [`Connector`]: one bounded step with no loop, timer, retry or SQL.
+//! [`builtin`] turns it into the [`Plugin`] that the engine runs.
+
+mod batch;
+mod connector;
+mod context;
+mod failure;
+pub mod form;
+pub mod http;
+mod manifest;
+mod message;
+mod plugin;
+pub mod runs;
+pub mod text;
+
+pub use batch::{Batch, Item, Next, Warning};
+pub use connector::{Connector, builtin};
+pub use context::{Context, Progress};
+pub use failure::{Failure, FailureKind};
+pub use manifest::{About, Manifest, Preset, Proposal};
+pub use message::{Attachment, Classification, Event, Message, Sender};
+pub use perch_ports::{Secret, Time};
+pub use plugin::{Plugin, Source};
+
+/// A JSON object: a connector's settings, or a message's metadata.
+pub type Values = serde_json::Map<String, serde_json::Value>;

@@ -1,0 +1,78 @@
+//! What arrives: messages for the inbox, and events for rules.
+
+use perch_ports::Time;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use ts_rs::TS;
+
+use crate::Values;
+
+/// One thing that arrived. All of its text is plain text.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Message {
+    /// The dedup key within its connector: `svc:type:id` delivers once, `svc:type:id:updatedAt` on
+    /// each edit, `svc:type:id:vN` on each version.
+    pub source: String,
+    pub channel: String,
+    pub content: String,
+    /// Defaults to the first line of `content`.
+    pub title: Option<String>,
+    /// Defaults to `metadata.url`.
+    pub url: Option<String>,
+    pub sender: Option<Sender>,
+    pub metadata: Option<Values>,
+    /// Groups messages in the inbox.
+    pub thread_id: Option<String>,
+    pub classification: Option<Classification>,
+    /// Defaults to the time of arrival.
+    pub timestamp: Option<Time>,
+    #[serde(default)]
+    pub attachments: Vec<Attachment>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Sender {
+    pub id: String,
+    pub name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub avatar_url: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Classification {
+    Personal,
+    Work,
+    Automated,
+    Spam,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Attachment {
+    pub name: String,
+    pub mime_type: String,
+    /// Base64.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub content: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub url: Option<String>,
+}
+
+/// A typed fact, such as `github.issue_updated`.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Event {
+    pub kind: String,
+    pub payload: Value,
+}
+
+impl Event {
+    pub fn new(kind: impl Into<String>, payload: Value) -> Self {
+        Self { kind: kind.into(), payload }
+    }
+}

@@ -1,0 +1,31 @@
+//! Plugins as the engine sees them, with settings and cursors as JSON.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+use url::Url;
+
+use crate::runs::Runs;
+use crate::{Batch, Context, Failure, Manifest, Proposal, Values};
+
+/// A kind of source.
+pub trait Plugin: Send + Sync {
+    fn manifest(&self) -> &Manifest;
+
+    /// Checks the settings, secrets and defaults included, and makes no request.
+    fn open(&self, settings: &Values) -> Result<Box<dyn Source>, Failure>;
+
+    /// Settings for a pasted URL, if this plugin can follow it.
+    fn recognise(&self, url: &Url) -> Option<Proposal>;
+}
+
+/// A plugin with its settings.
+#[async_trait::async_trait]
+pub trait Source: Send {
+    async fn poll(&mut self, cx: &Context, cursor: Option<Value>) -> Result<Batch<Value>, Failure>;
+
+    /// Ends when the service pushes word of a change.
+    async fn changed(&mut self);
+
+    fn runs(&self) -> Option<Arc<dyn Runs>>;
+}

@@ -1,0 +1,33 @@
+//! Where secrets are kept.
+
+use crate::Secret;
+
+#[async_trait::async_trait]
+pub trait Keyring: Send + Sync + 'static {
+    /// `None` only when the keyring answered and has no such entry.
+    async fn get(&self, account: &str) -> Result<Option<Secret>, KeyringError>;
+    async fn set(&self, account: &str, secret: Secret) -> Result<(), KeyringError>;
+    /// Deleting an entry that does not exist succeeds.
+    async fn delete(&self, account: &str) -> Result<(), KeyringError>;
+}
+
+/// Each variant holds the OS's own words, and displays as what the user should do.
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum KeyringError {
+    #[error(
+        "No keyring is running. Start one (GNOME Keyring, KWallet or KeePassXC), or keep the \
+         secret in an environment variable."
+    )]
+    Absent(String),
+    #[error("The keyring is locked. Unlock it so that Perch can use its secrets.")]
+    Locked(String),
+    #[error("The keyring refused the secret: {0}")]
+    Refused(String),
+}
+
+impl KeyringError {
+    pub fn detail(&self) -> &str {
+        let (Self::Absent(detail) | Self::Locked(detail) | Self::Refused(detail)) = self;
+        detail
+    }
+}
