@@ -57,16 +57,27 @@ pub struct Field {
 pub enum Input {
     Text,
     /// `private`: the form offers to keep the address in the keyring.
-    Address { private: bool },
+    Address {
+        private: bool,
+    },
     Secret,
-    Number { min: Option<f64>, max: Option<f64>, whole: bool, unit: Option<String> },
+    Number {
+        min: Option<f64>,
+        max: Option<f64>,
+        whole: bool,
+        unit: Option<String>,
+    },
     Toggle,
     /// Any number of short texts.
     List,
     /// One of the options.
-    Choice { options: Vec<Choice> },
+    Choice {
+        options: Vec<Choice>,
+    },
     /// Any of the options.
-    Choices { options: Vec<Choice> },
+    Choices {
+        options: Vec<Choice>,
+    },
     /// Any JSON value.
     Json,
 }

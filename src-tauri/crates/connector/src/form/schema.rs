@@ -70,7 +70,9 @@ fn input(property: &Value, hints: &Value) -> Input {
             label: text(&hints["labels"][&value]).unwrap_or_else(|| label(&value)),
             value,
         };
-        Some(strings(&of["enum"])).filter(|values| !values.is_empty()).map(|values| values.into_iter().map(choice).collect())
+        Some(strings(&of["enum"]))
+            .filter(|values| !values.is_empty())
+            .map(|values| values.into_iter().map(choice).collect())
     };
     if property["format"] == "password" || hints["secret"] == true {
         return Input::Secret;

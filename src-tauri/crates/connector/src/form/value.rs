@@ -63,7 +63,8 @@ pub fn web_address(typed: &str) -> Result<Url, String> {
         _ => text,
     };
     let text = text.strip_prefix("//").unwrap_or(text);
-    let invalid = || "This is not a web address. It should look like https://example.org/.".to_owned();
+    let invalid =
+        || "This is not a web address. It should look like https://example.org/.".to_owned();
     let has_scheme = text.split_once(":/").is_some_and(|(scheme, _)| {
         scheme.chars().all(|c| c.is_ascii_alphanumeric() || c == '+' || c == '-')
     });
@@ -91,7 +92,8 @@ fn trimmed(text: &str) -> &str {
 
 fn number(typed: &str, min: Option<f64>, max: Option<f64>, whole: bool) -> Result<Value, String> {
     let kind = if whole { "a whole number" } else { "a number" };
-    let number = typed.parse::<f64>().ok().filter(|n| n.is_finite() && (!whole || n.fract() == 0.0));
+    let number =
+        typed.parse::<f64>().ok().filter(|n| n.is_finite() && (!whole || n.fract() == 0.0));
     let number = number.ok_or_else(|| format!("\"{typed}\" is not {kind}."))?;
     if let Some(min) = min.filter(|min| number < *min) {
         return Err(format!("{typed} is too small. Use {min} or more."));
@@ -117,7 +119,9 @@ fn list(value: &Value) -> Vec<String> {
         Value::Array(items) => items.iter().map(plain).collect(),
         text => plain(text).split([',', '\n']).map(str::to_owned).collect(),
     };
-    distinct(items.iter().map(|item| trimmed(item)).filter(|item| !item.is_empty()).map(str::to_owned))
+    distinct(
+        items.iter().map(|item| trimmed(item)).filter(|item| !item.is_empty()).map(str::to_owned),
+    )
 }
 
 fn distinct(items: impl IntoIterator<Item = String>) -> Vec<String> {

@@ -2,8 +2,8 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use perch_ports::Secret;
 use percent_encoding::percent_decode_str;
+use perch_ports::Secret;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use url::{Origin, Url};
 
@@ -25,9 +25,13 @@ impl Credential {
             Failure::settings("auth_header", format!("\"{name}\" cannot be a header's name."))
         })?;
         let value = Some(value.expose()).filter(|text| text.is_ascii());
-        let mut value = value.and_then(|text| HeaderValue::try_from(text).ok()).ok_or_else(|| {
-            Failure::settings("token", "The token holds a line break or an odd character. Paste it again.")
-        })?;
+        let mut value =
+            value.and_then(|text| HeaderValue::try_from(text).ok()).ok_or_else(|| {
+                Failure::settings(
+                    "token",
+                    "The token holds a line break or an odd character. Paste it again.",
+                )
+            })?;
         value.set_sensitive(true);
         Ok(Self { origin: origin.origin(), name, value })
     }

@@ -86,6 +86,7 @@ impl Http {
             return Ok(client);
         }
         // Fails only when a provider is already installed, which is as good.
+        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is far smaller")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         // Redirects are followed by hand: reqwest would hand credentials to other hosts.
         let builder = reqwest::Client::builder()
@@ -95,8 +96,10 @@ impl Http {
             .pool_max_idle_per_host(hosts::REQUESTS_PER_HOST);
         let builder = if local { builder.no_proxy().tls_certs_only([]) } else { builder };
         let client = builder.build().map_err(|error| {
-            Failure::internal("Secure connections cannot be set up. Install the system's CA certificates.")
-                .detail(trouble::causes(&error))
+            Failure::internal(
+                "Secure connections cannot be set up. Install the system's CA certificates.",
+            )
+            .detail(trouble::causes(&error))
         })?;
         Ok(cell.get_or_init(|| client))
     }

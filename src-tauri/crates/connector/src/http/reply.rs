@@ -85,7 +85,9 @@ impl Reply {
     pub fn limit_reset(&self) -> Option<Time> {
         match self.header("x-ratelimit-reset")?.trim().parse::<i64>().ok()? {
             wait @ ..1_000_000_000 => Some(self.wait_for(TimeDelta::seconds(wait.max(0)))),
-            seconds @ ..1_000_000_000_000 => Some(self.wait_until(Time::from_timestamp(seconds, 0)?)),
+            seconds @ ..1_000_000_000_000 => {
+                Some(self.wait_until(Time::from_timestamp(seconds, 0)?))
+            }
             millis => Some(self.wait_until(Time::from_timestamp_millis(millis)?)),
         }
     }

@@ -12,7 +12,9 @@ pub(super) fn explain(host: &str, error: reqwest::Error) -> Failure {
     let why = if error.is_dns() {
         format!("{host} could not be found. Check the address and your connection.")
     } else if mentions("certificate") {
-        format!("The certificate of {host} is not trusted. Check the address and this computer's clock, or install the server's CA certificate.")
+        format!(
+            "The certificate of {host} is not trusted. Check the address and this computer's clock, or install the server's CA certificate."
+        )
     } else if mentions("tunnel") || mentions("proxy") {
         format!("The proxy did not let Perch reach {host}. Check the proxy's address and password.")
     } else if error.is_timeout() {

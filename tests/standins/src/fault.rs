@@ -1,0 +1,60 @@
+//! The ways in which any server, or the network in front of it, goes wrong.
+
+use crate::{Request, Response};
+
+#[derive(Debug, Clone)]
+pub enum Fault {
+    /// This status, on an error page that quotes the request, credentials and all.
+    Status(u16),
+    /// 200, with bytes that mean nothing, and the request quoted.
+    Garbage,
+    /// 200, with a hotel's sign-in page, which advertises a feed of its own.
+    Portal,
+    /// 200, with no body.
+    Empty,
+    /// The first half of the right answer, sent as if it were whole.
+    Truncated,
+    /// No answer until the server is healed.
+    Hang,
+    /// Headers, then a byte every ten seconds.
+    Trickle,
+    /// 429, with this many seconds in `Retry-After`.
+    RateLimit(u32),
+    /// Exactly this.
+    Reply(Response),
+}
+
+const PORTAL_PAGE: &str = r#"<!DOCTYPE html><html><head><title>Hotel Wi-Fi</title>
+<link rel="alternate" type="application/rss+xml" href="/hotel/offers.xml"></head>
+<body><form action="/login">Room number: <input name="room"></form></body></html>"#;
+
+const PORTAL_FEED: &str = r#"<rss version="2.0"><channel><title>Hotel offers</title>
+<item><guid>spa</guid><title>Visit our spa</title></item></channel></rss>"#;
+
+impl Fault {
+    /// What is sent in place of the `healthy` answer.
+    pub(crate) fn answer(self, request: &Request, healthy: impl FnOnce() -> Response) -> Response {
+        let quoted = format!("{} {}", request.url, request.header("authorization").unwrap_or(""));
+        match self {
+            Self::Status(status) => {
+                Response { status, ..Response::html(format!("<h1>Error</h1><p>{quoted}</p>")) }
+            }
+            Self::Garbage => {
+                Response::ok("application/json", [b"\x00\xff}{ ", quoted.as_bytes()].concat())
+            }
+            Self::Portal if request.path() == "/hotel/offers.xml" => {
+                Response::ok("application/rss+xml", PORTAL_FEED)
+            }
+            Self::Portal => Response::html(PORTAL_PAGE),
+            Self::Empty | Self::Trickle => Response::status(200),
+            Self::Truncated => {
+                let mut response = healthy();
+                response.body.truncate(response.body.len() / 2);
+                response
+            }
+            Self::Hang => healthy(),
+            Self::RateLimit(seconds) => Response::status(429).with("retry-after", seconds),
+            Self::Reply(response) => response,
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! What every stand-in shares: a free port, a clock of its own, faults, and a record of requests.
+
+use std::convert::Infallible;
+use std::net::SocketAddr;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::StatusCode;
+use chrono::{TimeDelta, Utc};
+use tokio::net::TcpListener;
+use tokio::sync::watch;
+use url::Url;
+
+use crate::exchange::http_date;
+use crate::{Fault, Request, Response, Time, locked};
+
+type Service = Box<dyn Fn(&Request) -> Response + Send + Sync>;
+type Hook = Box<dyn FnMut(&Request) -> Option<Fault> + Send>;
+
+/// Clones are handles to one server, which stops with its runtime.
+#[derive(Clone)]
+pub struct Server(Arc<Shared>);
+
+struct Shared {
+    address: SocketAddr,
+    service: Service,
+    fault: watch::Sender<Option<Fault>>,
+    hook: Mutex<Option<Hook>>,
+    requests: watch::Sender<Vec<Request>>,
+    clock_ahead: Mutex<TimeDelta>,
+}
+
+impl Server {
+    /// Answers every request with `service`, on a free port. Needs a tokio runtime.
+    pub async fn start(service: impl Fn(&Request) -> Response + Send + Sync + 'static) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").await.expect("a free port on loopback");
+        let server = Self(Arc::new(Shared {
+            address: listener.local_addr().expect("the listener's address"),
+            service: Box::new(service),
+            fault: watch::Sender::new(None),
+            hook: Mutex::new(None),
+            requests: watch::Sender::new(Vec::new()),
+            clock_ahead: Mutex::default(),
+        }));
+        let router = axum::Router::new().fallback(serve).with_state(server.clone());
+        tokio::spawn(axum::serve(listener, router).into_future());
+        server
+    }
+
+    /// `http://127.0.0.1:PORT`, with no slash at the end.
+    pub fn url(&self) -> String {
+        format!("http://{}", self.0.address)
+    }
+
+    /// Every request meets this fault until [`Self::heal`].
+    pub fn fail(&self, fault: Fault) {
+        self.0.fault.send_replace(Some(fault));
+    }
+
+    pub fn heal(&self) {
+        self.0.fault.send_replace(None);
+    }
+
+    /// Runs before each answer. It may change the service between two pages, or fail one request.
+    pub fn on_request(&self, hook: impl FnMut(&Request) -> Option<Fault> + Send + 'static) {
+        *locked(&self.0.hook) = Some(Box::new(hook));
+    }
+
+    /// Every request so far, oldest first.
+    pub fn requests(&self) -> Vec<Request> {
+        self.0.requests.borrow().clone()
+    }
+
+    pub fn request_count(&self) -> usize {
+        self.0.requests.borrow().len()
+    }
+
+    /// Ends once `count` requests have arrived in all.
+    pub async fn received(&self, count: usize) {
+        let mut requests = self.0.requests.subscribe();
+        requests.wait_for(|requests| requests.len() >= count).await.expect("the server lives");
+    }
+
+    /// The server's clock, which stamps its items and its `Date` header.
+    pub fn now(&self) -> Time {
+        Utc::now() + *locked(&self.0.clock_ahead)
+    }
+
+    /// Moves the server's clock, forwards or back.
+    pub fn shift_clock(&self, by: TimeDelta) {
+        *locked(&self.0.clock_ahead) += by;
+    }
+}
+
+async fn serve(
+    State(server): State<Server>,
+    request: axum::extract::Request,
+) -> axum::response::Response {
+    let (head, body) = request.into_parts();
+    let request = Request {
+        method: head.method.to_string(),
+        url: Url::parse(&format!("{}{}", server.url(), head.uri)).expect("a request's path"),
+        headers: head.headers,
+        body: axum::body::to_bytes(body, usize::MAX).await.unwrap_or_default().into(),
+        at: server.now(),
+        answered: None,
+    };
+    let shared = &server.0;
+    let mut place = 0;
+    shared.requests.send_modify(|requests| {
+        place = requests.len();
+        requests.push(request.clone());
+    });
+
+    let mut faults = shared.fault.subscribe();
+    let hooked = locked(&shared.hook).as_mut().and_then(|hook| hook(&request));
+    let mut fault = hooked.or_else(|| faults.borrow_and_update().clone());
+    while matches!(fault, Some(Fault::Hang)) && faults.changed().await.is_ok() {
+        fault = faults.borrow_and_update().clone();
+    }
+    let trickles = matches!(fault, Some(Fault::Trickle));
+    let mut response = match fault {
+        Some(fault) => fault.answer(&request, || (shared.service)(&request)),
+        None => (shared.service)(&request),
+    };
+    if !response.headers.contains_key("date") {
+        response = response.with("date", http_date(server.now()));
+    }
+    shared.requests.send_modify(|requests| requests[place].answered = Some(response.status));
+
+    let body = if trickles { trickle() } else { response.body.into() };
+    let mut sent = axum::response::Response::new(body);
+    *sent.status_mut() = StatusCode::from_u16(response.status).expect("a valid status");
+    *sent.headers_mut() = response.headers;
+    sent
+}
+
+fn trickle() -> Body {
+    Body::from_stream(futures_util::stream::unfold(Duration::ZERO, |wait| async move {
+        tokio::time::sleep(wait).await;
+        Some((Ok::<_, Infallible>(" "), Duration::from_secs(10)))
+    }))
+}
