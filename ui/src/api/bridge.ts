@@ -1,0 +1,48 @@
+// The only file that knows Tauri.
+
+import { invoke } from "@tauri-apps/api/core";
+import { listen } from "@tauri-apps/api/event";
+import type { ApiError, Calls } from "./types";
+
+export type Method = keyof Calls;
+export type Params<M extends Method> = Calls[M]["params"];
+export type Result<M extends Method> = Calls[M]["result"];
+
+const readers = new Set<() => void>();
+
+/** Starts to hear the app. `navigate` gets the page that a notification or the tray asks for. */
+export async function connect(navigate: (page: string) => void): Promise<void> {
+  await Promise.all([
+    listen("changed", () => {
+      for (const reread of readers) reread();
+    }),
+    listen<string>("navigate", (event) => navigate(event.payload)),
+  ]);
+}
+
+/** Gives the function that stops listening. */
+export function onChanged(reread: () => void): () => void {
+  readers.add(reread);
+  return () => readers.delete(reread);
+}
+
+export function call<M extends Method>(method: M, params: Params<M>): Promise<Result<M>> {
+  return invoke("call", { method, params });
+}
+
+export function openLink(url: string): Promise<void> {
+  return invoke("open_link", { url });
+}
+
+/** Writes a file to the Downloads folder and gives its path. */
+export function saveFile(name: string, text: string): Promise<string> {
+  return invoke("save_file", { name, text });
+}
+
+/** The engine rejects with an `ApiError`, but Tauri itself rejects with a string. */
+export function asApiError(thrown: unknown): ApiError {
+  if (typeof thrown === "object" && thrown !== null && "code" in thrown && "message" in thrown) {
+    return thrown as ApiError;
+  }
+  return { code: "failed", message: String(thrown), field: null, detail: null };
+}

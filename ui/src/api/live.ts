@@ -1,0 +1,48 @@
+// Reading from the engine, and reading again whenever it says that something changed.
+
+import { useLayoutEffect, useState } from "preact/hooks";
+import { asApiError, call, type Method, onChanged, type Params, type Result } from "./bridge";
+import { coalesce } from "./coalesce";
+import type { ApiError } from "./types";
+
+/** Both are absent until the first answer. After a failed re-read, the last data stays. */
+export interface Live<T> {
+  data?: T;
+  error?: ApiError;
+}
+
+export function useLive<M extends Method>(method: M, params: Params<M>): Live<Result<M>> {
+  return useAnswer(method, params, true);
+}
+
+/** For what is too large or too slow to read on every change. */
+export function useOnce<M extends Method>(method: M, params: Params<M>): Live<Result<M>> {
+  return useAnswer(method, params, false);
+}
+
+function useAnswer<M extends Method>(method: M, params: Params<M>, follow: boolean) {
+  const question = JSON.stringify(params);
+  const [answer, setAnswer] = useState<Live<Result<M>> & { question?: string }>({});
+
+  useLayoutEffect(() => {
+    let wanted = true;
+    let data: Result<M> | undefined;
+    const read = coalesce(async () => {
+      let error: ApiError | undefined;
+      try {
+        data = await call(method, JSON.parse(question));
+      } catch (thrown) {
+        error = asApiError(thrown);
+      }
+      if (wanted) setAnswer({ question, data, error });
+    });
+    const stop = follow ? onChanged(read) : undefined;
+    read();
+    return () => {
+      wanted = false;
+      stop?.();
+    };
+  }, [method, question, follow]);
+
+  return answer.question === question ? answer : {};
+}

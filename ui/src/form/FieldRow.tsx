@@ -1,0 +1,96 @@
+// One field: its label, its control, and what there is to say about it.
+
+import { useId } from "preact/hooks";
+import type { Field, SecretPlace } from "../api/types";
+import { WebLink } from "../controls/Button";
+import { Icon } from "../controls/Icon";
+import { RawError } from "../controls/Notice";
+import { Control } from "./Control";
+import type { Entry } from "./draft";
+import { SecretControl } from "./SecretControl";
+
+export interface Mark {
+  tone: "bad" | "warn";
+  message: string;
+  detail?: string | null;
+}
+
+/** What ties a control to its label, help and error for a screen reader. */
+export interface Wiring {
+  id: string;
+  name: string;
+  "aria-labelledby": string;
+  "aria-describedby": string;
+  "aria-invalid": boolean;
+  "aria-required": boolean;
+}
+
+interface Props {
+  field: Field;
+  entry: Entry;
+  savedIn?: SecretPlace;
+  mark?: Mark;
+  onEdit: (entry: Entry) => void;
+}
+
+export function FieldRow({ field, entry, savedIn, mark, onEdit }: Props) {
+  const id = useId();
+  const { input } = field;
+  const wiring: Wiring = {
+    id,
+    name: field.key,
+    "aria-labelledby": `${id}-label`,
+    "aria-describedby": `${id}-notes`,
+    "aria-invalid": mark?.tone === "bad",
+    "aria-required": field.required,
+  };
+  const canBeSecret = input.type === "secret" || (input.type === "address" && input.private);
+  const optional = !field.required && field.default === null && input.type !== "toggle";
+  const notes = (
+    <div class="notes" id={`${id}-notes`}>
+      {mark && (
+        <div class={`mark ${mark.tone}`} role="alert">
+          <Icon name="alert" />
+          <div>
+            <p class="selectable">{mark.message}</p>
+            <RawError detail={mark.detail} />
+          </div>
+        </div>
+      )}
+      {(field.help || field.link) && (
+        <p class="hint">
+          {field.help}{" "}
+          {field.link && (
+            <WebLink url={field.link.url}>
+              {field.link.label}
+              <Icon name="external" />
+            </WebLink>
+          )}
+        </p>
+      )}
+    </div>
+  );
+
+  return (
+    <div class="field" data-field={field.key}>
+      <label id={`${id}-label`} for={id}>
+        {field.label}
+        {optional && <span class="hint">Optional</span>}
+      </label>
+      <div class="field-body">
+        {canBeSecret || savedIn ? (
+          <SecretControl {...{ field, entry, savedIn, wiring, onEdit }}>{notes}</SecretControl>
+        ) : (
+          <>
+            <Control
+              {...{ field, wiring }}
+              value={entry.value}
+              onInput={(value) => onEdit({ place: "settings", value })}
+            />
+            {notes}
+          </>
+        )}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,64 @@
+// A whole form, drawn from a plugin's fields. No plugin has any code of its own in the window.
+
+import "./form.css";
+import { Fragment } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import type { Field } from "../api/types";
+import { Summary } from "../controls/Notice";
+import { type Draft, type Entry, type Saved, savedEntry, sections } from "./draft";
+import { FieldRow, type Mark } from "./FieldRow";
+
+interface Props {
+  fields: Field[];
+  saved: Saved;
+  draft: Draft;
+  /** By key. */
+  marks: Record<string, Mark>;
+  onEdit: (key: string, entry: Entry) => void;
+}
+
+export function Fields({ fields, saved, draft, marks, onEdit }: Props) {
+  const advanced = fields.filter((field) => field.advanced);
+  const fold = useRef<HTMLDetailsElement>(null);
+  const hidesMark = advanced.some((field) => marks[field.key]);
+  useLayoutEffect(() => {
+    if (hidesMark && fold.current) fold.current.open = true;
+  }, [hidesMark]);
+
+  const draw = (some: Field[]) =>
+    sections(some).map(({ title, fields }) => (
+      <Fragment key={fields[0]?.key}>
+        {title && <h3>{title}</h3>}
+        {fields.map((field) => (
+          <FieldRow
+            key={field.key}
+            field={field}
+            entry={draft[field.key] ?? savedEntry(field, saved)}
+            savedIn={saved.secrets[field.key]}
+            mark={marks[field.key]}
+            onEdit={(entry) => onEdit(field.key, entry)}
+          />
+        ))}
+      </Fragment>
+    ));
+
+  return (
+    <>
+      <div class="fields">{draw(fields.filter((field) => !field.advanced))}</div>
+      {advanced.length > 0 && (
+        <details class="advanced" ref={fold}>
+          <Summary>Advanced</Summary>
+          <div class="fields">{draw(advanced)}</div>
+        </details>
+      )}
+    </>
+  );
+}
+
+/** Unfolds a field, scrolls to it and puts the cursor in it. */
+export function focusField(key: string): void {
+  const row = document.querySelector(`[data-field="${CSS.escape(key)}"]`);
+  row?.closest("details")?.setAttribute("open", "");
+  row?.querySelector<HTMLElement>("input, select, textarea")?.focus({ preventScroll: true });
+  row?.scrollIntoView({ block: "nearest" });
+}

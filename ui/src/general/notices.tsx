@@ -1,0 +1,42 @@
+// Reasons why Perch might be silent although something happened.
+
+import { call } from "../api/bridge";
+import { Button } from "../controls/Button";
+import { Notice } from "../controls/Notice";
+import { isFailing } from "../plugins/health";
+import { go } from "../shell/location";
+import { useApp } from "../shell/state";
+
+export function PausedNotice() {
+  if (!useApp().overview.paused) return null;
+  return (
+    <Notice tone="idle" text="All syncing is paused, so nothing new arrives.">
+      <Button onClick={() => call("pauseAll", { paused: false })}>Resume syncing</Button>
+    </Notice>
+  );
+}
+
+/** Keeps a quiet inbox from passing for good news. `only` narrows it to one connector. */
+export function BlindSpotNotice({ only }: { only?: string }) {
+  const { connectors, paused, notificationProblem } = useApp().overview;
+  if (paused) return <PausedNotice />;
+  const blind = connectors
+    .filter((status) => (only ? status.name === only : !status.acknowledged))
+    .filter((status) => isFailing(status) || status.state === "waiting");
+  const [first] = blind;
+  if (!first) return notificationProblem ? <Notice tone="warn" text={notificationProblem} /> : null;
+
+  const alone = blind.length === 1;
+  const failing = blind.some(isFailing);
+  const who = alone ? `${first.name} is` : `${blind.length} connectors are`;
+  const text = `${who} ${failing ? "not syncing" : "waiting"}, so updates may be missing.`;
+  return (
+    <Notice tone={failing ? "bad" : "warn"} text={text}>
+      <Button
+        onClick={() => go(alone ? { page: "connector", name: first.name } : { page: "plugins" })}
+      >
+        {failing ? "Fix" : "See why"}
+      </Button>
+    </Notice>
+  );
+}

@@ -1,0 +1,48 @@
+// The form for a new connector, filled in from a pasted address when there is one.
+
+import { useOnce } from "../api/live";
+import type { Manifest, Proposed } from "../api/types";
+import { PluginIcon } from "../controls/Icon";
+import { Notice } from "../controls/Notice";
+import { replace } from "../shell/location";
+import { Page } from "../shell/Page";
+import { manifestOf, useApp } from "../shell/state";
+import { toast } from "../shell/Toast";
+import { ConnectorForm } from "./ConnectorForm";
+
+export function AddPage({ plugin: id, from }: { plugin: string; from?: string }) {
+  const plugin = manifestOf(useApp().plugins, id);
+  return (
+    <Page
+      title={`New ${plugin.name} connector`}
+      parent={{ title: "Plugins", route: { page: "gallery" } }}
+    >
+      <div class="plugin-intro">
+        <PluginIcon path={plugin.icon} />
+        <p>{plugin.description}</p>
+      </div>
+      <KeyringNotice plugin={plugin} />
+      {from ? <Prefilled plugin={plugin} from={from} /> : <NewForm plugin={plugin} />}
+    </Page>
+  );
+}
+
+/** Said before the user goes off to create a token, not after. */
+function KeyringNotice({ plugin }: { plugin: Manifest }) {
+  const problem = useOnce("about", {}).data?.keyringProblem;
+  const needsOne = plugin.fields.some((field) => field.input.type === "secret" && !field.advanced);
+  return problem && needsOne ? <Notice tone="warn" text={problem} /> : null;
+}
+
+function Prefilled({ plugin, from }: { plugin: Manifest; from: string }) {
+  const { data, error } = useOnce("propose", { text: from });
+  return data || error ? <NewForm plugin={plugin} proposed={data} /> : null;
+}
+
+function NewForm({ plugin, proposed }: { plugin: Manifest; proposed?: Proposed }) {
+  function added(name: string) {
+    replace({ page: "connector", name });
+    toast(`Added ${name}. You can close this window: Perch keeps watching from the tray.`);
+  }
+  return <ConnectorForm plugin={plugin} proposed={proposed} onSaved={added} />;
+}

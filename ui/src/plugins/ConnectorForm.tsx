@@ -1,0 +1,109 @@
+// The form that adds a connector or changes one, with Test and its preview.
+
+import { useLayoutEffect, useRef } from "preact/hooks";
+import type { ConnectorDetail, Manifest, Preview, Proposed } from "../api/types";
+import { Badge } from "../controls/Badge";
+import { Button } from "../controls/Button";
+import { count } from "../controls/count";
+import { Notice } from "../controls/Notice";
+import { draftOf, firstMissing } from "../form/draft";
+import { Fields, focusField } from "../form/Fields";
+import { shortTime } from "../time/format";
+import { NAME, useEditing } from "./editing";
+
+interface Props {
+  plugin: Manifest;
+  /** Absent for a new connector. */
+  existing?: ConnectorDetail;
+  proposed?: Proposed;
+  onSaved: (name: string) => void;
+}
+
+export function ConnectorForm({ plugin, existing, proposed, onSaved }: Props) {
+  const form = useEditing(plugin, existing, proposed);
+  const { error, errorKey, preview, busy } = form;
+  const outcome = useRef<HTMLDivElement>(null);
+
+  useLayoutEffect(() => {
+    if (existing) return;
+    const missing = firstMissing(plugin.fields, form.draft);
+    focusField((missing ?? NAME).key);
+    if (proposed && !missing) form.test();
+  }, []);
+
+  useLayoutEffect(() => {
+    if (errorKey) focusField(errorKey);
+    else if (error || preview) outcome.current?.scrollIntoView({ block: "nearest" });
+  }, [error, errorKey, preview]);
+
+  async function submit(event: Event) {
+    event.preventDefault();
+    if (busy === "save" || !form.dirty) return;
+    const name = await form.save();
+    if (name !== undefined) onSaved(name);
+  }
+
+  return (
+    <form class="card form" aria-label="Settings" onSubmit={submit}>
+      {plugin.presets.length > 0 && !existing && (
+        <div class="presets">
+          <span class="hint">Fill in for</span>
+          {plugin.presets.map((preset) => (
+            <Button key={preset.id} onClick={() => form.edit(draftOf(preset.settings))}>
+              {preset.name}
+            </Button>
+          ))}
+        </div>
+      )}
+      <Fields
+        fields={[NAME, ...plugin.fields]}
+        saved={form.saved}
+        draft={form.draft}
+        marks={form.marks}
+        onEdit={(key, entry) => form.edit({ [key]: entry })}
+      />
+      <div class="outcome" ref={outcome} aria-live="polite">
+        {error && !errorKey && <Notice tone="bad" text={error.message} detail={error.detail} />}
+        {preview && <Found preview={preview} />}
+      </div>
+      <footer class={form.dirty ? "form-actions pinned" : "form-actions"}>
+        <Button icon="play" busy={busy === "test"} disabled={busy === "save"} onClick={form.test}>
+          Test
+        </Button>
+        <span class="spacer" />
+        {existing && form.dirty && (
+          <Button kind="quiet" onClick={form.revert}>
+            Discard changes
+          </Button>
+        )}
+        <Button kind="primary" submit busy={busy === "save"} disabled={!form.dirty}>
+          {existing ? "Save" : "Add connector"}
+        </Button>
+      </footer>
+    </form>
+  );
+}
+
+function Found({ preview: { found, items, warning } }: { preview: Preview }) {
+  const word = found
+    ? `It works. Found ${count(found, "item")}.`
+    : "It works. Nothing is there yet.";
+  return (
+    <div class="preview">
+      <Badge look={{ shape: "done", word, tone: "good" }} />
+      <ul>
+        {items.map(({ title, sender, timestamp }, place) => (
+          <li key={place}>
+            <span class="clip" dir="auto">
+              {title}
+            </span>
+            <span class="hint clip">
+              {[sender, timestamp && shortTime(timestamp, Date.now())].filter(Boolean).join(" · ")}
+            </span>
+          </li>
+        ))}
+      </ul>
+      {warning && <Notice tone="warn" text={warning.message} />}
+    </div>
+  );
+}

@@ -1,0 +1,107 @@
+// One connector: how it is doing, its settings and its log. A "Sync Error" leads here.
+
+import "./connector.css";
+import { useLayoutEffect } from "preact/hooks";
+import { call } from "../api/bridge";
+import { useLive } from "../api/live";
+import type { ConnectorDetail } from "../api/types";
+import { Badge } from "../controls/Badge";
+import { Button } from "../controls/Button";
+import { Empty } from "../controls/Empty";
+import { Row } from "../controls/Group";
+import { Notice } from "../controls/Notice";
+import { focusField } from "../form/Fields";
+import { PausedNotice } from "../general/notices";
+import { go, replace } from "../shell/location";
+import { Page } from "../shell/Page";
+import { manifestOf, useApp } from "../shell/state";
+import { toast } from "../shell/Toast";
+import { ConnectorForm } from "./ConnectorForm";
+import { lookOf } from "./health";
+import { Log } from "./Log";
+import { StatusCard } from "./StatusCard";
+
+const PARENT = { title: "Plugins", route: { page: "plugins" } } as const;
+
+export function ConnectorPage({ name }: { name: string }) {
+  const { data, error } = useLive("connector", { name });
+  const { paused } = useApp().overview;
+  const status = error?.code === "notFound" ? undefined : data?.status;
+
+  return (
+    <Page
+      title={name}
+      parent={PARENT}
+      badge={status && <Badge look={lookOf(status, paused)} />}
+      actions={
+        status && (
+          <>
+            <Button
+              icon={status.paused ? "play" : "pause"}
+              onClick={() => call("pauseConnector", { name, paused: !status.paused })}
+            >
+              {status.paused ? "Resume" : "Pause"}
+            </Button>
+            <Button icon="sync" onClick={() => call("sync", { names: [name] })}>
+              Sync now
+            </Button>
+          </>
+        )
+      }
+    >
+      {error?.code === "notFound" ? (
+        <Empty icon="plug" title="No such connector" text="It was removed or renamed.">
+          <Button onClick={() => go(PARENT.route)}>Show all connectors</Button>
+        </Empty>
+      ) : (
+        <>
+          {error && <Notice tone="bad" text={error.message} detail={error.detail} />}
+          {data && <Connector detail={data} />}
+        </>
+      )}
+    </Page>
+  );
+}
+
+function Connector({ detail }: { detail: ConnectorDetail }) {
+  const { plugins, visits } = useApp();
+  const { name, failure, warning } = detail.status;
+  const plugin = manifestOf(plugins, detail.status.plugin);
+
+  // Only on arrival: a failure that comes later must not take the cursor from someone typing.
+  useLayoutEffect(() => {
+    const faulty = failure?.field ?? warning?.field;
+    if (faulty) focusField(faulty);
+  }, [visits]);
+
+  function saved(newName: string) {
+    if (newName !== name) replace({ page: "connector", name: newName });
+    else document.querySelector(".page-scroll")?.scrollTo({ top: 0 });
+    toast("Saved.");
+  }
+
+  async function remove() {
+    const id = await call("removeConnector", { name, undoable: true });
+    replace(PARENT.route);
+    toast(`Removed ${name}.`, () => call("restoreConnector", { id }));
+  }
+
+  return (
+    <>
+      <PausedNotice />
+      <StatusCard detail={detail} plugin={plugin} />
+      <section class="group">
+        <h2>{plugin.name} settings</h2>
+        <ConnectorForm plugin={plugin} existing={detail} onSaved={saved} />
+      </section>
+      <Log lines={detail.log} />
+      <div class="card">
+        <Row title="Remove this connector" text="Its messages and saved secrets go with it.">
+          <Button kind="danger" icon="trash" onClick={remove}>
+            Remove
+          </Button>
+        </Row>
+      </div>
+    </>
+  );
+}

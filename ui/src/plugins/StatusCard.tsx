@@ -1,0 +1,111 @@
+// How a connector is doing, why, and what can be done about it.
+
+import { call } from "../api/bridge";
+import type { ConnectorDetail, ConnectorStatus, Manifest } from "../api/types";
+import { Button } from "../controls/Button";
+import { Icon } from "../controls/Icon";
+import { Notice, RawError } from "../controls/Notice";
+import { focusField } from "../form/Fields";
+import { href } from "../shell/route";
+import { useApp } from "../shell/state";
+import { ago, countdown, fullTime } from "../time/format";
+import { useNow } from "../time/now";
+import { isBusy, isFailing, lookOf } from "./health";
+import { PollChart } from "./PollChart";
+
+export function StatusCard({ detail, plugin }: { detail: ConnectorDetail; plugin: Manifest }) {
+  const { status, polls } = detail;
+  const { name, failure, warning } = status;
+  const look = lookOf(status, useApp().overview.paused);
+  // During a retry the status line is about the retry, and the reason would be lost from view.
+  const reason = failure && !status.message.includes(failure.message) && failure.message;
+
+  function mend(key?: string | null) {
+    const field = plugin.fields.find((field) => field.key === key);
+    return field && <Button onClick={() => focusField(field.key)}>Change “{field.label}”</Button>;
+  }
+
+  return (
+    <>
+      <section class={`card status ${look.tone}`} aria-label="Status">
+        <div class="status-head">
+          <span class={`tile ${look.tone}`}>
+            <Icon name={look.shape} />
+          </span>
+          <div class="status-text">
+            <p class="status-line selectable">
+              {status.message} <Marks status={status} />
+            </p>
+            {reason && <p class="selectable">{reason}</p>}
+            <RawError detail={failure?.detail} />
+            <div class="status-actions">
+              {mend(failure?.field)}
+              {isFailing(status) && !status.acknowledged && (
+                <Button
+                  hint="Stop showing this failure in the tray. Perch keeps trying."
+                  onClick={() => call("acknowledge", { name })}
+                >
+                  Acknowledge
+                </Button>
+              )}
+            </div>
+          </div>
+        </div>
+        <div class="status-foot">
+          <Facts status={status} />
+          <PollChart polls={polls} />
+        </div>
+      </section>
+      {warning && (
+        <Notice tone="warn" text={warning.message}>
+          {mend(warning.field)}
+        </Notice>
+      )}
+    </>
+  );
+}
+
+function Facts({ status }: { status: ConnectorStatus }) {
+  const now = useNow(1);
+  const { name, lastSuccess, nextPoll, unread } = status;
+  const next = nextPoll ? countdown(nextPoll, now) : "Not planned";
+  return (
+    <dl class="facts">
+      <div>
+        <dt>Last success</dt>
+        <dd title={lastSuccess ? fullTime(lastSuccess) : undefined}>
+          {lastSuccess ? ago(lastSuccess, now) : "Never"}
+        </dd>
+      </div>
+      <div>
+        <dt>Next check</dt>
+        <dd>{isBusy(status) ? "Now" : next}</dd>
+      </div>
+      <div>
+        <dt>Inbox</dt>
+        <dd>
+          <a class="link" href={href({ page: "inbox", connector: name })}>
+            {unread ? `${unread.toLocaleString()} unread` : "All read"}
+          </a>
+        </dd>
+      </div>
+    </dl>
+  );
+}
+
+export function Marks({ status }: { status: ConnectorStatus }) {
+  return (
+    <>
+      {status.unreliable && (
+        <span class="tag warn" title="Many of the recent checks failed.">
+          Unreliable
+        </span>
+      )}
+      {status.acknowledged && (
+        <span class="tag idle" title="This failure no longer shows in the tray.">
+          Acknowledged
+        </span>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,118 @@
+// The state of a connector's form: what was typed, what Test found, and what the engine refused.
+
+import { useRef, useState } from "preact/hooks";
+import { asApiError, call } from "../api/bridge";
+import type { ApiError, ConnectorDetail, Manifest, Preview, Proposed } from "../api/types";
+import {
+  asText,
+  changes,
+  type Draft,
+  draftOf,
+  type Entry,
+  NOTHING_SAVED,
+  ownField,
+  type Saved,
+} from "../form/draft";
+import type { Mark } from "../form/FieldRow";
+import { useApp } from "../shell/state";
+
+/** No plugin's key can be this, so a plugin is free to have a setting called `name`. */
+export const NAME = ownField("connector name", "Name", {
+  help: "How it appears in the tray and in notifications.",
+});
+
+export function useEditing(plugin: Manifest, existing?: ConnectorDetail, proposed?: Proposed) {
+  const taken = useApp().overview.connectors.map((status) => status.name);
+  const [draft, setDraft] = useState<Draft>(() => draftOf(proposed?.settings ?? {}));
+  const [suggestion, setSuggestion] = useState(() => proposed?.name ?? free(plugin.name, taken));
+  const [busy, setBusy] = useState<"test" | "save">();
+  const [error, setError] = useState<ApiError>();
+  const [preview, setPreview] = useState<Preview>();
+  // Grows with each edit, so that a slow test cannot vouch for settings that it never saw.
+  const edition = useRef(0);
+
+  const { settings, secrets } = existing ?? NOTHING_SAVED;
+  const oldName = existing?.status.name;
+  const saved: Saved = { settings: { ...settings, [NAME.key]: oldName ?? suggestion }, secrets };
+  const name = asText(NAME, draft[NAME.key]?.value ?? oldName ?? suggestion).trim();
+  const changed = changes(plugin.fields, saved, draft);
+  const dirty =
+    name !== oldName || Object.keys({ ...changed.settings, ...changed.secrets }).length > 0;
+
+  function keyOf(field: string | null): string | undefined {
+    if (plugin.fields.some(({ key }) => key === field)) return field ?? undefined;
+    return field === "name" || field === "rename" ? NAME.key : undefined;
+  }
+
+  const marks: Record<string, Mark> = {};
+  const { warning, failure } = existing?.status ?? {};
+  for (const [tone, cause] of [["warn", warning] as const, ["bad", failure] as const]) {
+    const key = cause && keyOf(cause.field);
+    const mended = key && (key in changed.settings || key in changed.secrets);
+    if (key && !mended) marks[key] = { tone, message: cause.message };
+  }
+  const errorKey = error && keyOf(error.field);
+  if (errorKey) marks[errorKey] = { tone: "bad", message: error.message, detail: error.detail };
+
+  function edit(entries: Record<string, Entry>) {
+    setDraft((draft) => ({ ...draft, ...entries }));
+    if (!errorKey || errorKey in entries) setError(undefined);
+    if (NAME.key in entries) return;
+    edition.current += 1;
+    setPreview(undefined);
+  }
+
+  function revert() {
+    edition.current += 1;
+    setDraft({});
+    setError(undefined);
+    setPreview(undefined);
+  }
+
+  async function test() {
+    const tested = edition.current;
+    setBusy("test");
+    setError(undefined);
+    setPreview(undefined);
+    try {
+      const found = await call("testConnector", { plugin: plugin.id, name: oldName, ...changed });
+      if (tested !== edition.current) return;
+      setPreview(found);
+      if (found.suggestedName) setSuggestion(found.suggestedName);
+    } catch (thrown) {
+      if (tested === edition.current) setError(asApiError(thrown));
+    } finally {
+      setBusy((busy) => (busy === "test" ? undefined : busy));
+    }
+  }
+
+  /** Gives the connector's name once it is saved. */
+  async function save(): Promise<string | undefined> {
+    edition.current += 1;
+    setBusy("save");
+    setError(undefined);
+    try {
+      const rename = name === oldName ? undefined : name;
+      const status = await (oldName === undefined
+        ? call("addConnector", { plugin: plugin.id, name, ...changed })
+        : call("updateConnector", { name: oldName, rename, ...changed }));
+      // Only what was sent is dropped: a keyring's prompt leaves time to type more.
+      setDraft((now) => Object.fromEntries(Object.entries(now).filter(([k, v]) => draft[k] !== v)));
+      setPreview(undefined);
+      return status.name;
+    } catch (thrown) {
+      setError(asApiError(thrown));
+    } finally {
+      setBusy(undefined);
+    }
+  }
+
+  return { saved, draft, marks, dirty, busy, error, errorKey, preview, edit, revert, test, save };
+}
+
+function free(name: string, taken: string[]): string {
+  const isTaken = (one: string) => taken.some((other) => other.toLowerCase() === one.toLowerCase());
+  let candidate = name;
+  for (let number = 2; isTaken(candidate); number++) candidate = `${name} ${number}`;
+  return candidate;
+}

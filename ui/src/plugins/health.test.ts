@@ -1,0 +1,49 @@
+import { expect, test } from "vitest";
+import type { ConnectorStatus } from "../api/types";
+import { lookOf, overall } from "./health";
+
+function status(rest: Partial<ConnectorStatus> = {}): ConnectorStatus {
+  return {
+    name: "work",
+    plugin: "github",
+    state: "connected",
+    message: "",
+    failures: 0,
+    lastSuccess: "2026-01-01T00:00:00Z",
+    nextPoll: null,
+    unread: 0,
+    paused: false,
+    failure: null,
+    warning: null,
+    unreliable: false,
+    acknowledged: false,
+    ...rest,
+  };
+}
+const summary = (...connectors: ConnectorStatus[]) => overall(connectors, false).word;
+
+test("one failure outweighs any number of healthy or waiting connectors", () => {
+  const failing = status({ state: "error", failures: 1 });
+  expect(summary(status(), status({ state: "waiting" }), failing)).toBe("1 failing");
+});
+
+test("a retry still shows as a failure, and a routine sync as working", () => {
+  const retry = status({ state: "syncing", failures: 2 });
+  expect(lookOf(retry, false)).toMatchObject({ word: "Retrying", tone: "bad" });
+  expect(summary(retry)).toBe("1 failing");
+  expect(summary(status({ state: "syncing" }))).toBe("All working");
+});
+
+test("a connector that has never synced is not called working", () => {
+  expect(summary(status({ state: "syncing", lastSuccess: null }))).toBe("1 connecting");
+});
+
+test("a paused connector is neither failing nor working", () => {
+  const paused = status({ state: "disconnected", failures: 5, paused: true });
+  expect(summary(status(), paused)).toBe("1 working, 1 paused");
+  expect(summary(paused)).toBe("Paused");
+});
+
+test("a warning keeps the summary from saying that all is well", () => {
+  expect(summary(status({ warning: { message: "Expires", field: null } }))).toBe("1 to look at");
+});

@@ -1,0 +1,63 @@
+// The window: the sidebar, and the page that the address names.
+
+import "./shell.css";
+import { useErrorBoundary } from "preact/hooks";
+import { useLive } from "../api/live";
+import { Button } from "../controls/Button";
+import { Empty } from "../controls/Empty";
+import { GeneralPage } from "../general/GeneralPage";
+import { InboxPage } from "../inbox/InboxPage";
+import { AddPage } from "../plugins/AddPage";
+import { ConnectorPage } from "../plugins/ConnectorPage";
+import { GalleryPage, WelcomePage } from "../plugins/Gallery";
+import { PluginsPage } from "../plugins/PluginsPage";
+import { useLocation } from "./location";
+import type { Route } from "./route";
+import { Sidebar } from "./Sidebar";
+import { AppContext, useApp } from "./state";
+import { Toast } from "./Toast";
+
+export function App() {
+  const { route, visits } = useLocation();
+  const overview = useLive("overview", {});
+  const plugins = useLive("plugins", {});
+  const [crash] = useErrorBoundary();
+
+  // A window that went on showing its last good state would be saying that all is well.
+  const trouble = crash ? String(crash) : (overview.error ?? plugins.error)?.message;
+  if (trouble) {
+    return (
+      <Empty icon="alert" title="Perch cannot show this" text={trouble}>
+        <Button onClick={() => location.reload()}>Try again</Button>
+      </Empty>
+    );
+  }
+  if (!overview.data || !plugins.data) return null;
+  return (
+    <AppContext value={{ overview: overview.data, plugins: plugins.data, visits }}>
+      <Sidebar route={route} />
+      <Routed route={route} />
+      <Toast />
+    </AppContext>
+  );
+}
+
+function Routed({ route }: { route: Route }) {
+  const { overview } = useApp();
+  switch (route.page) {
+    case "home":
+      return overview.connectors.length ? <InboxPage /> : <WelcomePage />;
+    case "inbox":
+      return <InboxPage connector={route.connector} message={route.message} />;
+    case "plugins":
+      return <PluginsPage />;
+    case "connector":
+      return <ConnectorPage key={route.name} name={route.name} />;
+    case "gallery":
+      return <GalleryPage />;
+    case "add":
+      return <AddPage key={route.plugin} plugin={route.plugin} from={route.from} />;
+    case "general":
+      return <GeneralPage />;
+  }
+}

@@ -1,0 +1,61 @@
+// One line at the foot of the window that says what just happened, and offers to undo it.
+
+import "./toast.css";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { asApiError } from "../api/bridge";
+import { Button } from "../controls/Button";
+import { Icon } from "../controls/Icon";
+import { useKeys } from "./keys";
+
+interface News {
+  text: string;
+  failed?: boolean;
+  undo?: () => Promise<unknown>;
+}
+
+let show: ((news: News) => void) | undefined;
+
+export function toast(text: string, undo?: News["undo"]): void {
+  show?.({ text, undo });
+}
+
+/** For an action with no form to show its error in. Never rejects. */
+export async function attempt(action: Promise<unknown>): Promise<void> {
+  try {
+    await action;
+  } catch (thrown) {
+    show?.({ text: asApiError(thrown).message, failed: true });
+  }
+}
+
+export function Toast() {
+  const [news, setNews] = useState<News>();
+  useLayoutEffect(() => {
+    show = setNews;
+  }, []);
+  useEffect(() => {
+    if (!news || news.failed) return;
+    // The engine keeps a removed connector for half a minute, so the offer ends before that.
+    const timer = setTimeout(() => setNews(undefined), news.undo ? 20_000 : 5000);
+    return () => clearTimeout(timer);
+  }, [news]);
+
+  function undo() {
+    setNews(undefined);
+    if (news?.undo) attempt(news.undo());
+  }
+  useKeys({ "mod+z": news?.undo && undo });
+
+  return (
+    <div class="toast-place" role="status">
+      {news && (
+        <div class="toast">
+          {news.failed && <Icon name="alert" />}
+          <span>{news.text}</span>
+          {news.undo && <Button onClick={undo}>Undo</Button>}
+          <Button icon="close" label="Dismiss" onClick={() => setNews(undefined)} />
+        </div>
+      )}
+    </div>
+  );
+}

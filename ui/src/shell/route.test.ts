@@ -1,0 +1,24 @@
+import { expect, test } from "vitest";
+import { href, parse, type Route } from "./route";
+
+test.each(["work", "a/b?c#d", "100% & more+", "日本語 ニュース", ".."])(
+  "a connector named %s survives its addresses",
+  (name) => {
+    const routes: Route[] = [
+      { page: "connector", name },
+      { page: "inbox", connector: name, message: 7 },
+      { page: "add", plugin: "feed", from: `https://example.org/?q=${name}` },
+    ];
+    for (const route of routes) expect(parse(href(route))).toEqual(route);
+  },
+);
+
+test("a notification's page is understood without the hash sign", () => {
+  expect(parse("/settings/plugins/my%20work")).toEqual({ page: "connector", name: "my work" });
+});
+
+test("a damaged address still leads somewhere", () => {
+  expect(parse("#/nowhere")).toEqual({ page: "home" });
+  expect(parse("#/inbox?message=x")).toEqual({ page: "inbox" });
+  expect(parse("#/settings/plugins/100%")).toEqual({ page: "connector", name: "100%" });
+});
