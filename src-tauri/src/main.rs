@@ -1,1 +1,42 @@
-fn main(){}
+//! `perch`, the tray app. Adapters only: everything that it shows and does is the engine's.
+
+#![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
+
+mod app;
+mod ipc;
+mod tray;
+mod window;
+
+use std::process::ExitCode;
+
+const USAGE: &str = "Perch: each update once, and a word when it cannot see.
+
+Usage: perch [--hidden]
+
+  --hidden  Start in the tray, without a window
+
+A second launch opens the first one's window. For the command line, see perchctl.";
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> =
+        std::env::args_os().skip(1).map(|word| word.to_string_lossy().into()).collect();
+    let hidden = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        [] => false,
+        ["--hidden"] => true,
+        ["--help" | "-h"] => return say(USAGE),
+        ["--version" | "-V"] => return say(concat!("perch ", env!("CARGO_PKG_VERSION"))),
+        _ => {
+            eprintln!("{USAGE}");
+            return ExitCode::from(2);
+        }
+    };
+    app::run(hidden).unwrap_or_else(|error| {
+        eprintln!("perch: {error}");
+        ExitCode::FAILURE
+    })
+}
+
+fn say(text: &str) -> ExitCode {
+    println!("{text}");
+    ExitCode::SUCCESS
+}

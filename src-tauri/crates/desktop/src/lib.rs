@@ -1,0 +1,14 @@
+//! What differs between Linux, macOS and Windows: the keyring, native notifications and signals.
+//!
+//! It links no GUI library, so `perchctl` can use it too.
+
+mod keyring;
+mod notifications;
+mod signals;
+
+pub use keyring::OsKeyring;
+pub use notifications::{Notifications, OnClick};
+pub use signals::told_to_quit;
+
+/// The app's id to the OS. It is also the bundle's identifier.
+pub const APP_ID: &str = "app.perch.tray";

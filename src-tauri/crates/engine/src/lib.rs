@@ -1,0 +1,35 @@
+//! Perch without a face: connector loops, watches, the store, the outbox and one typed API.
+//!
+//! Data goes one way: service → connector → one transaction → outbox → notification or action.
+//! Start reading at `loops/run.rs`.
+
+mod alarm;
+pub mod api;
+pub mod control;
+mod engine;
+mod error;
+mod file_name;
+mod folder;
+mod health;
+mod housekeeping;
+pub mod logging;
+mod loops;
+mod outbox;
+pub mod page;
+mod schedule;
+mod secrets;
+mod settings;
+mod step;
+mod store;
+pub mod tray;
+mod watches;
+
+pub use engine::{Engine, Parts};
+pub use error::{ApiError, ErrorCode};
+pub use file_name::file_names;
+pub use folder::{Folder, Lease};
+
+/// No lock here guards an invariant that a panic could leave half made.
+fn locked<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -1,0 +1,118 @@
+//! The command line. Scripts rely on it: add to it, and change nothing.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{ArgGroup, Parser, Subcommand};
+
+/// Perch on the command line.
+///
+/// Talks to the running Perch, or opens the data folder (PERCH_HOME) itself when none runs.
+/// Exit status: 0 done, 1 failed, 2 wrong usage.
+#[derive(Parser)]
+#[command(name = "perchctl", version)]
+pub struct Args {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run the engine without a desktop; notifications go to the log
+    Serve,
+    /// Add a connector
+    #[command(after_help = "Example: perchctl add feed news url=https://example.org/feed.xml")]
+    Add {
+        /// The kind of source, such as feed or github
+        plugin: String,
+        /// A name of your choice
+        name: String,
+        #[command(flatten)]
+        changes: Changes,
+    },
+    /// Change a connector's settings; an empty value restores the default
+    Set {
+        name: String,
+        #[command(flatten)]
+        changes: Changes,
+    },
+    /// Remove a connector with its messages and secrets
+    Remove { name: String },
+    /// Stop polling a connector
+    Pause { name: String },
+    /// Poll a paused connector again
+    Resume { name: String },
+    /// Poll now, through the last page, and wait
+    Sync {
+        /// Without a name, all that are not paused
+        #[arg(value_name = "NAME")]
+        names: Vec<String>,
+    },
+    /// Show each connector's state
+    Status {
+        /// Print a JSON array
+        #[arg(long)]
+        json: bool,
+    },
+    /// List messages, newest first
+    Messages {
+        /// Only this connector's
+        #[arg(long, value_name = "NAME")]
+        connector: Option<String>,
+        /// Only the unread ones
+        #[arg(long)]
+        unread: bool,
+        /// Only those with all of these words
+        #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+        search: Option<String>,
+        /// Print every match as a line of JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// List events, oldest first
+    Events {
+        /// Go on printing new ones
+        #[arg(long)]
+        follow: bool,
+        /// Print each as a line of JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Follow long-running jobs, or a local command, to their end
+    Watch(Watch),
+    /// List watches, newest first
+    Watches {
+        /// Print a JSON array with every result
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Changes {
+    /// Lists are comma-separated
+    #[arg(value_name = "KEY=VALUE")]
+    pub pairs: Vec<String>,
+    /// Read this setting from standard input, and keep it in the keyring
+    #[arg(long, value_name = "KEY")]
+    pub secret: Vec<String>,
+    /// Have the engine read this setting from an environment variable
+    #[arg(long, value_name = "KEY=VAR")]
+    pub secret_env: Vec<String>,
+}
+
+#[derive(clap::Args)]
+#[command(group(ArgGroup::new("what").required(true).args(["url", "file", "command"])))]
+pub struct Watch {
+    /// The address of a run that one of the connectors knows
+    pub url: Option<String>,
+    /// A JSON spec of runs to follow or start; - for standard input
+    #[arg(long, value_name = "SPEC")]
+    pub file: Option<PathBuf>,
+    /// Print the result as JSON at the end, and exit 0 only if it completed
+    #[arg(long)]
+    pub wait: bool,
+    /// A command to run, whose output and exit status are passed through
+    #[arg(last = true)]
+    pub command: Vec<OsString>,
+}

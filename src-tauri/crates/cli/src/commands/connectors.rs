@@ -1,0 +1,97 @@
+//! `add`, `set`, `remove`, `pause` and `resume`.
+
+use std::collections::BTreeMap;
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+
+use perch_connector::Values;
+use perch_engine::api::{
+    AddConnector, PauseConnector, RemoveConnector, SecretInput, UpdateConnector,
+};
+
+use crate::args::Changes;
+use crate::output::{plain, say};
+use crate::problem::{Outcome, Problem};
+use crate::session::Session;
+
+pub async fn add(session: &mut Session, plugin: String, name: String, changes: Changes) -> Outcome {
+    let (settings, secrets) = read(changes)?;
+    done("Added", &session.call(AddConnector { plugin, name, settings, secrets }).await?.name)
+}
+
+pub async fn set(session: &mut Session, name: String, changes: Changes) -> Outcome {
+    let (settings, secrets) = read(changes)?;
+    done(
+        "Saved",
+        &session.call(UpdateConnector { name, rename: None, settings, secrets }).await?.name,
+    )
+}
+
+pub async fn remove(session: &mut Session, name: String) -> Outcome {
+    session.call(RemoveConnector { name: name.clone(), undoable: false }).await?;
+    done("Removed", &name)
+}
+
+pub async fn pause(session: &mut Session, name: String, paused: bool) -> Outcome {
+    session.call(PauseConnector { name: name.clone(), paused }).await?;
+    done(if paused { "Paused" } else { "Resumed" }, &name)
+}
+
+fn done(verb: &str, name: &str) -> Outcome {
+    say(&format!("{verb} {name}."))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// No error quotes an argument, which may be a secret typed in the wrong place.
+fn read(changes: Changes) -> Result<(Values, BTreeMap<String, SecretInput>), Problem> {
+    let split = |pair: &str, usage: String| match pair.split_once('=') {
+        Some((key, value)) if is_key(key.trim()) => Ok((key.trim().to_owned(), value.to_owned())),
+        _ => Err(Problem::Usage(usage)),
+    };
+    let (mut settings, mut secrets) = (Values::new(), BTreeMap::new());
+    for (number, pair) in (1..).zip(&changes.pairs) {
+        let (key, value) = split(
+            pair,
+            format!("Setting {number} is not KEY=VALUE, as in url=https://example.org/."),
+        )?;
+        settings.insert(key, value.into());
+    }
+    for pair in &changes.secret_env {
+        let (key, variable) =
+            split(pair, "--secret-env takes KEY=VAR, as in token=GITHUB_TOKEN.".into())?;
+        secrets.insert(key, SecretInput::Env(variable));
+    }
+    if !changes.secret.iter().all(|key| is_key(key)) {
+        return Err(Problem::Usage(
+            "--secret takes only a KEY, and reads its value from standard input.".into(),
+        ));
+    }
+    for key in &changes.secret {
+        secrets.insert(
+            key.clone(),
+            SecretInput::Keyring(read_secret(key, changes.secret.len() == 1)?),
+        );
+    }
+    Ok((settings, secrets))
+}
+
+fn is_key(text: &str) -> bool {
+    !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c))
+}
+
+/// A lone secret is the whole input, so that it may have several lines. Several take a line each.
+fn read_secret(key: &str, alone: bool) -> Result<String, Problem> {
+    let text = if io::stdin().is_terminal() {
+        rpassword::prompt_password(format!("{}: ", plain(key)))?
+    } else if alone {
+        crate::input::text_of(io::stdin(), "Standard input")?
+    } else {
+        io::stdin().lines().next().transpose()?.unwrap_or_default()
+    };
+    if text.trim().is_empty() {
+        return Err(Problem::Failed(format!(
+            "{key}: Standard input held no value. Pipe the secret in."
+        )));
+    }
+    Ok(text)
+}

@@ -1,0 +1,50 @@
+//! One function for each command.
+
+mod connectors;
+mod local_command;
+mod reading;
+mod serve;
+mod sync;
+mod watch;
+
+use perch_engine::api::MessageFilter;
+use perch_engine::{Folder, logging};
+
+use crate::args::Command;
+use crate::problem::Outcome;
+use crate::session::Session;
+
+pub async fn run(command: Command) -> Outcome {
+    let folder = Folder::locate()?;
+    let makes_requests =
+        matches!(command, Command::Serve | Command::Sync { .. } | Command::Watch(_));
+    let _logging =
+        makes_requests.then(|| logging::start(&folder, matches!(command, Command::Serve)));
+    let mut session = Session::new(folder);
+    let outcome = dispatch(command, &mut session).await;
+    session.release().await;
+    outcome
+}
+
+async fn dispatch(command: Command, session: &mut Session) -> Outcome {
+    match command {
+        Command::Serve => serve::serve(&session.folder).await,
+        Command::Add { plugin, name, changes } => {
+            connectors::add(session, plugin, name, changes).await
+        }
+        Command::Set { name, changes } => connectors::set(session, name, changes).await,
+        Command::Remove { name } => connectors::remove(session, name).await,
+        Command::Pause { name } => connectors::pause(session, name, true).await,
+        Command::Resume { name } => connectors::pause(session, name, false).await,
+        Command::Sync { names } => sync::sync(session, names).await,
+        Command::Status { json } => reading::status(session, json).await,
+        Command::Messages { connector, unread, search, json } => {
+            let filter = MessageFilter { connector, unread: unread.then_some(true), search };
+            reading::messages(session, filter, json).await
+        }
+        Command::Events { follow, json } => reading::events(session, follow, json).await,
+        Command::Watch(watch) if watch.command.is_empty() => watch::watch(session, watch).await,
+        Command::Watch(watch) => local_command::watch(session, &watch.command).await,
+        Command::Watches { json } => watch::list(session, json).await,
+    }
+}

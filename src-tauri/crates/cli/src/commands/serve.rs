@@ -1,0 +1,30 @@
+//! `serve`: the engine without a desktop.
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use perch_engine::control::{self, Access, Demand, Role, Server};
+use perch_engine::{Engine, Folder};
+
+use crate::parts::{self, LogNotifier};
+use crate::problem::{Outcome, Problem};
+
+pub async fn serve(folder: &Folder) -> Outcome {
+    let path = folder.path().display();
+    let Access::Held(lease) = control::claim(folder, Role::Serve).await? else {
+        return Err(Problem::Failed(format!("Perch is already running on {path}. Quit it first.")));
+    };
+    let ended = perch_desktop::told_to_quit()?;
+    let engine = Engine::open(lease, parts::with(Arc::new(LogNotifier))).await?;
+    engine.start().await?;
+    let (server, mut demands) = Server::start(&engine, Role::Serve)?;
+    log::info!("Perch is serving {path}. Ctrl-C stops it.");
+    let handed_over =
+        async { while demands.recv().await.is_some_and(|demand| demand != Demand::Yield) {} };
+    tokio::select! {
+        () = ended => log::info!("Stopping."),
+        () = handed_over => log::info!("The tray app takes over."),
+    }
+    server.stop().await;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,76 @@
+//! `watch URL`, `watch --file` and `watches`.
+
+use std::process::ExitCode;
+
+use perch_engine::api::{
+    CallbackState, CallbackView, GetWatch, GetWatchResult, ListWatches, LocateRun, StartWatch,
+    WatchSpec, WatchStatus,
+};
+use serde_json::json;
+
+use crate::output::{self, local, plain, say, word};
+use crate::problem::Outcome;
+use crate::session::{Length, Session};
+use crate::{args, input};
+
+pub async fn watch(session: &mut Session, args: args::Watch) -> Outcome {
+    let spec = match args.file {
+        Some(path) => input::json_file(&path)?,
+        None => {
+            let found = session.call(LocateRun { url: args.url.unwrap_or_default() }).await?;
+            WatchSpec {
+                connector: Some(found.connector),
+                runs: Some(vec![found.run_id.into()]),
+                ..WatchSpec::default()
+            }
+        }
+    };
+    let id = session.call(StartWatch { spec }).await?;
+    if !args.wait {
+        let name = session.call(GetWatch { id }).await?.summary.name;
+        say(&format!("Watching {name}."))?;
+        if !session.is_served() {
+            eprintln!("Perch is not running, so the watch begins when it starts.");
+        }
+        return Ok(ExitCode::SUCCESS);
+    }
+
+    let result = session.insist(GetWatchResult { id, wait: true }, Length::Endless).await?;
+    let callback = session.call(GetWatch { id }).await.ok().and_then(|detail| detail.callback);
+    let served = session.is_served();
+    session.release().await;
+    if let Some(CallbackView { state: Some(CallbackState { error: Some(error), .. }), .. }) =
+        callback
+    {
+        let when = if served { "keeps trying" } else { "tries again when it runs" };
+        eprintln!("The callback was not delivered, and Perch {when}: {}", plain(&error));
+    }
+    // The exit status matters more than a reader that has left.
+    let _ = output::json(&result);
+    Ok(if result.status == WatchStatus::Completed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+pub async fn list(session: &mut Session, json: bool) -> Outcome {
+    let watches = session.call(ListWatches {}).await?;
+    if json {
+        let mut all = Vec::new();
+        for watch in watches {
+            let result = session.call(GetWatchResult { id: watch.id, wait: false }).await?;
+            all.push(
+                json!({"name": watch.name, "status": result.status, "results": result.results}),
+            );
+        }
+        session.release().await;
+        output::json(&all)?;
+    } else if watches.is_empty() {
+        say("No watches yet. Try: perchctl watch -- make release")?;
+    } else {
+        session.release().await;
+        let rows = watches.into_iter().map(|watch| {
+            let trouble = watch.failure.map(|failure| format!(". {failure}")).unwrap_or_default();
+            [watch.name, word(&watch.status), local(watch.created), watch.progress + &trouble]
+        });
+        output::table(["NAME", "STATUS", "BEGUN", "PROGRESS"], rows)?;
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,28 @@
+//! What `perchctl` hands the engine.
+
+use std::sync::Arc;
+
+use perch_desktop::OsKeyring;
+use perch_engine::Parts;
+use perch_ports::{Delivery, Notification, Notifier, NotifyError, SystemClock};
+
+pub fn with(notifier: Arc<dyn Notifier>) -> Parts {
+    let keyring = Arc::new(OsKeyring::default());
+    Parts { plugins: perch_builtin::plugins(), keyring, notifier, clock: Arc::new(SystemClock) }
+}
+
+/// Where there is no desktop.
+pub struct LogNotifier;
+
+#[async_trait::async_trait]
+impl Notifier for LogNotifier {
+    async fn show(
+        &self,
+        Notification { title, body, .. }: Notification,
+    ) -> Result<Delivery, NotifyError> {
+        log::info!("Notification: {title}: {body}");
+        Ok(Delivery::Logged)
+    }
+
+    async fn withdraw(&self, _tag: &str) {}
+}

@@ -1,0 +1,117 @@
+//! Calls the engine wherever it is: in the process that holds the data folder, or in this one.
+
+use std::sync::Arc;
+
+use perch_desktop::Notifications;
+use perch_engine::api::Call;
+use perch_engine::control::{self, Access, Connection, Demand, Lost, Role, Server};
+use perch_engine::{Engine, Folder};
+use tokio::sync::mpsc::UnboundedReceiver;
+
+use crate::parts;
+use crate::problem::Problem;
+
+pub struct Session {
+    pub folder: Folder,
+    link: Option<Link>,
+}
+
+enum Link {
+    Remote(Connection),
+    Local(Engine, Option<(Server, UnboundedReceiver<Demand>)>),
+}
+
+/// What a call does about others who want the folder while this process holds it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Length {
+    /// They wait.
+    Brief,
+    /// Commands are served meanwhile, and a starting engine waits.
+    Long,
+    /// A starting engine takes over, and the call goes on there.
+    Endless,
+}
+
+impl Session {
+    pub fn new(folder: Folder) -> Self {
+        Self { folder, link: None }
+    }
+
+    pub async fn call<C: Call>(&mut self, call: C) -> Result<C::Output, Problem> {
+        self.send(call, Length::Brief).await
+    }
+
+    /// For a call that takes a while and does no harm if repeated: when the engine goes away, it
+    /// is made again to the next one.
+    pub async fn insist<C: Call + Clone>(
+        &mut self,
+        call: C,
+        length: Length,
+    ) -> Result<C::Output, Problem> {
+        loop {
+            match self.send(call.clone(), length).await {
+                Err(problem) if problem.is_handover() => {
+                    self.release().await;
+                    // Gives the successor the first grab at the folder.
+                    tokio::time::sleep(std::time::Duration::from_millis(300)).await;
+                }
+                answer => return answer,
+            }
+        }
+    }
+
+    /// Whether an engine that means to stay answered the last call.
+    pub fn is_served(&self) -> bool {
+        matches!(&self.link, Some(Link::Remote(holder)) if holder.role() != Role::OneShot)
+    }
+
+    /// Lets go of the folder, as before printing to a reader that may take its time.
+    pub async fn release(&mut self) {
+        match self.link.take() {
+            Some(Link::Local(_, Some((server, _)))) => server.stop().await,
+            Some(Link::Local(engine, None)) => engine.stop().await,
+            _ => {}
+        }
+    }
+
+    async fn send<C: Call>(&mut self, call: C, length: Length) -> Result<C::Output, Problem> {
+        loop {
+            let link = match &mut self.link {
+                Some(link) => link,
+                empty => empty.insert(connect(&self.folder).await?),
+            };
+            match link {
+                Link::Local(engine, _) if length == Length::Brief => {
+                    return Ok(engine.call(call).await?);
+                }
+                Link::Local(engine, server) => {
+                    let (_, demands) = match server {
+                        Some(server) => server,
+                        none => none.insert(Server::start(engine, Role::OneShot)?),
+                    };
+                    return tokio::select! {
+                        answer = engine.call(call) => Ok(answer?),
+                        Some(Demand::Yield) = demands.recv(), if length == Length::Endless => {
+                            Err(Problem::Interrupted)
+                        }
+                    };
+                }
+                Link::Remote(holder) => match holder.call(&call).await {
+                    Ok(answer) => return Ok(answer?),
+                    Err(Lost::Before) => self.link = None,
+                    Err(Lost::During) => return Err(Problem::Interrupted),
+                },
+            }
+        }
+    }
+}
+
+async fn connect(folder: &Folder) -> Result<Link, Problem> {
+    Ok(match control::reach(folder).await? {
+        Access::Through(holder) => Link::Remote(holder),
+        Access::Held(lease) => {
+            let parts = parts::with(Arc::new(Notifications::new(None)));
+            Link::Local(Engine::open(lease, parts).await?, None)
+        }
+    })
+}

@@ -1,0 +1,69 @@
+//! Native notifications whose clicks open a page.
+
+#[cfg_attr(all(unix, not(target_os = "macos")), path = "linux.rs")]
+#[cfg_attr(any(windows, target_os = "macos"), path = "toast.rs")]
+mod os;
+
+use std::sync::Arc;
+
+use perch_ports::{Delivery, Notification, Notifier, NotifyError};
+use tokio::sync::Mutex;
+
+/// Each one on screen costs a connection or a thread, so the oldest passing ones make room.
+const ON_SCREEN: usize = 24;
+
+/// Receives the page of a clicked notification.
+pub type OnClick = Arc<dyn Fn(String) + Send + Sync>;
+
+pub struct Notifications {
+    on_click: Option<OnClick>,
+    shown: Mutex<Vec<Shown>>,
+}
+
+struct Shown {
+    tag: String,
+    urgent: bool,
+    handle: os::Handle,
+}
+
+impl Notifications {
+    /// Without `on_click`, as for a command that is about to exit, they offer nothing to click.
+    pub fn new(on_click: Option<OnClick>) -> Self {
+        os::prepare();
+        Self { on_click, shown: Mutex::default() }
+    }
+
+    /// Before quitting: a notification that outlived Perch would be a dead click.
+    pub async fn withdraw_all(&self) {
+        for shown in self.shown.lock().await.drain(..) {
+            shown.handle.close().await;
+        }
+    }
+}
+
+#[async_trait::async_trait]
+impl Notifier for Notifications {
+    async fn show(&self, notification: Notification) -> Result<Delivery, NotifyError> {
+        self.withdraw(&notification.tag).await;
+        let (tag, urgent, page) =
+            (notification.tag.clone(), notification.urgent, notification.page.clone());
+        let click = self.on_click.clone().map(|on_click| move || on_click(page));
+        let handle = os::show(notification, click).await?;
+
+        let mut shown = self.shown.lock().await;
+        shown.retain(|shown| shown.handle.is_open());
+        shown.push(Shown { tag, urgent, handle });
+        if shown.len() > ON_SCREEN {
+            let oldest = shown.iter().position(|shown| !shown.urgent).unwrap_or(0);
+            shown.remove(oldest).handle.close().await;
+        }
+        Ok(Delivery::Shown)
+    }
+
+    async fn withdraw(&self, tag: &str) {
+        let mut shown = self.shown.lock().await;
+        if let Some(found) = shown.iter().position(|shown| shown.tag == tag) {
+            shown.remove(found).handle.close().await;
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! Every call of the API, listed once: its name, parameters, result and handler.
+//!
+//! The list gives Rust a typed [`Call`] for each, the socket and the window their dispatcher, and
+//! TypeScript its `Calls` map.
+
+use std::collections::BTreeMap;
+
+use perch_connector::{Manifest, Time, Values};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use ts_rs::TS;
+
+use super::typescript::Bindings;
+use super::*;
+use crate::{ApiError, Engine};
+
+/// A request that the engine answers with an [`Call::Output`].
+pub trait Call: Serialize + Send {
+    const NAME: &'static str;
+    type Output: Serialize + DeserializeOwned;
+
+    fn run(self, engine: &Engine) -> impl Future<Output = Result<Self::Output, ApiError>> + Send;
+}
+
+macro_rules! calls {
+    ($(
+        $(#[$doc:meta])*
+        $name:literal $call:ident { $($(#[$note:meta])* $field:ident: $type:ty),* $(,)? }
+            -> $output:ty = $handler:ident;
+    )*) => {
+        $(
+            $(#[$doc])*
+            #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+            #[serde(rename_all = "camelCase")]
+            #[ts(optional_fields)]
+            pub struct $call { $($(#[$note])* pub $field: $type),* }
+
+            impl Call for $call {
+                const NAME: &'static str = $name;
+                type Output = $output;
+
+                async fn run(self, engine: &Engine) -> Result<$output, ApiError> {
+                    engine.$handler(self).await
+                }
+            }
+        )*
+
+        impl Engine {
+            /// Answers a call that came as JSON.
+            pub async fn dispatch(&self, name: &str, params: Value) -> Result<Value, ApiError> {
+                match name {
+                    $($name => Box::pin(answer::<$call>(self, params)).await,)*
+                    _ => Err(ApiError::invalid(format!(
+                        "The running Perch does not know \"{name}\". Restart it."
+                    ))),
+                }
+            }
+        }
+
+        pub(super) fn describe(bindings: &mut Bindings) {
+            $(bindings.call::<$call, $output>($name);)*
+        }
+    };
+}
+
+async fn answer<C: Call + DeserializeOwned>(
+    engine: &Engine,
+    params: Value,
+) -> Result<Value, ApiError> {
+    let call: C = serde_json::from_value(params)
+        .map_err(|error| ApiError::invalid(format!("The request is not valid: {error}.")))?;
+    Ok(serde_json::to_value(call.run(engine).await?)?)
+}
+
+calls! {
+    /// Everything that the tray and the sidebar show.
+    "overview" GetOverview {} -> Overview = overview;
+
+    "plugins" ListPlugins {} -> Vec<Manifest> = list_plugins;
+
+    /// The plugin and settings for a pasted URL. Makes no request.
+    "propose" Propose { text: String } -> Proposed = propose;
+
+    "connector" GetConnector { name: String } -> ConnectorDetail = connector;
+
+    /// Polls once with these settings and stores nothing. With `name`, they are changes to that
+    /// connector's settings, so its saved secrets need not be typed again.
+    "testConnector" TestConnector {
+        plugin: String,
+        name: Option<String>,
+        #[ts(type = "Record<string, JsonValue>")]
+        settings: Values,
+        #[ts(type = "Record<string, SecretInput>")]
+        secrets: BTreeMap<String, SecretInput>,
+    } -> Preview = test_connector;
+
+    /// Values may be as typed ("60", "a, b"). A blank one takes its default.
+    "addConnector" AddConnector {
+        plugin: String,
+        name: String,
+        #[ts(type = "Record<string, JsonValue>")]
+        settings: Values,
+        #[ts(type = "Record<string, SecretInput>")]
+        secrets: BTreeMap<String, SecretInput>,
+    } -> ConnectorStatus = add_connector;
+
+    /// Changes the keys given and polls at once. A blank value clears its key, even a secret one.
+    "updateConnector" UpdateConnector {
+        name: String,
+        rename: Option<String>,
+        #[ts(type = "Record<string, JsonValue>")]
+        settings: Values,
+        #[ts(type = "Record<string, SecretInput>")]
+        secrets: BTreeMap<String, SecretInput>,
+    } -> ConnectorStatus = update_connector;
+
+    /// Removes a connector with its messages and secrets, and gives its id. When `undoable`, they
+    /// are hidden at once and deleted half a minute later, unless `restoreConnector` comes first.
+    "removeConnector" RemoveConnector { name: String, undoable: bool } -> i64 = remove_connector;
+
+    "restoreConnector" RestoreConnector { id: i64 } -> ConnectorStatus = restore_connector;
+
+    "pauseConnector" PauseConnector { name: String, paused: bool } -> () = pause_connector;
+
+    /// Keeps a failure from colouring the tray, until the connector recovers and fails again.
+    "acknowledge" Acknowledge { name: String } -> () = acknowledge;
+
+    /// Polls these connectors now, through the last page, and answers when all have ended. With no
+    /// name, all that are not paused.
+    "sync" SyncNow { names: Vec<String> } -> Vec<Synced> = sync;
+
+    /// A page of the inbox, newest first. `after` is the `next` of the page before.
+    "messages" ListMessages {
+        filter: MessageFilter,
+        after: Option<Position>,
+        limit: u32,
+    } -> Page<MessageSummary> = list_messages;
+
+    /// The same page with every field of each message.
+    "fullMessages" ListFullMessages {
+        filter: MessageFilter,
+        after: Option<Position>,
+        limit: u32,
+    } -> Page<StoredMessage> = list_full_messages;
+
+    "message" GetMessage { id: i64 } -> StoredMessage = message;
+
+    "markRead" MarkRead { ids: Vec<i64>, read: bool } -> () = mark_read;
+
+    /// Gives the ids that it changed, for undo.
+    "markAllRead" MarkAllRead { filter: MessageFilter } -> Vec<i64> = mark_all_read;
+
+    /// Events after the one with the id `after`, oldest first. With `wait`, waits a while for one.
+    "events" ListEvents { after: i64, limit: u32, wait: bool } -> Vec<(i64, StoredEvent)> = list_events;
+
+    /// Newest first.
+    "watches" ListWatches {} -> Vec<WatchSummary> = list_watches;
+
+    "watch" GetWatch { id: i64 } -> WatchDetail = watch;
+
+    /// What `perchctl watch --wait` prints and the callback receives. With `wait`, answers only
+    /// once the watch has ended.
+    "watchResult" GetWatchResult { id: i64, wait: bool } -> WatchResult = watch_result;
+
+    /// The connector and run that a pasted URL names. Makes no request.
+    "locateRun" LocateRun { url: String } -> Located = locate_run;
+
+    /// Whether this connector can start runs, and which tasks its service offers.
+    "watchTargets" ListTargets { connector: String } -> Targets = list_targets;
+
+    /// Gives the new watch's id. Errors name a field of the spec, such as `callback.url`.
+    "startWatch" StartWatch { spec: WatchSpec } -> i64 = start_watch;
+
+    /// Stops its runs at their service where that can be done, and starts no more.
+    "cancelWatch" CancelWatch { id: i64 } -> () = cancel_watch;
+
+    /// Gives every run that has not ended this much more time.
+    "extendWatch" ExtendWatch { id: i64, seconds: u32 } -> () = extend_watch;
+
+    /// For a watch that has ended. Failed runs that it started are started anew; runs that timed
+    /// out or were only followed are followed again.
+    "retryWatch" RetryWatch { id: i64 } -> () = retry_watch;
+
+    /// For a watch that has ended. `restoreWatch` undoes it for half a minute.
+    "removeWatch" RemoveWatch { id: i64 } -> () = remove_watch;
+
+    "restoreWatch" RestoreWatch { id: i64 } -> () = restore_watch;
+
+    /// Shows a command that the caller runs, for as long as it holds the folder's sign of life
+    /// with this `token`.
+    "beginCommand" BeginCommand { name: String, token: String } -> i64 = begin_command;
+
+    "endCommand" EndCommand { id: i64, data: Value, error: Option<String> } -> () = end_command;
+
+    "pauseAll" PauseAll { paused: bool } -> () = pause_all;
+
+    /// Holds notifications until then. Without `until`, ends the hold.
+    "mute" Mute { until: Option<Time> } -> () = mute;
+
+    "about" GetAbout {} -> Installation = about;
+}

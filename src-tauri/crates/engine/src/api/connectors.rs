@@ -1,0 +1,251 @@
+//! Adding, changing, pausing, syncing and removing connectors.
+
+use chrono::{SubsecRound, TimeDelta};
+use perch_connector::text::overrides_direction;
+use perch_connector::{Failure, Plugin};
+
+use super::*;
+use crate::health::STOPPED;
+use crate::outbox::Act;
+use crate::settings::Settings;
+use crate::store::{connectors, outbox, watches};
+use crate::{ApiError, Engine};
+
+const NAME_LIMIT: usize = 100;
+/// After a change of settings, an alert that was held back waits only for the new poll.
+const SECOND_CHANCE: TimeDelta = TimeDelta::seconds(5);
+
+impl Engine {
+    pub(super) async fn add_connector(
+        &self,
+        call: AddConnector,
+    ) -> Result<ConnectorStatus, ApiError> {
+        let _editing = self.editing.lock().await;
+        let plugin = self.plugin(call.plugin.trim())?;
+        let name = self.free_name(&call.name).await?;
+        let mut settings = Settings::default();
+        settings.edit(plugin.manifest(), call.settings, call.secrets)?;
+        check(&*plugin, &settings)?;
+
+        let uid = uuid::Uuid::new_v4().simple().to_string();
+        // Services date their items to the second.
+        let added = self.now().trunc_subsecs(0);
+        let saved = async {
+            self.keep_secrets(&uid, &settings).await?;
+            let (uid, settings) = (uid.clone(), settings.clone());
+            let insert = move |db: &_| {
+                connectors::insert(db, &uid, &name, &plugin.manifest().id, &settings, added)
+            };
+            Ok::<_, ApiError>(self.store.write(insert).await?)
+        };
+        let id = match saved.await {
+            Ok(id) => id,
+            Err(error) if error.code == crate::ErrorCode::Keyring => return Err(error),
+            Err(error) => {
+                for key in settings.keyring_keys() {
+                    let _ = self.vault.delete(&uid, key).await;
+                }
+                return Err(error);
+            }
+        };
+        self.relaunch(id).await?;
+        self.status(id).await
+    }
+
+    pub(super) async fn update_connector(
+        &self,
+        call: UpdateConnector,
+    ) -> Result<ConnectorStatus, ApiError> {
+        let _editing = self.editing.lock().await;
+        let connector = self.find(&call.name).await?;
+        let plugin = self.plugin(&connector.plugin)?;
+        let name = match call.rename.filter(|name| name.trim() != connector.name) {
+            Some(name) => self.free_name(&name).await?,
+            None => connector.name.clone(),
+        };
+        let mut settings = connector.settings.clone();
+        settings.edit(plugin.manifest(), call.settings, call.secrets)?;
+        check(&*plugin, &settings)?;
+
+        let (id, uid, now) = (connector.id, connector.uid.clone(), self.now());
+        // Stopped first, so that no poll sends a new token to an old address.
+        self.loops.slot(id).halt().await;
+        let saved = async {
+            self.keep_secrets(&uid, &settings).await?;
+            let saving = self.store.write(move |db| {
+                connectors::update(db, id, &name, &settings)?;
+                for key in connector.settings.keyring_keys() {
+                    Act::forget_secret(db, &connector.uid, key, now)?;
+                }
+                for key in settings.keyring_keys() {
+                    outbox::cancel(db, &Act::forget_tag(&connector.uid, key))?;
+                }
+                outbox::hasten(db, &format!("alert:{id}"), now + SECOND_CHANCE)
+            });
+            Ok::<_, ApiError>(saving.await?)
+        };
+        let saved = saved.await;
+        self.relaunch(id).await?;
+        saved?;
+        self.watches.nudge_all();
+        self.forget_now(&uid).await?;
+        self.status(id).await
+    }
+
+    pub(super) async fn remove_connector(&self, call: RemoveConnector) -> Result<i64, ApiError> {
+        let editing = self.editing.lock().await;
+        let connector = self.find(&call.name).await?;
+        let (id, now) = (connector.id, self.now());
+        if let Some(watch) = self.store.read(move |db| watches::running_on(db, id)).await? {
+            return Err(ApiError::invalid(format!(
+                "The watch \"{watch}\" still runs on this connector. Cancel it, or wait for its end."
+            )));
+        }
+        self.stop_loop(id).await?;
+        let hiding = self.store.write(move |db| {
+            connectors::set_removed(db, id, true)?;
+            for kind in ["alert", "wait", "warning"] {
+                outbox::put(db, &format!("{kind}:{id}"), &Act::Withdraw, now)?;
+            }
+            outbox::put(db, &format!("purge:{id}"), &Act::PurgeConnector { id }, now + UNDO)
+        });
+        hiding.await?;
+        drop(editing);
+        if !call.undoable {
+            self.purge_connector(id).await?;
+        }
+        Ok(id)
+    }
+
+    pub(super) async fn restore_connector(
+        &self,
+        RestoreConnector { id }: RestoreConnector,
+    ) -> Result<ConnectorStatus, ApiError> {
+        let _editing = self.editing.lock().await;
+        let connector = self.store.read(move |db| connectors::get(db, id)).await?;
+        let connector = connector.ok_or_else(|| {
+            ApiError::not_found("It is too late to undo. Add the connector again.")
+        })?;
+        if connector.removed {
+            self.free_name(&connector.name).await?;
+            let showing = self.store.write(move |db| {
+                connectors::set_removed(db, id, false)?;
+                outbox::cancel(db, &format!("purge:{id}"))
+            });
+            showing.await?;
+            self.relaunch(id).await?;
+        }
+        self.status(id).await
+    }
+
+    /// Deletes a removed connector for good. The outbox insists on what the keyring refuses now.
+    pub(crate) async fn purge_connector(&self, id: i64) -> Result<(), Failure> {
+        let _editing = self.editing.lock().await;
+        let now = self.now();
+        let purging = self.store.write(move |db| {
+            let Some(connector) = connectors::get(db, id)?.filter(|found| found.removed) else {
+                return Ok(None);
+            };
+            for key in connector.settings.keyring_keys() {
+                Act::forget_secret(db, &connector.uid, key, now)?;
+            }
+            outbox::cancel(db, &format!("purge:{id}"))?;
+            connectors::delete(db, id)?;
+            Ok(Some(connector))
+        });
+        if let Some(connector) = purging.await? {
+            self.loops.forget(id);
+            self.forget_now(&connector.uid).await?;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn pause_connector(
+        &self,
+        PauseConnector { name, paused }: PauseConnector,
+    ) -> Result<(), ApiError> {
+        let _editing = self.editing.lock().await;
+        let id = self.find(&name).await?.id;
+        self.store.write(move |db| connectors::set_paused(db, id, paused)).await?;
+        if paused {
+            self.stop_loop(id).await?;
+        } else if !self.loops.slot(id).is_looping() {
+            self.loops.slot(id).halt().await;
+            self.relaunch(id).await?;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn acknowledge(&self, call: Acknowledge) -> Result<(), ApiError> {
+        let id = self.find(&call.name).await?.id;
+        Ok(self.store.write(move |db| connectors::acknowledge(db, id)).await?)
+    }
+
+    pub(super) async fn sync(&self, call: SyncNow) -> Result<Vec<Synced>, ApiError> {
+        let editing = self.editing.lock().await;
+        let mut chosen = Vec::new();
+        for name in &call.names {
+            chosen.push(self.find(name).await?);
+        }
+        if call.names.is_empty() {
+            chosen = self.store.read(connectors::all).await?;
+            chosen.retain(|connector| !connector.paused);
+        }
+        let mut seen = std::collections::HashSet::new();
+        chosen.retain(|connector| seen.insert(connector.id));
+        let asked: Vec<_> =
+            chosen.into_iter().map(|one| (self.request_sync(&one), one.name)).collect();
+        drop(editing);
+
+        let mut results = Vec::new();
+        for (answer, name) in asked {
+            results.push(answer.await.unwrap_or(Synced {
+                name,
+                ok: false,
+                message: STOPPED.into(),
+            }));
+        }
+        if self.stopping.is_cancelled() {
+            return Err(crate::store::StoreError::Closed.into());
+        }
+        if let Err(error) = self.index_messages().await {
+            log::warn!("Search is behind: {error}");
+        }
+        Ok(results)
+    }
+
+    async fn free_name(&self, typed: &str) -> Result<String, ApiError> {
+        let name = typed.trim().to_owned();
+        let wanted = name.clone();
+        let problem = if name.is_empty() {
+            "The name is missing. Give the connector one.".to_owned()
+        } else if name.chars().count() > NAME_LIMIT {
+            format!("The name is too long. Use {NAME_LIMIT} characters or fewer.")
+        } else if name.chars().any(|c| c.is_control() || overrides_direction(c)) {
+            "The name holds a line break or an invisible character. Type it again.".to_owned()
+        } else if self.store.read(move |db| connectors::named(db, &wanted)).await?.is_some() {
+            format!("There is already a connector named \"{name}\". Choose another name.")
+        } else {
+            return Ok(name);
+        };
+        Err(ApiError::invalid(problem).on("name"))
+    }
+
+    async fn keep_secrets(&self, uid: &str, settings: &Settings) -> Result<(), Failure> {
+        for (key, secret) in &settings.entered {
+            self.vault
+                .set(uid, key, secret.clone())
+                .await
+                .map_err(|error| Failure::from(error).on(key))?;
+        }
+        Ok(())
+    }
+
+    async fn forget_now(&self, owner: &str) -> Result<(), crate::store::StoreError> {
+        self.deliver_once(&Act::forget_tag(owner, "")).await
+    }
+}
+
+fn check(plugin: &dyn Plugin, settings: &Settings) -> Result<(), Failure> {
+    settings.outline(plugin.manifest())?.open(plugin).map(drop)
+}

@@ -1,0 +1,20 @@
+//! The one API that the window, the tray and `perchctl` use. `calls.rs` lists it.
+
+mod calls;
+mod connectors;
+mod general;
+mod inbox;
+mod preview;
+mod status;
+mod typescript;
+mod views;
+mod watch_views;
+mod watches;
+
+pub use calls::*;
+pub use typescript::typescript;
+pub use views::*;
+pub use watch_views::*;
+
+/// How long a removal can be undone.
+const UNDO: chrono::TimeDelta = chrono::TimeDelta::seconds(30);

@@ -1,0 +1,103 @@
+//! Helping someone to a working connector before anything is saved.
+
+use chrono::TimeDelta;
+use perch_connector::text::one_line;
+use perch_connector::{Context, Manifest, Message, Next, form};
+
+use super::*;
+use crate::settings::Settings;
+use crate::store::connectors;
+use crate::{ApiError, Engine, step};
+
+/// A test looks back this far, so that a quiet source still has something to show.
+const LOOK_BACK: TimeDelta = TimeDelta::days(30);
+const PAGES: usize = 8;
+const SHOWN: usize = 5;
+
+impl Engine {
+    pub(super) async fn list_plugins(&self, _: ListPlugins) -> Result<Vec<Manifest>, ApiError> {
+        Ok(self.plugins().iter().map(|plugin| plugin.manifest().clone()).collect())
+    }
+
+    pub(super) async fn propose(&self, call: Propose) -> Result<Proposed, ApiError> {
+        let url = form::web_address(&call.text).map_err(|why| ApiError::invalid(why).on("text"))?;
+        let plugins = self.plugins();
+        let found = plugins
+            .iter()
+            .find_map(|plugin| Some((plugin.manifest().id.clone(), plugin.recognise(&url)?)));
+        let (plugin, proposal) = found
+            .ok_or_else(|| ApiError::invalid("No plugin can follow this address.").on("text"))?;
+        Ok(Proposed {
+            plugin,
+            name: self.untaken(&proposal.name).await?,
+            settings: proposal.settings,
+        })
+    }
+
+    pub(super) async fn test_connector(&self, call: TestConnector) -> Result<Preview, ApiError> {
+        let plugin = self.plugin(&call.plugin)?;
+        let manifest = plugin.manifest();
+        let (mut settings, owner) = match &call.name {
+            Some(name) => {
+                let saved = self.find(name).await?;
+                if let Some(hold) = self.loops.slot(saved.id).held(self.now()) {
+                    return Err(hold.into());
+                }
+                (saved.settings, saved.uid)
+            }
+            None => (Settings::default(), String::new()),
+        };
+        settings.edit(manifest, call.settings, call.secrets)?;
+        let whole = settings.whole(manifest, &self.vault, &owner).await?;
+        let mut source = whole.open(&*plugin)?;
+        let cx = Context {
+            since: self.now() - LOOK_BACK,
+            forced: true,
+            secret_keys: settings.secrets.keys().cloned().collect(),
+            ..Context::new(self.http.clone())
+        };
+
+        let (mut cursor, mut messages, mut title, mut warning) = (None, Vec::new(), None, None);
+        for _ in 0..PAGES {
+            let source = &mut source;
+            let poll = step::bounded(&cx, settings.timeout(manifest), |cx| async move {
+                source.poll(&cx, cursor).await
+            });
+            let batch = poll.await.map_err(|failure| whole.scrubber.failure(failure))?;
+            messages.extend(batch.items.into_iter().map(|item| item.message));
+            (title, warning) = (title.or(batch.title), batch.warning.or(warning));
+            cursor = Some(batch.cursor);
+            if batch.next != Next::More {
+                break;
+            }
+        }
+        messages.sort_by_key(|message| message.timestamp);
+        let suggested_name = match title {
+            Some(title) => Some(self.untaken(&title).await?),
+            None => None,
+        };
+        let found = messages.len() as u32;
+        let items = messages.into_iter().rev().take(SHOWN).map(preview_item).collect();
+        Ok(Preview { items, found, suggested_name, warning })
+    }
+
+    /// `wish`, with a number after it if it is taken.
+    async fn untaken(&self, wish: &str) -> Result<String, ApiError> {
+        let wish = one_line(wish, 60);
+        let all = self.store.read(connectors::all).await?;
+        let mut names =
+            std::iter::once(wish.clone()).chain((2..).map(|number| format!("{wish} {number}")));
+        Ok(names
+            .find(|name| all.iter().all(|connector| connector.name != *name))
+            .unwrap_or_default())
+    }
+}
+
+fn preview_item(message: Message) -> PreviewItem {
+    let title = one_line(message.title.as_ref().unwrap_or(&message.content), 200);
+    PreviewItem {
+        title,
+        sender: message.sender.map(|sender| sender.name),
+        timestamp: message.timestamp,
+    }
+}

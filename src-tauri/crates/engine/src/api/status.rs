@@ -1,0 +1,97 @@
+//! A connector's status: its saved health, with what it is doing right now laid over it.
+
+use chrono::TimeDelta;
+
+use super::*;
+use crate::health::clock_time;
+use crate::store::connectors::{self, Connector};
+use crate::store::{history, inbox, state, watches};
+use crate::{ApiError, Engine};
+
+/// A poll this late is not just a busy machine.
+const OVERDUE: TimeDelta = TimeDelta::seconds(60);
+
+impl Engine {
+    pub(super) async fn overview(&self, _: GetOverview) -> Result<Overview, ApiError> {
+        let reading = self.store.read(|db| {
+            let switches = (state::get(db, state::PAUSED)?, state::get(db, state::MUTED_UNTIL)?);
+            Ok((connectors::all(db)?, inbox::unread_counts(db)?, watches::running(db)?, switches))
+        });
+        let (all, unread, watches, (paused, muted_until)) = reading.await?;
+        let count = |id| unread.get(&id).copied().unwrap_or(0);
+        let connectors: Vec<_> =
+            all.into_iter().map(|one| self.status_of(count(Some(one.id)), one)).collect();
+        Ok(Overview {
+            unread: count(None) + connectors.iter().map(|connector| connector.unread).sum::<u32>(),
+            connectors,
+            watches,
+            paused,
+            muted_until: muted_until.filter(|until| *until > self.now()),
+            notification_problem: self.outbox.problem(),
+        })
+    }
+
+    pub(super) async fn connector(&self, call: GetConnector) -> Result<ConnectorDetail, ApiError> {
+        let connector = self.find(&call.name).await?;
+        let (id, settings) = (connector.id, connector.settings.clone());
+        let (polls, log) = self
+            .store
+            .read(move |db| Ok((history::polls(db, id)?, history::lines(db, id)?)))
+            .await?;
+        let status = self.status(id).await?;
+        Ok(ConnectorDetail {
+            status,
+            settings: settings.plain,
+            secrets: settings.secrets,
+            polls,
+            log,
+        })
+    }
+
+    pub(super) async fn status(&self, id: i64) -> Result<ConnectorStatus, ApiError> {
+        let reading =
+            self.store.read(move |db| Ok((connectors::get(db, id)?, inbox::unread_count(db, id)?)));
+        let (connector, unread) = reading.await?;
+        Ok(self.status_of(
+            unread,
+            connector.ok_or_else(|| ApiError::not_found("This connector is gone."))?,
+        ))
+    }
+
+    fn status_of(&self, unread: u32, connector: Connector) -> ConnectorStatus {
+        let live = self.loops.slot(connector.id).live().clone();
+        let health = live.unsaved.map_or(connector.health, |unsaved| *unsaved);
+        let overdue = health
+            .next_poll
+            .filter(|due| health.state == State::Connected && *due + OVERDUE < self.now());
+        let next_poll = health.next_poll.filter(|_| live.activity.is_none());
+        let (state, message) = live.activity.unwrap_or_else(|| match overdue {
+            Some(due) => (State::Waiting, format!("Overdue since {}", clock_time(due))),
+            None => (health.state, health.message.clone()),
+        });
+        ConnectorStatus {
+            name: connector.name,
+            plugin: connector.plugin,
+            state,
+            message,
+            failures: health.failures,
+            last_success: health.last_success,
+            next_poll,
+            unread,
+            paused: connector.paused,
+            unreliable: health.unreliable(),
+            failure: health.failure.filter(|_| state != State::Disconnected),
+            warning: health.warning,
+            acknowledged: connector.acknowledged,
+        }
+    }
+
+    pub(crate) async fn find(&self, name: &str) -> Result<Connector, ApiError> {
+        let wanted = name.trim().to_owned();
+        self.store.read(move |db| connectors::named(db, &wanted)).await?.ok_or_else(|| {
+            ApiError::not_found(format!(
+                "There is no connector named \"{name}\". Check the spelling."
+            ))
+        })
+    }
+}

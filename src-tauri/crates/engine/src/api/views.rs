@@ -1,0 +1,244 @@
+//! What the API answers with.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use perch_connector::{Attachment, Classification, Failure, Sender, Time, Values, Warning};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use ts_rs::TS;
+
+use super::WatchSummary;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Overview {
+    /// By name.
+    pub connectors: Vec<ConnectorStatus>,
+    /// Those still running, oldest first.
+    pub watches: Vec<WatchSummary>,
+    pub unread: u32,
+    /// "Pause all syncing" is on.
+    pub paused: bool,
+    pub muted_until: Option<Time>,
+    /// Why the last notification could not be shown, until one is.
+    pub notification_problem: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    Connecting,
+    Syncing,
+    Connected,
+    Error,
+    Disconnected,
+    /// For what is nobody's fault: rate limited, keyring locked, overdue.
+    Waiting,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ConnectorStatus {
+    pub name: String,
+    pub plugin: String,
+    pub state: State,
+    /// "Synced 3 items at 14:05:09", "Sync failed (attempt 2): …"
+    pub message: String,
+    /// Failures in a row. Stays above zero while a retry is `syncing`.
+    pub failures: u32,
+    pub last_success: Option<Time>,
+    pub next_poll: Option<Time>,
+    pub unread: u32,
+    pub paused: bool,
+    /// The cause of an error or a wait, with the field to mend and the raw error.
+    pub failure: Option<Failure>,
+    pub warning: Option<Warning>,
+    /// Many recent polls failed.
+    pub unreliable: bool,
+    /// The failure no longer colours the tray.
+    pub acknowledged: bool,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ConnectorDetail {
+    pub status: ConnectorStatus,
+    /// What the user set, without defaults and without secrets.
+    #[ts(type = "Record<string, JsonValue>")]
+    pub settings: Values,
+    /// Where each secret is kept. Its value never leaves the engine.
+    #[ts(type = "Record<string, SecretPlace>")]
+    pub secrets: BTreeMap<String, SecretPlace>,
+    /// The last 60, oldest first.
+    pub polls: Vec<Poll>,
+    /// The last 200, oldest first.
+    pub log: Vec<LogLine>,
+}
+
+/// A secret on its way in: `{"keyring": "the value"}` or `{"env": "VARIABLE"}`.
+#[derive(Clone, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum SecretInput {
+    Keyring(String),
+    Env(String),
+}
+
+impl fmt::Debug for SecretInput {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("SecretInput(…)")
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum SecretPlace {
+    Keyring,
+    Env(String),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum PollOutcome {
+    Ok,
+    Failed,
+    Waited,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct Poll {
+    pub at: Time,
+    pub outcome: PollOutcome,
+    pub millis: u32,
+    /// New messages.
+    pub items: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Debug,
+    Info,
+    Warn,
+    Error,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct LogLine {
+    pub at: Time,
+    pub level: Level,
+    pub text: String,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct Proposed {
+    pub plugin: String,
+    /// A name that is not taken.
+    pub name: String,
+    #[ts(type = "Record<string, JsonValue>")]
+    pub settings: Values,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Preview {
+    /// The newest few. May be empty although the settings work.
+    pub items: Vec<PreviewItem>,
+    /// How many were found.
+    pub found: u32,
+    /// What the source calls itself, as a name that is not taken.
+    pub suggested_name: Option<String>,
+    pub warning: Option<Warning>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct PreviewItem {
+    pub title: String,
+    pub sender: Option<String>,
+    pub timestamp: Option<Time>,
+}
+
+/// How a requested sync ended.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Synced {
+    pub name: String,
+    pub ok: bool,
+    pub message: String,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct MessageFilter {
+    pub connector: Option<String>,
+    pub unread: Option<bool>,
+    /// Words as typed, in any script. Case and accents are ignored.
+    pub search: Option<String>,
+}
+
+/// A place in a list, to be handed back as it came.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, TS)]
+pub struct Position(pub i64, pub i64);
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct Page<T> {
+    pub items: Vec<T>,
+    /// Null on the last page.
+    pub next: Option<Position>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct MessageSummary {
+    pub id: i64,
+    /// Null for the end of a watched command.
+    pub connector: Option<String>,
+    pub channel: String,
+    pub title: String,
+    /// The start of the content, on one line.
+    pub snippet: String,
+    pub sender: Option<String>,
+    pub url: Option<String>,
+    pub timestamp: Time,
+    pub read: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct StoredMessage {
+    pub id: i64,
+    /// Null for the end of a watched command.
+    pub connector: Option<String>,
+    pub source: String,
+    pub channel: String,
+    pub title: String,
+    /// Plain text.
+    pub content: String,
+    pub url: Option<String>,
+    pub sender: Option<Sender>,
+    #[ts(type = "Record<string, JsonValue> | null")]
+    pub metadata: Option<Values>,
+    pub thread_id: Option<String>,
+    pub classification: Option<Classification>,
+    pub timestamp: Time,
+    pub attachments: Vec<Attachment>,
+    pub read: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct StoredEvent {
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub payload: Value,
+    pub connector: Option<String>,
+    pub timestamp: Time,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Installation {
+    pub version: String,
+    pub data_folder: String,
+    pub log_folder: String,
+    /// What is wrong with the keyring, and what to do about it.
+    pub keyring_problem: Option<String>,
+}

@@ -1,0 +1,57 @@
+//! Where the holder of a folder listens. It says so in a file, since a socket's path may be too
+//! long for the folder itself, and Windows has named pipes instead.
+
+use std::path::PathBuf;
+use std::{fs, io};
+
+use interprocess::local_socket::tokio::{Listener, Stream, prelude::*};
+use interprocess::local_socket::{GenericFilePath, ListenerOptions};
+use tempfile::TempDir;
+
+use crate::Folder;
+
+/// The shortest limit on a socket's path among the supported systems.
+const PATH_LIMIT: usize = 100;
+
+/// Withdraws the address when dropped.
+pub(super) struct Published {
+    folder: Folder,
+    _elsewhere: Option<TempDir>,
+}
+
+impl Drop for Published {
+    fn drop(&mut self) {
+        retract(&self.folder);
+    }
+}
+
+fn note(folder: &Folder) -> PathBuf {
+    folder.path().join("perch.address")
+}
+
+pub(super) fn retract(folder: &Folder) {
+    let _ = fs::remove_file(note(folder));
+}
+
+pub(super) fn listen(folder: &Folder) -> io::Result<(Listener, Published)> {
+    let mut path = folder.path().join("perch.sock");
+    let mut elsewhere = None;
+    if cfg!(windows) {
+        path = format!(r"\\.\pipe\perch-{}", uuid::Uuid::new_v4().simple()).into();
+    } else if path.to_str().is_none_or(|text| text.len() > PATH_LIMIT) {
+        let private = elsewhere.insert(tempfile::Builder::new().prefix("perch-").tempdir()?);
+        path = Folder::at(private.path()).map_err(io::Error::other)?.path().join("perch.sock");
+    } else {
+        // Left by a holder that was killed.
+        let _ = fs::remove_file(&path);
+    }
+    let listener = ListenerOptions::new()
+        .name(path.clone().to_fs_name::<GenericFilePath>()?)
+        .create_tokio()?;
+    fs::write(note(folder), path.to_string_lossy().as_bytes())?;
+    Ok((listener, Published { folder: folder.clone(), _elsewhere: elsewhere }))
+}
+
+pub(super) async fn connect(folder: &Folder) -> io::Result<Stream> {
+    Stream::connect(fs::read_to_string(note(folder))?.to_fs_name::<GenericFilePath>()?).await
+}

@@ -1,0 +1,169 @@
+//! The engine's parts, and its life: opened, perhaps started, stopped.
+
+use std::ops::Deref;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+
+use perch_connector::http::Http;
+use perch_connector::{Context, Failure, Manifest, Plugin, Time};
+use perch_ports::{Clock, Keyring, Notifier};
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use crate::alarm::Alarm;
+use crate::api::Call;
+use crate::loops::Loops;
+use crate::outbox::Outbox;
+use crate::secrets::Vault;
+use crate::store::connectors::Connector;
+use crate::store::{Store, connectors, state};
+use crate::watches::Watches;
+use crate::{ApiError, Folder, Lease, housekeeping, locked, outbox};
+
+/// What a program hands the engine.
+#[derive(Clone)]
+pub struct Parts {
+    pub plugins: Vec<Arc<dyn Plugin>>,
+    pub keyring: Arc<dyn Keyring>,
+    pub notifier: Arc<dyn Notifier>,
+    pub clock: Arc<dyn Clock>,
+}
+
+/// Clones are handles on the same engine.
+#[derive(Clone)]
+pub struct Engine(Arc<Inner>);
+
+pub struct Inner {
+    pub(crate) folder: Folder,
+    pub(crate) store: Store,
+    pub(crate) vault: Vault,
+    pub(crate) http: Http,
+    pub(crate) alarm: Alarm,
+    pub(crate) loops: Loops,
+    pub(crate) watches: Watches,
+    pub(crate) outbox: Outbox,
+    /// Held while connectors are added, changed or removed, which spans keyring and database.
+    pub(crate) editing: tokio::sync::Mutex<()>,
+    pub(crate) stopping: CancellationToken,
+    pub(crate) tasks: TaskTracker,
+    plugins: Mutex<Vec<Arc<dyn Plugin>>>,
+    started: AtomicBool,
+    lease: Mutex<Option<Lease>>,
+}
+
+impl Deref for Engine {
+    type Target = Inner;
+
+    fn deref(&self) -> &Inner {
+        &self.0
+    }
+}
+
+impl Engine {
+    /// Opens the folder. Until [`Self::start`], only a call that asks for it makes a request.
+    pub async fn open(lease: Lease, parts: Parts) -> Result<Self, ApiError> {
+        let store = Store::open(lease.folder.database()).await?;
+        let (folder_id, holds) = store
+            .read(|db| Ok((state::get(db, state::FOLDER_ID)?, state::get(db, state::HOST_HOLDS)?)))
+            .await?;
+        // Loops that a kill gave no time to say so.
+        let stale = store.read(connectors::looping).await?;
+        if !stale.is_empty() {
+            store.write(move |db| connectors::mark_stopped(db, &stale)).await?;
+        }
+        let http = Http::new(parts.clock.clone());
+        for (host, until) in holds {
+            http.hold(&host, until);
+        }
+        Ok(Self(Arc::new(Inner {
+            folder: lease.folder.clone(),
+            store,
+            vault: Vault::new(parts.keyring, folder_id),
+            http,
+            alarm: Alarm::new(parts.clock),
+            loops: Loops::default(),
+            watches: Watches::default(),
+            outbox: Outbox::new(parts.notifier),
+            editing: tokio::sync::Mutex::default(),
+            stopping: CancellationToken::new(),
+            tasks: TaskTracker::new(),
+            plugins: Mutex::new(parts.plugins),
+            started: AtomicBool::new(false),
+            lease: Mutex::new(Some(lease)),
+        })))
+    }
+
+    /// Runs every connector's loop, the open watches and the outbox.
+    pub async fn start(&self) -> Result<(), ApiError> {
+        self.started.store(true, Ordering::SeqCst);
+        let now = self.now();
+        self.store.write(move |db| crate::store::outbox::retry_all(db, now)).await?;
+        let engine = self.clone();
+        self.spawn(async move { engine.alarm.notice_jumps().await });
+        self.spawn(outbox::deliver(self.clone()));
+        self.spawn(housekeeping::run(self.clone()));
+        self.start_loops().await?;
+        self.resume_watches().await?;
+        Ok(())
+    }
+
+    /// Cancels every sleep and request, and lets go of the folder.
+    pub async fn stop(&self) {
+        self.halt().await;
+        self.store.close().await;
+        locked(&self.lease).take();
+    }
+
+    pub(crate) async fn halt(&self) {
+        self.stopping.cancel();
+        self.stop_loops().await;
+        self.tasks.close();
+        self.tasks.wait().await;
+    }
+
+    pub async fn call<C: Call>(&self, call: C) -> Result<C::Output, ApiError> {
+        call.run(self).await
+    }
+
+    /// Fires when anything that the API shows may have changed. It carries no data: read again.
+    pub fn changes(&self) -> watch::Receiver<()> {
+        self.store.changes()
+    }
+
+    pub(crate) fn now(&self) -> Time {
+        self.alarm.now()
+    }
+
+    pub(crate) fn is_started(&self) -> bool {
+        self.started.load(Ordering::SeqCst)
+    }
+
+    /// Runs `task` until it ends or the engine stops.
+    pub(crate) fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
+        self.tasks.spawn(self.stopping.clone().run_until_cancelled_owned(task));
+    }
+
+    pub(crate) fn plugins(&self) -> Vec<Arc<dyn Plugin>> {
+        locked(&self.plugins).clone()
+    }
+
+    pub(crate) fn plugin(&self, id: &str) -> Result<Arc<dyn Plugin>, Failure> {
+        let plugins = locked(&self.plugins);
+        plugins.iter().find(|plugin| plugin.manifest().id == id).cloned().ok_or_else(|| {
+            let ids: Vec<_> = plugins.iter().map(|plugin| plugin.manifest().id.as_str()).collect();
+            let why = format!("There is no plugin \"{id}\". Perch has {}.", ids.join(", "));
+            Failure::settings("plugin", why)
+        })
+    }
+
+    /// What a plugin is lent for a step of this connector.
+    pub(crate) fn context(&self, connector: &Connector, manifest: &Manifest) -> Context {
+        Context {
+            added: connector.added,
+            since: connector.added - connector.settings.backfill(manifest),
+            secret_keys: connector.settings.secrets.keys().cloned().collect(),
+            ..Context::new(self.http.clone())
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! How a connector is doing, and how each outcome changes that. The status texts are all here.
+
+use chrono::{Local, TimeDelta};
+use perch_connector::{Failure, Time, Warning};
+use serde::{Deserialize, Serialize};
+
+use crate::api::State;
+
+/// The failure in a row that raises the notification.
+pub(crate) const ALERT_AT: u32 = 3;
+/// A wait this long is silence too, and is reported. An alert is not repeated within it either.
+pub(crate) const PATIENCE: TimeDelta = TimeDelta::minutes(30);
+pub(crate) const STARTING: &str = "Starting sync...";
+pub(crate) const STOPPED: &str = "Loop stopped";
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub(crate) struct Health {
+    pub state: State,
+    pub message: String,
+    pub failures: u32,
+    pub failing_since: Option<Time>,
+    pub last_success: Option<Time>,
+    /// Set only while a loop runs.
+    pub next_poll: Option<Time>,
+    pub failure: Option<Failure>,
+    pub warning: Option<Warning>,
+    pub waiting_since: Option<Time>,
+    pub wait_reported: bool,
+    /// A bit for each of the last 16 polls, set if it failed.
+    pub recent: u16,
+    /// The reason given by the latest alert.
+    pub alerted_for: Option<String>,
+    /// When the connector recovered from that alert.
+    pub recovered: Option<Time>,
+}
+
+impl Default for Health {
+    fn default() -> Self {
+        Self {
+            state: State::Disconnected,
+            message: "Not synced yet".into(),
+            failures: 0,
+            failing_since: None,
+            last_success: None,
+            next_poll: None,
+            failure: None,
+            warning: None,
+            waiting_since: None,
+            wait_reported: false,
+            recent: 0,
+            alerted_for: None,
+            recovered: None,
+        }
+    }
+}
+
+impl Health {
+    pub fn succeeded(&self, new: u32, warning: Option<Warning>, now: Time) -> Self {
+        Self {
+            state: State::Connected,
+            message: format!("Synced {new} items at {}", clock_time(now)),
+            last_success: Some(now),
+            warning,
+            recent: self.recent << 1,
+            alerted_for: self.alerted_for.clone(),
+            recovered: if self.failures >= ALERT_AT { Some(now) } else { self.recovered },
+            ..Self::default()
+        }
+    }
+
+    pub fn failed(&self, failure: Failure, now: Time) -> Self {
+        let mut next = self.clone();
+        if failure.is_wait() {
+            next.state = State::Waiting;
+            next.message = waiting(&failure);
+        } else {
+            next.state = State::Error;
+            next.failures = self.failures.saturating_add(1);
+            next.message = format!("Sync failed (attempt {}): {}", next.failures, failure.message);
+            next.failing_since = self.failing_since.or(Some(now));
+            next.recent = self.recent << 1 | 1;
+            if next.failures == ALERT_AT {
+                next.alerted_for = Some(failure.message.clone());
+            }
+        }
+        let waits = failure.is_wait() || failure.retry_at.is_some();
+        next.waiting_since = self.waiting_since.or(Some(now)).filter(|_| waits);
+        next.wait_reported &= waits;
+        next.failure = Some(failure);
+        next.with_patience(now)
+    }
+
+    /// The status of a connector that may not be polled yet. No attempt was made, so none counts.
+    pub fn held(&self, hold: Failure, now: Time) -> Self {
+        if hold.is_wait() {
+            return self.failed(hold, now);
+        }
+        let (state, message) = match self.failures {
+            0 => (State::Waiting, waiting(&hold)),
+            n => (State::Error, format!("Sync failed (attempt {n}): {}", hold.message)),
+        };
+        let waiting_since = self.waiting_since.or(Some(now));
+        Self { state, message, waiting_since, failure: Some(hold), ..self.clone() }
+            .with_patience(now)
+    }
+
+    pub fn stopped(&self) -> Self {
+        Self {
+            state: State::Disconnected,
+            message: STOPPED.into(),
+            next_poll: None,
+            ..self.clone()
+        }
+    }
+
+    /// When the present wait will have lasted long enough to be reported.
+    pub fn patience_ends(&self) -> Option<Time> {
+        let untold = !self.wait_reported && self.failures < ALERT_AT;
+        self.waiting_since.filter(|_| untold).map(|since| since + PATIENCE)
+    }
+
+    fn with_patience(mut self, now: Time) -> Self {
+        self.wait_reported |= self.patience_ends().is_some_and(|end| end <= now);
+        self
+    }
+
+    /// Failures keep coming back: several lately, and not all in one stretch.
+    pub fn unreliable(&self) -> bool {
+        let stretches = (self.recent & !(self.recent >> 1)).count_ones();
+        self.recent.count_ones() >= 4 && stretches >= 2
+    }
+}
+
+fn waiting(failure: &Failure) -> String {
+    match failure.retry_at {
+        Some(end) => format!("Rate limited until {}. {}", clock_time(end), failure.message),
+        None => failure.message.clone(),
+    }
+}
+
+pub(crate) fn clock_time(time: Time) -> String {
+    time.with_timezone(&Local).format("%H:%M:%S").to_string()
+}

@@ -1,0 +1,138 @@
+//! Saves a connector's new health, with the history and the notifications that follow from it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use perch_connector::Time;
+use rusqlite::Connection;
+use tokio::time::Instant;
+
+use super::run::Task;
+use crate::api::{Level, Poll, PollOutcome, State};
+use crate::health::{ALERT_AT, Health, PATIENCE};
+use crate::outbox::{Act, Notice};
+use crate::page;
+use crate::store::connectors::{self, Connector};
+use crate::store::{Result, history, outbox, state};
+
+/// A sync under way.
+#[derive(Clone, Copy)]
+pub(super) struct Attempt {
+    pub started: Instant,
+    /// New messages so far.
+    pub new: u32,
+}
+
+impl Task {
+    /// Saves a health that comes with no batch.
+    pub(super) async fn save(
+        &self,
+        connector: &Arc<Connector>,
+        after: &Health,
+        attempt: Option<Attempt>,
+    ) {
+        let (now, holds) = (self.engine.now(), self.engine.http.holds());
+        let poll = attempt.map(|attempt| (attempt.new, attempt.started.elapsed()));
+        let saving = (connector.clone(), after.clone());
+        let saved = self.engine.store.write(move |db| {
+            if !holds.is_empty() {
+                state::set(db, state::HOST_HOLDS, &holds)?;
+            }
+            health(db, &saving.0, &saving.1, poll, now)
+        });
+        self.settled(connector, after, saved.await).await;
+    }
+
+    /// Ends the activity on show. A health that the disk refused is shown from memory.
+    pub(super) async fn settled(&self, connector: &Connector, health: &Health, saved: Result<()>) {
+        {
+            let mut live = self.slot.live();
+            live.activity = None;
+            live.unsaved = saved.is_err().then(|| Box::new(health.clone()));
+        }
+        self.engine.store.touch();
+        if let Err(error) = &saved {
+            log::error!("{}: {error}", connector.name);
+        }
+        self.engine.outbox.report_storage(saved.err()).await;
+    }
+}
+
+/// `poll` is the number of new messages and the time taken, if a poll was made.
+pub(super) fn health(
+    db: &Connection,
+    connector: &Connector,
+    after: &Health,
+    poll: Option<(u32, Duration)>,
+    now: Time,
+) -> Result<()> {
+    let before = connectors::get(db, connector.id)?.map(|saved| saved.health).unwrap_or_default();
+    connectors::set_health(db, connector.id, after)?;
+    queue_notices(db, connector, &before, after, now)?;
+    let Some((items, took)) = poll else { return Ok(()) };
+
+    let (outcome, level) = match after.state {
+        State::Error => (PollOutcome::Failed, Level::Error),
+        State::Waiting => (PollOutcome::Waited, Level::Warn),
+        _ => (PollOutcome::Ok, Level::Info),
+    };
+    let millis = took.as_millis().try_into().unwrap_or(u32::MAX);
+    history::add_poll(db, connector.id, &Poll { at: now, outcome, millis, items })?;
+    // A quiet poll or a wait that goes on would only push the lines that matter out of the log.
+    if outcome == PollOutcome::Failed || items > 0 || before.state != after.state {
+        let line = match after.failure.as_ref().and_then(|failure| failure.detail.as_ref()) {
+            Some(detail) => format!("{} ({detail})", after.message),
+            None => after.message.clone(),
+        };
+        let severity = if outcome == PollOutcome::Ok { log::Level::Info } else { log::Level::Warn };
+        log::log!(severity, "{}: {line}", connector.name);
+        history::add_line(db, connector.id, now, level, &line)?;
+    }
+    Ok(())
+}
+
+fn queue_notices(
+    db: &Connection,
+    Connector { id, name, .. }: &Connector,
+    before: &Health,
+    after: &Health,
+    now: Time,
+) -> Result<()> {
+    let queue =
+        |kind: &str, act: Act, due: Time| outbox::put(db, &format!("{kind}:{id}"), &act, due);
+    let notice = |title: &str, text: &str| {
+        Act::Notify(
+            Notice::lasting(title, format!("{name}: {text}"), page::connector(name)).about(*id),
+        )
+    };
+
+    let reason = after.failure.as_ref().map_or("", |failure| &failure.message);
+    if before.failures < ALERT_AT && after.failures >= ALERT_AT {
+        // A connector that flaps is reported again only if it stays down.
+        let again = before.recovered.filter(|_| before.alerted_for.as_deref() == Some(reason));
+        let due = again.map_or(now, |recovered| now.max(recovered + PATIENCE));
+        queue(
+            "alert",
+            Act::Notify(Notice::sync_error(name, reason, page::connector(name)).about(*id)),
+            due,
+        )?;
+    } else if before.failures >= ALERT_AT && after.failures == 0 {
+        queue("alert", Act::Withdraw, now)?;
+    }
+
+    if before.wait_reported != after.wait_reported {
+        let act = if after.wait_reported {
+            notice("Still Waiting", &after.message)
+        } else {
+            Act::Withdraw
+        };
+        queue("wait", act, now)?;
+    }
+
+    if before.warning != after.warning {
+        let act =
+            after.warning.as_ref().map(|warning| notice("Attention Needed", &warning.message));
+        queue("warning", act.unwrap_or(Act::Withdraw), now)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,256 @@
+//! The loop of one connector, in the order in which it happens.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use chrono::TimeDelta;
+use perch_connector::{Batch, Context, Failure, FailureKind, Next, Source, Time};
+use serde_json::Value;
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+use super::Slot;
+use super::record::{self, Attempt};
+use crate::api::{State, Synced};
+use crate::health::{Health, STARTING};
+use crate::secrets::Scrubber;
+use crate::store::connectors::{self, Connector};
+use crate::store::intake::Intake;
+use crate::{Engine, schedule, step};
+
+/// A sync with more pages than this is going round in circles.
+const PAGE_LIMIT: u32 = 10_000;
+/// While pages keep coming, their messages wait this long to share one notification.
+const GATHER: TimeDelta = TimeDelta::seconds(10);
+
+pub(super) struct Task {
+    pub engine: Engine,
+    pub id: i64,
+    pub slot: Arc<Slot>,
+    /// Otherwise it only serves those who ask for a sync, and its result stays as the status.
+    pub looping: bool,
+    /// The user caused its start, so the first poll goes past any cache lifetime.
+    pub forced: bool,
+}
+
+struct Loop {
+    task: Task,
+    connector: Arc<Connector>,
+    health: Health,
+    interval: TimeDelta,
+    /// Kept between polls for plugins that hold a connection, and dropped after a failure.
+    open: Option<Open>,
+}
+
+struct Open {
+    source: Box<dyn Source>,
+    cx: Context,
+    timeout: Duration,
+    scrubber: Scrubber,
+}
+
+impl Task {
+    /// Step 7: stopping drops whatever is under way, a sleep or a request. A change of settings
+    /// stops the task too, so a poll that began before it is never committed.
+    pub async fn run(self, stop: CancellationToken) {
+        stop.run_until_cancelled(async {
+            let connector = self.load().await;
+            Loop::new(self, connector).run().await;
+        })
+        .await;
+    }
+
+    pub(super) async fn load(&self) -> Connector {
+        let id = self.id;
+        loop {
+            match self.engine.store.read(move |db| connectors::get(db, id)).await {
+                Ok(Some(connector)) => return connector,
+                Ok(None) => self.show(State::Error, "This connector was removed."),
+                Err(error) => self.show(State::Error, &error.to_string()),
+            }
+            self.slot.dismiss_waiters();
+            tokio::time::sleep(Duration::from_secs(10)).await;
+        }
+    }
+
+    pub(super) fn show(&self, state: State, message: &str) {
+        self.slot.live().activity = Some((state, message.to_owned()));
+        self.engine.store.touch();
+    }
+}
+
+impl Loop {
+    fn new(task: Task, connector: Connector) -> Self {
+        let health = connector.health.clone();
+        health.failure.iter().for_each(|failure| task.slot.hold(failure));
+        Self {
+            task,
+            connector: Arc::new(connector),
+            health,
+            interval: TimeDelta::zero(),
+            open: None,
+        }
+    }
+
+    async fn run(mut self) {
+        let slot = self.task.slot.clone();
+        loop {
+            let waiting = slot.waiting();
+            let forced = std::mem::take(&mut self.task.forced) || waiting > 0;
+            // Boxed, so that a sleeping loop does not hold the memory of a poll.
+            Box::pin(self.attempt(forced)).await;
+            let (ok, message) =
+                (self.health.state == State::Connected, self.health.message.clone());
+            slot.answer(waiting, &Synced { name: self.connector.name.clone(), ok, message });
+            match self.health.next_poll {
+                Some(due) => self.sleep(due).await,
+                None if slot.vacate() => return,
+                None => {}
+            }
+        }
+    }
+
+    async fn attempt(&mut self, forced: bool) {
+        let engine = self.task.engine.clone();
+        // Nothing goes past a rate limit, not even "Sync now".
+        if let Some(hold) = self.task.slot.held(engine.now()) {
+            let mut health = self.health.held(hold.clone(), engine.now());
+            health.next_poll = hold.retry_at.filter(|_| self.task.looping);
+            return self.settle(health, None).await;
+        }
+        let mut attempt = Attempt { started: Instant::now(), new: 0 };
+        let Err(failure) = self.sync(forced, &mut attempt).await else { return };
+
+        // Steps 5 and 6: count the failure and back off. `record` queues the alert at the third.
+        self.open = None;
+        if failure.kind == FailureKind::Auth {
+            engine.vault.distrust(&self.connector.uid);
+        }
+        self.task.slot.hold(&failure);
+        let mut health = self.health.failed(failure, engine.now());
+        let due = schedule::next_poll(&health, self.interval, engine.now(), fastrand::f64());
+        health.next_poll = self.task.looping.then_some(due);
+        self.settle(health, Some(attempt)).await;
+    }
+
+    /// Polls through the last page.
+    async fn sync(&mut self, forced: bool, attempt: &mut Attempt) -> Result<(), Failure> {
+        // Step 1: restore the cursor.
+        let id = self.task.id;
+        let mut cursor = self.task.engine.store.read(move |db| connectors::cursor(db, id)).await?;
+        let mut open = match self.open.take() {
+            Some(open) => open,
+            None => self.connect().await?,
+        };
+        open.cx.forced = forced;
+
+        // Step 2.
+        self.task.show(State::Syncing, STARTING);
+        for _ in 0..PAGE_LIMIT {
+            // Step 3: poll under a deadline, and commit in one transaction.
+            let (source, from) = (&mut open.source, cursor.clone());
+            let poll =
+                step::bounded(
+                    &open.cx,
+                    open.timeout,
+                    |cx| async move { source.poll(&cx, from).await },
+                );
+            let batch = poll.await.map_err(|failure| open.scrubber.failure(failure))?;
+            let more = batch.next == Next::More;
+            if more && cursor.as_ref() == Some(&batch.cursor) {
+                break;
+            }
+            cursor = more.then(|| batch.cursor.clone());
+            self.commit(batch, attempt).await?;
+            if !more {
+                self.open = Some(open);
+                return Ok(());
+            }
+            self.task.show(State::Syncing, &format!("Syncing... {} new so far", attempt.new));
+        }
+        Err(Failure::remote("The service's pages never end. Check the address."))
+    }
+
+    async fn connect(&mut self) -> Result<Open, Failure> {
+        let Self { task, connector, .. } = self;
+        let plugin = task.engine.plugin(&connector.plugin)?;
+        let (manifest, settings) = (plugin.manifest(), &connector.settings);
+        self.interval = settings.interval(manifest);
+        if self.health.state == State::Disconnected {
+            task.show(State::Connecting, "Connecting...");
+        }
+        let whole = settings.whole(manifest, &task.engine.vault, &connector.uid).await?;
+        let (engine, slot) = (task.engine.clone(), task.slot.clone());
+        let progress = Arc::new(move |text: &str| {
+            slot.live().activity =
+                Some((State::Syncing, perch_connector::text::one_line(text, 200)));
+            engine.store.touch();
+        });
+        Ok(Open {
+            source: whole.open(&*plugin)?,
+            cx: Context { progress, ..task.engine.context(connector, manifest) },
+            timeout: settings.timeout(manifest),
+            scrubber: whole.scrubber,
+        })
+    }
+
+    /// Messages, events, outbox rows and the cursor together, and with the last page, step 4.
+    async fn commit(&mut self, batch: Batch<Value>, attempt: &mut Attempt) -> Result<(), Failure> {
+        let (connector, before, mut so_far) =
+            (self.connector.clone(), self.health.clone(), *attempt);
+        let now = self.task.engine.now();
+        let due = match batch.next {
+            Next::NotBefore(earliest) => earliest.max(now + self.interval),
+            _ => now + self.interval,
+        };
+        let next_poll = self.task.looping.then_some(due);
+        let took = attempt.started.elapsed();
+        let committed = self.task.engine.store.write(move |db| {
+            let mut intake = Intake::new(db, &connector, now)?;
+            for source in &batch.known {
+                intake.remember(source)?;
+            }
+            for item in batch.items {
+                so_far.new += u32::from(intake.take(item)?);
+            }
+            connectors::set_cursor(db, connector.id, &batch.cursor)?;
+            if batch.next == Next::More {
+                intake.announce_at(now + GATHER)?;
+                return Ok((so_far, None));
+            }
+            intake.announce_at(now)?;
+            connectors::set_primed(db, connector.id)?;
+            let health = Health { next_poll, ..before.succeeded(so_far.new, batch.warning, now) };
+            record::health(db, &connector, &health, Some((so_far.new, took)), now)?;
+            Ok((so_far, Some(health)))
+        });
+        let (so_far, health) = committed.await?;
+        *attempt = so_far;
+        if let Some(health) = health {
+            self.task.settled(&self.connector, &health, Ok(())).await;
+            self.health = health;
+        }
+        Ok(())
+    }
+
+    async fn settle(&mut self, health: Health, attempt: Option<Attempt>) {
+        self.task.save(&self.connector, &health, attempt).await;
+        self.health = health;
+    }
+
+    /// Until the next poll is due, someone asks for one, or the service pushes word of a change.
+    async fn sleep(&mut self, due: Time) {
+        let due = self.health.patience_ends().map_or(due, |end| end.min(due));
+        let pushed = async {
+            match &mut self.open {
+                Some(open) => open.source.changed().await,
+                None => std::future::pending().await,
+            }
+        };
+        tokio::select! {
+            () = self.task.engine.alarm.until(due) => {}
+            () = self.task.slot.asked() => {}
+            () = pushed => {}
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! POSTs to an address that the user gave, with its optional secret header.
+
+use std::time::Duration;
+
+use perch_connector::http::{Credential, Reply, host_of};
+use perch_connector::{Context, Failure, Secret, Time, form};
+use rusqlite::Connection;
+use url::Url;
+
+use super::{Act, Endpoint, Notice, Post};
+use crate::api::{CallbackState, SecretInput, SecretPlace};
+use crate::health::ALERT_AT;
+use crate::secrets::Scrubber;
+use crate::settings::{holds_login, variable_name};
+use crate::store::{self, outbox, watches};
+use crate::{ApiError, Engine, page, step};
+
+const TIMEOUT: Duration = Duration::from_secs(30);
+
+impl Endpoint {
+    /// The keys of its entries in the keyring.
+    pub fn keyring_keys(&self) -> impl Iterator<Item = &'static str> {
+        let url = self.url.is_none().then_some("url");
+        url.into_iter().chain((self.secret == Some(SecretPlace::Keyring)).then_some("secret"))
+    }
+}
+
+impl Engine {
+    /// Checks an endpoint as typed and puts its secrets in the keyring. Errors name the fields
+    /// `url`, `header` and `secret`.
+    pub(crate) async fn keep_endpoint(
+        &self,
+        owner: &str,
+        url: &str,
+        private: bool,
+        header: &str,
+        secret: Option<SecretInput>,
+    ) -> Result<Endpoint, ApiError> {
+        let url = form::web_address(url).map_err(|why| Failure::settings("url", why))?;
+        let header = header.trim().trim_end_matches(':').to_owned();
+        Credential::header(&url, &header, &Secret::new(""))
+            .map_err(|failure| failure.on("header"))?;
+        let secret = match secret {
+            Some(SecretInput::Env(name)) => Some(SecretPlace::Env(variable_name("secret", &name)?)),
+            Some(SecretInput::Keyring(text)) if !text.trim().is_empty() => {
+                let secret = Secret::new(text.trim());
+                Credential::header(&url, &header, &secret)
+                    .map_err(|failure| failure.on("secret"))?;
+                self.vault
+                    .set(owner, "secret", secret)
+                    .await
+                    .map_err(|e| Failure::from(e).on("secret"))?;
+                Some(SecretPlace::Keyring)
+            }
+            _ => None,
+        };
+        let private = private || holds_login(url.as_str());
+        if private {
+            let address = Secret::new(url.as_str());
+            self.vault.set(owner, "url", address).await.map_err(|e| Failure::from(e).on("url"))?;
+        }
+        let host = host_of(&url);
+        Ok(Endpoint {
+            owner: owner.to_owned(),
+            url: (!private).then(|| url.into()),
+            host,
+            header,
+            secret,
+        })
+    }
+
+    pub(super) async fn post(&self, Post { to, body, key, .. }: &Post) -> Result<(), Failure> {
+        let mut scrubber = Scrubber::default();
+        let address = match &to.url {
+            Some(url) => Secret::new(url),
+            None => self.vault.fetch(&to.owner, "url", &SecretPlace::Keyring).await?,
+        };
+        scrubber.learn(&address);
+        let url = Url::parse(address.expose())
+            .map_err(|_| Failure::settings("url", "The saved address is not valid."))?;
+        let mut credential = None;
+        if let Some(place) = &to.secret {
+            let secret = self.vault.fetch(&to.owner, "secret", place).await?;
+            scrubber.learn(&secret);
+            credential =
+                Some(Credential::header(&url, &to.header, &Secret::new(secret.expose().trim()))?);
+        }
+        let cx = Context::new(self.http.clone());
+        let sending = step::bounded(&cx, TIMEOUT, |cx| async move {
+            let request = cx.http.post(url).header("content-type", "application/json");
+            let request = request.header("idempotency-key", key).body(body.as_str());
+            let request = credential.iter().fold(request, |request, one| request.credential(one));
+            accepted(&request.send().await?)
+        });
+        sending.await.map_err(|failure| scrubber.failure(failure))
+    }
+}
+
+fn accepted(reply: &Reply) -> Result<(), Failure> {
+    if reply.status.is_success() { Ok(()) } else { Err(reply.failure("url", "secret")) }
+}
+
+/// Shows how a POST is doing where the user will look for it, and alerts at its third failure.
+pub(super) fn record(
+    db: &Connection,
+    post: &Post,
+    attempts: u32,
+    failure: Option<&Failure>,
+    now: Time,
+) -> store::Result<()> {
+    let Some(watch) = watches::get(db, post.watch)? else { return Ok(()) };
+    let error = failure.map(|failure| failure.message.clone());
+    let delivered = failure.is_none().then_some(now);
+    watches::set_delivery(db, watch.id, &CallbackState { attempts, delivered, error })?;
+    let tag = format!("watch:{}:callback-alert", watch.id);
+    match failure {
+        Some(failure) if attempts == ALERT_AT => {
+            let body = format!(
+                "{}: Failed to call back after {attempts} attempts: {}",
+                watch.name, failure.message
+            );
+            outbox::put(
+                db,
+                &tag,
+                &Act::Notify(Notice::lasting("Callback Error", body, page::watch(watch.id))),
+                now,
+            )
+        }
+        None if attempts > ALERT_AT => outbox::put(db, &tag, &Act::Withdraw, now),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,131 @@
+//! Connectors: their settings, health and cursors.
+
+use perch_connector::Time;
+use rusqlite::{Connection, Row};
+use serde_json::Value;
+
+use super::Result;
+use super::columns::{Columns, Json, Millis, Sql};
+use crate::health::Health;
+use crate::settings::Settings;
+
+#[derive(Debug, Clone)]
+pub struct Connector {
+    pub id: i64,
+    pub uid: String,
+    pub name: String,
+    pub plugin: String,
+    pub settings: Settings,
+    pub added: Time,
+    pub paused: bool,
+    pub removed: bool,
+    pub acknowledged: bool,
+    pub health: Health,
+}
+
+fn read(row: &Row<'_>) -> rusqlite::Result<Connector> {
+    let (plain, secrets) = (row.json("settings")?, row.json("secrets")?);
+    Ok(Connector {
+        id: row.get("id")?,
+        uid: row.get("uid")?,
+        name: row.get("name")?,
+        plugin: row.get("plugin")?,
+        settings: Settings { plain, secrets, ..Settings::default() },
+        added: row.time("added")?,
+        paused: row.get("paused")?,
+        removed: row.get("removed")?,
+        acknowledged: row.get("acknowledged")?,
+        health: row.json("health")?,
+    })
+}
+
+pub fn all(db: &Connection) -> Result<Vec<Connector>> {
+    db.rows("SELECT * FROM connectors WHERE NOT removed ORDER BY name COLLATE NOCASE", [], read)
+}
+
+pub fn named(db: &Connection, name: &str) -> Result<Option<Connector>> {
+    db.first("SELECT * FROM connectors WHERE name = ? AND NOT removed", [name], read)
+}
+
+/// Finds a removed one too, until it is purged.
+pub fn get(db: &Connection, id: i64) -> Result<Option<Connector>> {
+    db.first("SELECT * FROM connectors WHERE id = ?", [id], read)
+}
+
+pub fn insert(
+    db: &Connection,
+    uid: &str,
+    name: &str,
+    plugin: &str,
+    settings: &Settings,
+    added: Time,
+) -> Result<i64> {
+    db.value(
+        "INSERT INTO connectors (uid, name, plugin, settings, secrets, added)
+         VALUES (?, ?, ?, ?, ?, ?) RETURNING id",
+        (uid, name, plugin, Json(&settings.plain), Json(&settings.secrets), Millis(added)),
+    )
+}
+
+/// New settings are a new chance, so an alert that comes again is no longer held back.
+pub fn update(db: &Connection, id: i64, name: &str, settings: &Settings) -> Result<()> {
+    let sql = "UPDATE connectors SET name = ?, settings = ?, secrets = ?,
+               health = json_remove(health, '$.alertedFor') WHERE id = ?";
+    db.run(sql, (name, Json(&settings.plain), Json(&settings.secrets), id)).map(drop)
+}
+
+pub fn set_paused(db: &Connection, id: i64, paused: bool) -> Result<()> {
+    db.run("UPDATE connectors SET paused = ? WHERE id = ?", (paused, id)).map(drop)
+}
+
+pub fn set_removed(db: &Connection, id: i64, removed: bool) -> Result<()> {
+    db.run("UPDATE connectors SET removed = ? WHERE id = ?", (removed, id)).map(drop)
+}
+
+pub fn acknowledge(db: &Connection, id: i64) -> Result<()> {
+    db.run("UPDATE connectors SET acknowledged = 1 WHERE id = ?", [id]).map(drop)
+}
+
+/// Takes its messages, events, keys and history along.
+pub fn delete(db: &Connection, id: i64) -> Result<()> {
+    db.run("DELETE FROM connectors WHERE id = ?", [id]).map(drop)
+}
+
+pub fn set_health(db: &Connection, id: i64, health: &Health) -> Result<()> {
+    let sql = "UPDATE connectors SET health = ?, acknowledged = acknowledged AND ? WHERE id = ?";
+    db.run(sql, (Json(health), health.failure.is_some(), id)).map(drop)
+}
+
+/// Those whose status says that a loop is running.
+pub fn looping(db: &Connection) -> Result<Vec<i64>> {
+    let sql = "SELECT id FROM connectors WHERE health ->> '$.nextPoll' NOT NULL";
+    db.rows(sql, [], |row| row.get(0))
+}
+
+pub fn mark_stopped(db: &Connection, ids: &[i64]) -> Result<()> {
+    for &id in ids {
+        if let Some(connector) = get(db, id)? {
+            set_health(db, id, &connector.health.stopped())?;
+        }
+    }
+    Ok(())
+}
+
+pub fn cursor(db: &Connection, id: i64) -> Result<Option<Value>> {
+    db.first("SELECT cursor FROM cursors WHERE connector = ?", [id], |row| row.json("cursor"))
+}
+
+pub fn set_cursor(db: &Connection, id: i64, cursor: &Value) -> Result<()> {
+    let sql = "INSERT INTO cursors VALUES (?1, ?2)
+               ON CONFLICT DO UPDATE SET cursor = ?2 WHERE cursor != ?2";
+    db.run(sql, (id, Json(cursor))).map(drop)
+}
+
+/// Whether its first sync is over.
+pub fn is_primed(db: &Connection, id: i64) -> Result<bool> {
+    db.value("SELECT primed FROM connectors WHERE id = ?", [id])
+}
+
+pub fn set_primed(db: &Connection, id: i64) -> Result<()> {
+    db.run("UPDATE connectors SET primed = 1 WHERE id = ? AND NOT primed", [id]).map(drop)
+}

@@ -1,0 +1,46 @@
+//! What can go wrong with the database, in words that say what to do.
+
+use perch_connector::Failure;
+use rusqlite::ErrorCode;
+
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error("{}", explain(.0))]
+    Sqlite(#[from] rusqlite::Error),
+    #[error(
+        "This data folder was written by a newer Perch (format {found}; this one reads up to \
+         {known}). Update Perch. Nothing was changed."
+    )]
+    Newer { found: u32, known: u32 },
+    #[error("Perch is stopping. Try again.")]
+    Closed,
+}
+
+fn explain(error: &rusqlite::Error) -> &'static str {
+    match error.sqlite_error_code() {
+        Some(ErrorCode::DiskFull) => "The disk is full, so Perch cannot save. Free some space.",
+        Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => {
+            "Perch may not write to its data folder. Check the folder's permissions."
+        }
+        Some(ErrorCode::SystemIoFailure) => {
+            "The disk refused a write, so Perch cannot save. Check that it has room and is writable."
+        }
+        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
+            "The database is damaged. Move perch.db out of the data folder to start afresh."
+        }
+        Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
+            "Another program has locked Perch's database. Close it."
+        }
+        _ => "Perch could not use its database.",
+    }
+}
+
+impl From<StoreError> for Failure {
+    fn from(error: StoreError) -> Self {
+        let failure = Self::internal(error.to_string());
+        match error {
+            StoreError::Sqlite(cause) => failure.detail(cause),
+            _ => failure,
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! The runs of a watch.
+
+use perch_connector::{Failure, Time};
+use rusqlite::{Connection, Row};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Result;
+use super::columns::{Columns, Json, Sql, Word};
+use super::watches::Plan;
+use crate::api::{Phase, RunResult, RunView};
+use crate::health::ALERT_AT;
+
+const OPEN: &str = "phase IN ('queued', 'starting', 'running')";
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Run {
+    pub position: u32,
+    pub phase: Phase,
+    /// Failed reads in a row.
+    pub failures: u32,
+    pub progress: Progress,
+    /// `None` for a run that is only followed.
+    pub input: Option<Value>,
+    pub data: Value,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Progress {
+    pub run_id: Option<String>,
+    pub service_status: Option<String>,
+    pub url: Option<String>,
+    pub error: Option<String>,
+    pub started: Option<Time>,
+    pub ended: Option<Time>,
+    pub failure: Option<Box<Failure>>,
+    /// How often the user had it started anew. Part of its idempotency key.
+    pub attempt: u32,
+    /// Its start may have reached the service, with the answer lost.
+    pub uncertain: bool,
+}
+
+impl Run {
+    pub fn new(position: u32, run_id: Option<String>, input: Option<Value>) -> Self {
+        let progress = Progress { run_id, ..Progress::default() };
+        Self { position, phase: Phase::Queued, failures: 0, progress, input, data: Value::Null }
+    }
+
+    pub fn end(&mut self, phase: Phase, error: Option<String>, now: Time) {
+        (self.phase, self.failures) = (phase, 0);
+        self.progress =
+            Progress { error, ended: Some(now), failure: None, ..self.progress.clone() };
+    }
+
+    /// A run that timed out may still be going, so it is followed again and never started twice.
+    /// An uncertain start keeps its key, so a service that knows keys gives the first run back.
+    pub fn requeue(&mut self) {
+        let anew = self.phase == Phase::Failed && self.input.is_some();
+        let Progress { run_id, attempt, uncertain, .. } = std::mem::take(&mut self.progress);
+        let attempt = attempt + u32::from(anew && !uncertain);
+        self.progress = Progress {
+            run_id: run_id.filter(|_| !anew),
+            attempt,
+            uncertain,
+            ..Progress::default()
+        };
+        self.phase = Phase::Queued;
+    }
+
+    pub fn result(self) -> RunResult {
+        let Progress { run_id, error, .. } = self.progress;
+        RunResult { run_id, status: self.phase.status(), data: self.data, error }
+    }
+
+    pub fn view(self, plan: &Plan) -> RunView {
+        let Progress { run_id, service_status, url, error, started, ended, failure, .. } =
+            self.progress;
+        RunView {
+            run_id,
+            phase: self.phase,
+            service_status,
+            url,
+            input: self.input.unwrap_or_default(),
+            data: self.data,
+            error,
+            started,
+            ended,
+            deadline: plan.deadline(started).filter(|_| ended.is_none()),
+            failure: failure.map(|failure| *failure),
+        }
+    }
+}
+
+fn read(row: &Row<'_>) -> rusqlite::Result<Run> {
+    Ok(Run {
+        position: row.get("position")?,
+        phase: row.get::<_, Word<Phase>>("phase")?.0,
+        failures: row.get("failures")?,
+        progress: row.json("progress")?,
+        input: row.get::<_, Option<Json<Value>>>("input")?.map(|input| input.0),
+        data: row.json("data")?,
+    })
+}
+
+pub fn save(db: &Connection, watch: i64, run: &Run) -> Result<()> {
+    let Run { position, phase, failures, progress, input, data } = run;
+    let values = (
+        watch,
+        position,
+        Word(phase),
+        failures,
+        Json(progress),
+        input.as_ref().map(Json),
+        Json(data),
+    );
+    db.run("REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?)", values).map(drop)
+}
+
+pub fn all(db: &Connection, watch: i64) -> Result<Vec<Run>> {
+    db.rows("SELECT * FROM runs WHERE watch = ? ORDER BY position", [watch], read)
+}
+
+/// What is left of the batch under way, or else the next one. `started` picks the runs that the
+/// watch starts, or those that it only follows.
+pub fn batch(db: &Connection, watch: i64, started: bool, size: u32) -> Result<Vec<Run>> {
+    let pick = |phases: &str| {
+        let sql = format!(
+            "SELECT * FROM runs WHERE watch = ? AND (input NOT NULL) = ? AND {phases} ORDER BY position LIMIT ?"
+        );
+        db.rows(&sql, (watch, started, size), read)
+    };
+    let begun = pick("phase IN ('starting', 'running')")?;
+    if begun.is_empty() || size == u32::MAX { pick(OPEN) } else { Ok(begun) }
+}
+
+pub fn counts(db: &Connection, watch: i64) -> Result<Vec<(Phase, u32)>> {
+    let sql = "SELECT phase, count(*) FROM runs WHERE watch = ? GROUP BY phase";
+    db.rows(sql, [watch], |row| Ok((row.get::<_, Word<Phase>>(0)?.0, row.get(1)?)))
+}
+
+/// Among the open runs: the earliest start, and the failure that has lasted longest.
+pub fn outlook(db: &Connection, watch: i64) -> Result<(Option<Time>, Option<Failure>)> {
+    let started =
+        format!("SELECT min(progress -> 'started') AS found FROM runs WHERE watch = ? AND {OPEN}");
+    let failure = format!(
+        "SELECT progress -> 'failure' AS found FROM runs
+         WHERE watch = ? AND {OPEN} AND progress ->> 'failure' NOT NULL ORDER BY failures DESC LIMIT 1"
+    );
+    let started = db.first(&started, [watch], |row| row.json("found"))?.flatten();
+    Ok((started, db.first(&failure, [watch], |row| row.json("found"))?))
+}
+
+/// Whether any run has failed to be read often enough for an alert.
+pub fn any_alarming(db: &Connection, watch: i64) -> Result<bool> {
+    let sql =
+        format!("SELECT EXISTS (SELECT 1 FROM runs WHERE watch = ? AND {OPEN} AND failures >= ?)");
+    db.value(&sql, (watch, ALERT_AT))
+}

@@ -1,0 +1,31 @@
+//! Single values that belong to no connector.
+
+use std::marker::PhantomData;
+
+use perch_connector::Time;
+use rusqlite::Connection;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::Result;
+use super::columns::{Columns, Json, Sql};
+
+pub struct Key<T>(&'static str, PhantomData<T>);
+
+/// Part of every keyring entry's name, so that two folders never share one.
+pub const FOLDER_ID: Key<String> = Key("folderId", PhantomData);
+pub const PAUSED: Key<bool> = Key("paused", PhantomData);
+pub const MUTED_UNTIL: Key<Option<Time>> = Key("mutedUntil", PhantomData);
+/// Hosts that asked for a pause, which a restart must not cut short.
+pub const HOST_HOLDS: Key<Vec<(String, Time)>> = Key("hostHolds", PhantomData);
+/// The last message that search knows.
+pub const INDEXED: Key<i64> = Key("indexed", PhantomData);
+
+pub fn get<T: DeserializeOwned + Default>(db: &Connection, key: Key<T>) -> Result<T> {
+    let sql = "SELECT value FROM state WHERE key = ?";
+    Ok(db.first(sql, [key.0], |row| row.json("value"))?.unwrap_or_default())
+}
+
+pub fn set<T: Serialize>(db: &Connection, key: Key<T>, value: &T) -> Result<()> {
+    db.run("REPLACE INTO state VALUES (?, ?)", (key.0, Json(value))).map(drop)
+}

@@ -1,0 +1,84 @@
+//! The end of a watch, in one transaction: a message, an event, a notification and the callback.
+
+use perch_connector::text::one_line;
+use perch_connector::{Classification, Event, Message, Time};
+use rusqlite::Connection;
+use serde_json::json;
+
+use crate::api::{RunResult, WatchStatus};
+use crate::outbox::{Act, Notice, Post};
+use crate::page;
+use crate::store::intake::{self, Arrival};
+use crate::store::{Result, events, outbox, watches};
+
+/// The most runs that the message lists. The watch's page has them all.
+const LISTED: usize = 20;
+
+pub(super) fn conclude(db: &Connection, id: i64, now: Time) -> Result<()> {
+    let Some(mut watch) = watches::get(db, id)?.filter(|watch| watch.finished.is_none()) else {
+        return Ok(());
+    };
+    watches::finish(db, id, now)?;
+    watch.finished = Some(now);
+    let (summary, result) = (watches::summary(db, &watch)?, watches::result(db, &watch)?);
+
+    let title = format!("{} {}", watch.name, verb(result.status));
+    let mut troubled = result.results.iter().filter(|run| run.status != WatchStatus::Completed);
+    let headline = match (&result.results[..], troubled.clone().find_map(|run| run.error.as_ref()))
+    {
+        ([_], Some(error)) => one_line(error, 300),
+        _ => summary.progress,
+    };
+    let lines = troubled.by_ref().take(if result.results.len() > 1 { LISTED } else { 0 }).map(line);
+    let message = Message {
+        source: format!("perch:watch:{}:v{}", watch.uid, watch.round),
+        channel: "watches".into(),
+        title: Some(title.clone()),
+        content: std::iter::once(headline.clone()).chain(lines).collect::<Vec<_>>().join("\n"),
+        metadata: json!({"watchId": id, "status": result.status}).as_object().cloned(),
+        thread_id: Some(format!("watch:{}", watch.uid)),
+        classification: Some(Classification::Automated),
+        ..Message::default()
+    };
+    // The watch's own notification tells of it.
+    let message = intake::insert(
+        db,
+        watch.connector,
+        message,
+        Arrival { at: now, read: false, announce: false },
+    )?;
+
+    let body = json!(result);
+    let mut payload = body.clone();
+    (payload["id"], payload["name"]) = (id.into(), watch.name.into());
+    events::insert(
+        db,
+        watch.connector,
+        &Event::new("watch.finished", payload),
+        Some(message),
+        now,
+    )?;
+
+    let notice = Notice::passing(&title, headline, page::watch(id));
+    outbox::put(db, &format!("watch:{id}:end"), &Act::Notify(notice), now)?;
+    if let Some(to) = watch.plan.callback {
+        let key = format!("perch-{}-{}", watch.uid, watch.round);
+        let post = Post { to, body: body.to_string(), key, watch: id };
+        outbox::put(db, &format!("watch:{id}:callback:{}", watch.round), &Act::Post(post), now)?;
+    }
+    Ok(())
+}
+
+fn verb(status: WatchStatus) -> &'static str {
+    match status {
+        WatchStatus::Running => "is running",
+        WatchStatus::Completed => "completed",
+        WatchStatus::Failed => "failed",
+        WatchStatus::Timeout => "timed out",
+    }
+}
+
+fn line(run: &RunResult) -> String {
+    let error = one_line(run.error.as_deref().unwrap_or_default(), 300);
+    format!("{} {}: {error}", run.run_id.as_deref().unwrap_or("A run"), verb(run.status))
+}

@@ -1,0 +1,173 @@
+//! One watch: batch after batch, with each run of a batch on a schedule of its own, so that a run
+//! that hangs or fails delays no other.
+
+use std::sync::Arc;
+
+use futures_util::future::try_join_all;
+use perch_connector::{Failure, FailureKind, Time};
+use tokio::sync::{Mutex, Notify, Semaphore, watch};
+
+use super::{Service, command, finish};
+use crate::health::ALERT_AT;
+use crate::loops::Slot;
+use crate::outbox::{Act, Notice};
+use crate::store::runs::{self, Run};
+use crate::store::watches::{self, Watch};
+use crate::store::{Result, connectors, outbox, state};
+use crate::{Engine, page, schedule};
+
+const BATCH_SIZE: u32 = 10;
+/// Calls under way at once. The other runs wait here, where they cost next to no memory.
+const AT_ONCE: usize = 24;
+
+pub(super) struct Follower {
+    pub engine: Engine,
+    /// Replaced when the user extends or cancels the watch, or changes its connector.
+    pub watch: watch::Sender<Arc<Watch>>,
+    pub turns: Semaphore,
+    slot: Arc<Slot>,
+    service: Mutex<Option<Arc<Service>>>,
+}
+
+pub(super) async fn to_its_end(engine: &Engine, id: i64, nudge: &Notify) -> Result<()> {
+    let load = || engine.store.read(move |db| watches::get(db, id));
+    let Some(watch) = load().await?.filter(|watch| watch.finished.is_none()) else { return Ok(()) };
+    if let Some(token) = &watch.plan.command {
+        return command::await_end(engine, &watch, token, nudge).await;
+    }
+    let follower = Arc::new(Follower {
+        engine: engine.clone(),
+        slot: watch.connector.map(|id| engine.loops.slot(id)).unwrap_or_default(),
+        watch: watch::Sender::new(Arc::new(watch)),
+        turns: Semaphore::new(AT_ONCE),
+        service: Mutex::default(),
+    });
+    let steering = async {
+        loop {
+            nudge.notified().await;
+            if let Ok(Some(watch)) = load().await {
+                follower.service.lock().await.take();
+                follower.watch.send_replace(Arc::new(watch));
+            }
+        }
+    };
+    tokio::select! {
+        () = steering => {}
+        followed = async { tokio::try_join!(follower.batches(false), follower.batches(true)) } => drop(followed?),
+    }
+    let now = engine.now();
+    engine.store.write(move |db| finish::conclude(db, id, now)).await
+}
+
+impl Follower {
+    pub fn watch(&self) -> Arc<Watch> {
+        self.watch.borrow().clone()
+    }
+
+    async fn batches(self: &Arc<Self>, started: bool) -> Result<()> {
+        let watch = self.watch();
+        let (id, size) = (
+            watch.id,
+            watch.plan.batch_size.unwrap_or(if started { BATCH_SIZE } else { u32::MAX }),
+        );
+        loop {
+            let batch =
+                self.engine.store.read(move |db| runs::batch(db, id, started, size)).await?;
+            if batch.is_empty() {
+                return Ok(());
+            }
+            let failures = batch.iter().filter_map(|run| run.progress.failure.as_ref());
+            failures.for_each(|failure| self.slot.hold(failure));
+            try_join_all(batch.into_iter().map(|run| self.follow(run))).await?;
+        }
+    }
+
+    async fn follow(self: &Arc<Self>, mut run: Run) -> Result<()> {
+        let mut orders = self.watch.subscribe();
+        let mut last_reads = 0;
+        loop {
+            let turn = self.turns.acquire().await;
+            orders.mark_unchanged();
+            // Boxed, so that a thousand sleeping runs do not each hold the memory of a request.
+            let due = match run.progress.run_id.clone() {
+                None => Box::pin(self.start(&mut run)).await?,
+                Some(id) => Box::pin(self.read(&mut run, &id, &mut last_reads)).await,
+            };
+            drop(turn);
+            if run.phase.has_ended() {
+                return Ok(());
+            }
+            let deadline =
+                self.watch().plan.deadline(run.progress.started).filter(|_| last_reads == 0);
+            tokio::select! {
+                () = Box::pin(self.engine.alarm.until(deadline.map_or(due, |end| end.min(due)))) => {}
+                _ = orders.changed() => {}
+            }
+        }
+    }
+
+    /// The connector's runs, unless its service has asked for a pause.
+    pub async fn service(&self) -> std::result::Result<Arc<Service>, Failure> {
+        if let Some(hold) = self.slot.held(self.engine.now()) {
+            return Err(Failure { kind: FailureKind::RateLimited, untouched: true, ..hold });
+        }
+        let mut cached = self.service.lock().await;
+        if let Some(service) = &*cached {
+            return Ok(service.clone());
+        }
+        let id = self.watch().connector.unwrap_or_default();
+        let connector = self.engine.store.read(move |db| connectors::get(db, id)).await?;
+        let connector = connector
+            .ok_or_else(|| Failure::settings("connector", "Its connector was removed."))?;
+        Ok(cached.insert(Arc::new(self.engine.service(&connector).await?)).clone())
+    }
+
+    /// Notes a failure on the run, and gives the time of the next try.
+    pub fn back_off(&self, run: &mut Run, failure: Failure) -> Time {
+        self.slot.hold(&failure);
+        run.failures += u32::from(!failure.is_wait());
+        let wait = match failure.kind {
+            FailureKind::RateLimited => chrono::TimeDelta::seconds(1),
+            _ => schedule::backoff(run.failures, fastrand::f64()),
+        };
+        let due = (self.engine.now() + wait).max(failure.retry_at.unwrap_or_default());
+        run.progress.failure = Some(Box::new(failure));
+        due
+    }
+
+    /// Saves a run, however long the disk refuses: what it says cannot always be learnt again.
+    /// The watch's alert comes with the first run to fail thrice, and goes with the last.
+    pub async fn save(&self, run: &Run) {
+        loop {
+            let (watch, run) = (self.watch(), run.clone());
+            let (now, holds) = (self.engine.now(), self.engine.http.holds());
+            let saving = self.engine.store.write(move |db| {
+                let alarmed = runs::any_alarming(db, watch.id)?;
+                runs::save(db, watch.id, &run)?;
+                if !holds.is_empty() {
+                    state::set(db, state::HOST_HOLDS, &holds)?;
+                }
+                let act = match &run.progress.failure {
+                    Some(failure) if !alarmed && run.failures >= ALERT_AT => {
+                        let notice = Notice::sync_error(
+                            &watch.name,
+                            &failure.message,
+                            page::watch(watch.id),
+                        );
+                        Act::Notify(Notice { connector: watch.connector, ..notice })
+                    }
+                    _ if alarmed && !runs::any_alarming(db, watch.id)? => Act::Withdraw,
+                    _ => return Ok(()),
+                };
+                outbox::put(db, &format!("watch:{}:alert", watch.id), &act, now)
+            });
+            let error = saving.await.err();
+            let saved = error.is_none();
+            self.engine.outbox.report_storage(error).await;
+            if saved {
+                return;
+            }
+            self.engine.alarm.until(now + schedule::backoff(1, 0.0)).await;
+        }
+    }
+}

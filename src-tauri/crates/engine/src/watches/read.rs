@@ -1,0 +1,115 @@
+//! One read of one run, and what it decides.
+
+use chrono::TimeDelta;
+use perch_connector::runs::{Outcome, Reading};
+use perch_connector::text::one_line;
+use perch_connector::{Failure, Time};
+
+use super::follow::Follower;
+use crate::api::Phase;
+use crate::step;
+use crate::store::runs::Run;
+
+pub(super) const CANCELLED: &str = "The run was cancelled.";
+/// A last read this long after the deadline means that Perch was closed or asleep. The network or
+/// the keyring may not be back yet, so it gets a few tries.
+const ABSENT: TimeDelta = TimeDelta::seconds(60);
+const LAST_READS: u32 = 3;
+
+impl Follower {
+    /// Gives the time of the next read, unless the run has ended.
+    pub async fn read(&self, run: &mut Run, id: &str, last_reads: &mut u32) -> Time {
+        let (before, began, watch) = (run.clone(), self.engine.now(), self.watch());
+        run.phase = Phase::Running;
+        run.progress.started.get_or_insert(began);
+        let mut due = began + watch.plan.interval();
+        match self.ask(id).await {
+            Ok(reading) => {
+                // Under its new id there is more to know at once.
+                due =
+                    if reading.moved_to.as_ref().is_some_and(|to| to != id) { began } else { due };
+                self.take(run, reading);
+            }
+            // A failed read never decides a run.
+            Err(failure) => due = self.back_off(run, failure),
+        }
+
+        let late = self.watch().plan.deadline(run.progress.started).map(|end| began - end);
+        // Timers may end a moment early by the wall clock.
+        let late = late.filter(|late| *late > -TimeDelta::milliseconds(50));
+        *last_reads = if late.is_some() { *last_reads + 1 } else { 0 };
+        let another_try =
+            run.progress.failure.is_some() && late > Some(ABSENT) && *last_reads < LAST_READS;
+        if !run.phase.has_ended() && watch.cancelling {
+            let error = self.cancel(run.progress.run_id.as_deref().unwrap_or(id)).await;
+            run.end(Phase::Failed, Some(error), self.engine.now());
+        } else if !run.phase.has_ended() && late.is_some() && !another_try {
+            run.end(Phase::Timeout, Some(timed_out(run)), self.engine.now());
+        }
+        if *run != before {
+            self.save(run).await;
+        }
+        due
+    }
+
+    async fn ask(&self, id: &str) -> Result<Reading, Failure> {
+        let service = self.service().await?;
+        let runs = &service.runs;
+        let read =
+            step::bounded(
+                &service.cx,
+                service.timeout,
+                |cx| async move { runs.read(&cx, id).await },
+            );
+        let mut reading = read.await.map_err(|failure| service.scrubber.failure(failure))?;
+        if let Outcome::Failed(error) = &mut reading.outcome {
+            *error = service.scrubber.text(error);
+        }
+        Ok(reading)
+    }
+
+    fn take(&self, run: &mut Run, Reading { status, outcome, url, moved_to }: Reading) {
+        let (progress, now) = (&mut run.progress, self.engine.now());
+        progress.service_status = Some(one_line(&status, 100));
+        progress.url = url.or(progress.url.take());
+        progress.run_id = moved_to.or(progress.run_id.take());
+        (run.failures, progress.failure) = (0, None);
+        match outcome {
+            Outcome::Running => {}
+            Outcome::Completed(data) => {
+                run.data = data;
+                run.end(Phase::Completed, None, now);
+            }
+            Outcome::Failed(error) => run.end(Phase::Failed, Some(error), now),
+            Outcome::Cancelled => run.end(Phase::Failed, Some(CANCELLED.into()), now),
+        }
+    }
+
+    /// Gives the run's error, which says whether its service has really stopped it.
+    async fn cancel(&self, id: &str) -> String {
+        let asking = async {
+            let service = self.service().await?;
+            let runs = &service.runs;
+            let cancel = step::bounded(&service.cx, service.timeout, |cx| async move {
+                runs.cancel(&cx, id).await
+            });
+            cancel.await.map_err(|failure| service.scrubber.failure(failure))
+        };
+        match asking.await {
+            Ok(()) => CANCELLED.into(),
+            Err(failure) => {
+                format!("The watch was cancelled, but the run may still be going: {failure}")
+            }
+        }
+    }
+}
+
+fn timed_out(Run { progress, .. }: &Run) -> String {
+    match (&progress.failure, &progress.service_status) {
+        (Some(failure), _) => {
+            format!("The deadline passed, and the run could not be read: {failure}")
+        }
+        (None, Some(status)) => format!("The deadline passed while its status was \"{status}\"."),
+        (None, None) => "The deadline passed.".into(),
+    }
+}

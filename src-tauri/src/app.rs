@@ -1,0 +1,124 @@
+//! The app's life: take the data folder or hand over to its holder, run, and stop cleanly.
+
+use std::error::Error;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use perch_desktop::{Notifications, OsKeyring};
+use perch_engine::control::{self, Access, Demand, Role, Server};
+use perch_engine::{ApiError, Engine, Folder, Lease, Parts, logging, page};
+use perch_ports::{Notification, Notifier, SystemClock};
+use tauri::{AppHandle, RunEvent};
+use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
+
+use crate::{ipc, tray, window};
+
+pub fn run(hidden: bool) -> Result<ExitCode, Box<dyn Error>> {
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
+    tauri::async_runtime::set(runtime.handle().clone());
+
+    let (click, clicks) = unbounded_channel();
+    let notifications =
+        Arc::new(Notifications::new(Some(Arc::new(move |page| drop(click.send(page))))));
+    // Started from a menu, the app has no terminal to explain itself on.
+    let told = |error: ApiError| {
+        let (tag, title, body) = ("start".into(), "Perch Cannot Start".into(), error.to_string());
+        let notification = Notification { tag, title, body, urgent: true, page: String::new() };
+        let _ = runtime.block_on(Notifications::new(None).show(notification));
+        error
+    };
+    let folder = Folder::locate().map_err(told)?;
+    if !has_display() {
+        return Err("There is no display to show a tray on. Run `perchctl serve` instead.".into());
+    }
+    let Some(lease) = runtime.block_on(claim(&folder, hidden)).map_err(told)? else {
+        return Ok(ExitCode::SUCCESS);
+    };
+    let _logging = logging::start(&folder, false);
+    let parts = Parts {
+        plugins: perch_builtin::plugins(),
+        keyring: Arc::new(OsKeyring::default()),
+        notifier: notifications.clone(),
+        clock: Arc::new(SystemClock),
+    };
+    let starting = async {
+        let engine = Engine::open(lease, parts).await?;
+        engine.start().await?;
+        Ok((Server::start(&engine, Role::Tray)?, engine))
+    };
+    let ((server, demands), engine) = runtime.block_on(starting).map_err(told)?;
+
+    let app = tauri::Builder::default()
+        .manage(engine.clone())
+        .invoke_handler(tauri::generate_handler![ipc::call, ipc::open_link, ipc::save_file])
+        .setup(move |app| {
+            #[cfg(target_os = "macos")]
+            app.set_activation_policy(tauri::ActivationPolicy::Accessory);
+            let app = app.handle();
+            tray::start(app, engine.clone())?;
+            tauri::async_runtime::spawn(window::relay_changes(app.clone(), engine));
+            tauri::async_runtime::spawn(obey(app.clone(), clicks, demands));
+            if !hidden {
+                window::open(app, page::HOME);
+            }
+            Ok(())
+        })
+        .build(tauri::generate_context!())?;
+    app.run_return(|_app, event| match event {
+        // Closing the window is not quitting.
+        RunEvent::ExitRequested { code: None, api, .. } => api.prevent_exit(),
+        #[cfg(target_os = "macos")]
+        RunEvent::Reopen { .. } => window::open(_app, page::HOME),
+        _ => {}
+    });
+
+    runtime.block_on(async {
+        server.stop().await;
+        notifications.withdraw_all().await;
+    });
+    runtime.shutdown_background();
+    Ok(ExitCode::SUCCESS)
+}
+
+/// `None` when another copy has the folder, which then shows its window.
+async fn claim(folder: &Folder, hidden: bool) -> Result<Option<Lease>, ApiError> {
+    loop {
+        match control::claim(folder, Role::Tray).await? {
+            Access::Held(lease) => return Ok(Some(lease)),
+            Access::Through(_) if hidden => return Ok(None),
+            Access::Through(mut first) => {
+                if first.demand(Demand::Open(page::HOME.into())).await.is_ok() {
+                    return Ok(None);
+                }
+            }
+        }
+    }
+}
+
+/// Acts on clicked notifications, second launches and signals.
+async fn obey(
+    app: AppHandle,
+    mut clicks: UnboundedReceiver<String>,
+    mut demands: UnboundedReceiver<Demand>,
+) {
+    let told_to_quit = async {
+        match perch_desktop::told_to_quit() {
+            Ok(told) => told.await,
+            Err(_) => std::future::pending().await,
+        }
+    };
+    tokio::pin!(told_to_quit);
+    loop {
+        tokio::select! {
+            Some(page) = clicks.recv() => window::open(&app, &page),
+            Some(Demand::Open(page)) = demands.recv() => window::open(&app, &page),
+            () = &mut told_to_quit => return app.exit(0),
+        }
+    }
+}
+
+fn has_display() -> bool {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    cfg!(any(windows, target_os = "macos")) || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
+}

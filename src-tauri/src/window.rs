@@ -1,0 +1,59 @@
+//! The window, which exists only while it is open: hiding it would free no memory.
+
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use perch_engine::{Engine, page};
+use tauri::{AppHandle, Emitter, Manager, WebviewUrl, WebviewWindowBuilder};
+use url::Url;
+
+const LABEL: &str = "main";
+/// A sync changes things many times a second, and the window re-reads no more often than this.
+const REFRESH: Duration = Duration::from_millis(120);
+
+/// Shows `page`, in the open window if there is one. [`page::HOME`] leaves that where it is.
+pub fn open(app: &AppHandle, page: &str) {
+    static OPENING: Mutex<()> = Mutex::new(());
+    let (app, page) = (app.clone(), page.to_owned());
+    // On Windows, building a window inside an event handler deadlocks.
+    tauri::async_runtime::spawn_blocking(move || {
+        let _one_at_a_time = OPENING.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Err(error) = show(&app, &page) {
+            log::error!("The window could not be opened: {error}");
+        }
+    });
+}
+
+fn show(app: &AppHandle, page: &str) -> tauri::Result<()> {
+    if let Some(window) = app.get_webview_window(LABEL) {
+        if page != page::HOME {
+            window.emit("navigate", page)?;
+        }
+        window.unminimize()?;
+        return window.set_focus();
+    }
+    // A new page has no listeners yet, so it learns where to go from its address.
+    WebviewWindowBuilder::new(app, LABEL, WebviewUrl::App(format!("index.html#{page}").into()))
+        .title("Perch")
+        .inner_size(1040.0, 700.0)
+        .min_inner_size(560.0, 400.0)
+        .center()
+        .on_navigation(is_own)
+        .on_document_title_changed(|window, title| drop(window.set_title(&title)))
+        .build()?
+        .set_focus()
+}
+
+fn is_own(url: &Url) -> bool {
+    url.scheme() == "tauri" || url.host_str() == Some("tauri.localhost")
+}
+
+pub async fn relay_changes(app: AppHandle, engine: Engine) {
+    let mut changes = engine.changes();
+    while changes.changed().await.is_ok() {
+        if let Some(window) = app.get_webview_window(LABEL) {
+            let _ = window.emit("changed", ());
+            tokio::time::sleep(REFRESH).await;
+        }
+    }
+}

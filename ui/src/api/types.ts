@@ -1,0 +1,549 @@
+// Generated from the engine's API by `make types`. Do not edit.
+
+/**
+ * Keeps a failure from colouring the tray, until the connector recovers and fails again.
+ */
+export type Acknowledge = { name: string, };
+
+/**
+ * Values may be as typed ("60", "a, b"). A blank one takes its default.
+ */
+export type AddConnector = { plugin: string, name: string, settings: Record<string, JsonValue>, secrets: Record<string, SecretInput>, };
+
+export type ApiError = { code: ErrorCode,
+/**
+ * The cause and the fix.
+ */
+message: string,
+/**
+ * The key of the setting or parameter to mend, such as `token` or `name`.
+ */
+field: string | null,
+/**
+ * The raw error.
+ */
+detail: string | null, };
+
+export type Attachment = { name: string, mimeType: string,
+/**
+ * Base64.
+ */
+content?: string, url?: string, };
+
+/**
+ * Shows a command that the caller runs, for as long as it holds the folder's sign of life
+ * with this `token`.
+ */
+export type BeginCommand = { name: string, token: string, };
+
+export type CallbackSpec = { url: string, threadId?: string,
+/**
+ * Goes to the keyring.
+ */
+secret?: string,
+/**
+ * The variable that holds the secret instead.
+ */
+secretEnv?: string,
+/**
+ * The secret's header: `x-callback-secret`.
+ */
+header?: string,
+/**
+ * Keeps the URL in the keyring too.
+ */
+private?: boolean, };
+
+/**
+ * Until it is delivered, Perch keeps trying.
+ */
+export type CallbackState = { attempts: number, delivered: string | null, error: string | null, };
+
+export type CallbackView = { host: string,
+/**
+ * Null until the first attempt, which follows the watch's end.
+ */
+state: CallbackState | null, };
+
+/**
+ * Stops its runs at their service where that can be done, and starts no more.
+ */
+export type CancelWatch = { id: number, };
+
+export type Choice = { value: string, label: string, };
+
+export type Classification = "personal" | "work" | "automated" | "spam";
+
+export type ConnectorDetail = { status: ConnectorStatus,
+/**
+ * What the user set, without defaults and without secrets.
+ */
+settings: Record<string, JsonValue>,
+/**
+ * Where each secret is kept. Its value never leaves the engine.
+ */
+secrets: Record<string, SecretPlace>,
+/**
+ * The last 60, oldest first.
+ */
+polls: Array<Poll>,
+/**
+ * The last 200, oldest first.
+ */
+log: Array<LogLine>, };
+
+export type ConnectorStatus = { name: string, plugin: string, state: State,
+/**
+ * "Synced 3 items at 14:05:09", "Sync failed (attempt 2): …"
+ */
+message: string,
+/**
+ * Failures in a row. Stays above zero while a retry is `syncing`.
+ */
+failures: number, lastSuccess: string | null, nextPoll: string | null, unread: number, paused: boolean,
+/**
+ * The cause of an error or a wait, with the field to mend and the raw error.
+ */
+failure: Failure | null, warning: Warning | null,
+/**
+ * Many recent polls failed.
+ */
+unreliable: boolean,
+/**
+ * The failure no longer colours the tray.
+ */
+acknowledged: boolean, };
+
+export type EndCommand = { id: number, data: JsonValue, error?: string, };
+
+export type ErrorCode = "invalid" | "notFound" | "keyring" | "stopping" | "failed";
+
+/**
+ * Gives every run that has not ended this much more time.
+ */
+export type ExtendWatch = { id: number, seconds: number, };
+
+export type Failure = { kind: FailureKind,
+/**
+ * A sentence or two with the cause and the fix: "The token was rejected. Paste a new one."
+ */
+message: string,
+/**
+ * The key of the setting to mend.
+ */
+field: string | null,
+/**
+ * The raw error, one click away.
+ */
+detail: string | null,
+/**
+ * No request may be made before this, not even by "Sync now".
+ */
+retryAt: string | null, };
+
+export type FailureKind = "network" | "remote" | "rateLimited" | "auth" | "settings" | "keyring" | "internal";
+
+export type Field = { key: string, label: string, help: string | null, placeholder: string | null,
+/**
+ * A page that helps to fill this in, such as where to create a token.
+ */
+link: Link | null, input: Input, required: boolean, default: JsonValue | null,
+/**
+ * Folded away until the user asks for it.
+ */
+advanced: boolean,
+/**
+ * A heading over this field and its neighbours.
+ */
+section: string | null, };
+
+export type GetAbout = Record<symbol, never>;
+
+export type GetConnector = { name: string, };
+
+export type GetMessage = { id: number, };
+
+/**
+ * Everything that the tray and the sidebar show.
+ */
+export type GetOverview = Record<symbol, never>;
+
+export type GetWatch = { id: number, };
+
+/**
+ * What `perchctl watch --wait` prints and the callback receives. With `wait`, answers only
+ * once the watch has ended.
+ */
+export type GetWatchResult = { id: number, wait: boolean, };
+
+export type Input = { "type": "text" } | { "type": "address", private: boolean, } | { "type": "secret" } | { "type": "number", min: number | null, max: number | null, whole: boolean, unit: string | null, } | { "type": "toggle" } | { "type": "list" } | { "type": "choice", options: Array<Choice>, } | { "type": "choices", options: Array<Choice>, } | { "type": "json" };
+
+export type Installation = { version: string, dataFolder: string, logFolder: string,
+/**
+ * What is wrong with the keyring, and what to do about it.
+ */
+keyringProblem: string | null, };
+
+export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+export type Level = "debug" | "info" | "warn" | "error";
+
+export type Link = { label: string, url: string, };
+
+/**
+ * Events after the one with the id `after`, oldest first. With `wait`, waits a while for one.
+ */
+export type ListEvents = { after: number, limit: number, wait: boolean, };
+
+/**
+ * The same page with every field of each message.
+ */
+export type ListFullMessages = { filter: MessageFilter, after?: Position, limit: number, };
+
+/**
+ * A page of the inbox, newest first. `after` is the `next` of the page before.
+ */
+export type ListMessages = { filter: MessageFilter, after?: Position, limit: number, };
+
+export type ListPlugins = Record<symbol, never>;
+
+/**
+ * Whether this connector can start runs, and which tasks its service offers.
+ */
+export type ListTargets = { connector: string, };
+
+/**
+ * Newest first.
+ */
+export type ListWatches = Record<symbol, never>;
+
+/**
+ * The connector and run that a pasted URL names. Makes no request.
+ */
+export type LocateRun = { url: string, };
+
+export type Located = { connector: string, runId: string, };
+
+export type LogLine = { at: string, level: Level, text: string, };
+
+export type Manifest = { id: string, name: string, description: string,
+/**
+ * SVG path data on a 24 × 24 grid, drawn as a round stroke with no fill.
+ */
+icon: string, fields: Array<Field>, presets: Array<Preset>,
+/**
+ * Set when the plugin's runs can be watched.
+ */
+runs: RunSupport | null, };
+
+/**
+ * Gives the ids that it changed, for undo.
+ */
+export type MarkAllRead = { filter: MessageFilter, };
+
+export type MarkRead = { ids: Array<number>, read: boolean, };
+
+export type MessageFilter = { connector?: string, unread?: boolean,
+/**
+ * Words as typed, in any script. Case and accents are ignored.
+ */
+search?: string, };
+
+export type MessageSummary = { id: number,
+/**
+ * Null for the end of a watched command.
+ */
+connector: string | null, channel: string, title: string,
+/**
+ * The start of the content, on one line.
+ */
+snippet: string, sender: string | null, url: string | null, timestamp: string, read: boolean, };
+
+/**
+ * Holds notifications until then. Without `until`, ends the hold.
+ */
+export type Mute = { until?: string, };
+
+export type Overview = {
+/**
+ * By name.
+ */
+connectors: Array<ConnectorStatus>,
+/**
+ * Those still running, oldest first.
+ */
+watches: Array<WatchSummary>, unread: number,
+/**
+ * "Pause all syncing" is on.
+ */
+paused: boolean, mutedUntil: string | null,
+/**
+ * Why the last notification could not be shown, until one is.
+ */
+notificationProblem: string | null, };
+
+export type Page<T> = { items: Array<T>,
+/**
+ * Null on the last page.
+ */
+next: Position | null, };
+
+export type PauseAll = { paused: boolean, };
+
+export type PauseConnector = { name: string, paused: boolean, };
+
+export type Phase = "queued" | "starting" | "running" | "completed" | "failed" | "timeout";
+
+export type Poll = { at: string, outcome: PollOutcome, millis: number,
+/**
+ * New messages.
+ */
+items: number, };
+
+export type PollOutcome = "ok" | "failed" | "waited";
+
+/**
+ * A place in a list, to be handed back as it came.
+ */
+export type Position = [number, number];
+
+/**
+ * Ready-made settings for one well-known service.
+ */
+export type Preset = { id: string, name: string, settings: Record<string, JsonValue>, };
+
+export type Preview = {
+/**
+ * The newest few. May be empty although the settings work.
+ */
+items: Array<PreviewItem>,
+/**
+ * How many were found.
+ */
+found: number,
+/**
+ * What the source calls itself, as a name that is not taken.
+ */
+suggestedName: string | null, warning: Warning | null, };
+
+export type PreviewItem = { title: string, sender: string | null, timestamp: string | null, };
+
+/**
+ * The plugin and settings for a pasted URL. Makes no request.
+ */
+export type Propose = { text: string, };
+
+export type Proposed = { plugin: string,
+/**
+ * A name that is not taken.
+ */
+name: string, settings: Record<string, JsonValue>, };
+
+/**
+ * Removes a connector with its messages and secrets, and gives its id. When `undoable`, they
+ * are hidden at once and deleted half a minute later, unless `restoreConnector` comes first.
+ */
+export type RemoveConnector = { name: string, undoable: boolean, };
+
+/**
+ * For a watch that has ended. `restoreWatch` undoes it for half a minute.
+ */
+export type RemoveWatch = { id: number, };
+
+export type RestoreConnector = { id: number, };
+
+export type RestoreWatch = { id: number, };
+
+/**
+ * For a watch that has ended. Failed runs that it started are started anew; runs that timed
+ * out or were only followed are followed again.
+ */
+export type RetryWatch = { id: number, };
+
+export type RunResult = {
+/**
+ * Null for a run that did not start.
+ */
+runId: string | null, status: WatchStatus, data: JsonValue, error: string | null, };
+
+/**
+ * Words for the form that starts a watch.
+ */
+export type RunSupport = {
+/**
+ * What a run's id looks like: "run_cm4x…".
+ */
+idExample: string,
+/**
+ * What the service calls the thing that is started: "Task". `None` if nothing has to be named.
+ */
+targetLabel: string | null, targetExample: string | null, };
+
+export type RunView = { runId: string | null, phase: Phase,
+/**
+ * The service's own word, as it came.
+ */
+serviceStatus: string | null, url: string | null, input: JsonValue, data: JsonValue, error: string | null, started: string | null, ended: string | null, deadline: string | null,
+/**
+ * Why it cannot be read or started at the moment.
+ */
+failure: Failure | null, };
+
+/**
+ * A secret on its way in: `{"keyring": "the value"}` or `{"env": "VARIABLE"}`.
+ */
+export type SecretInput = { "keyring": string } | { "env": string };
+
+export type SecretPlace = "keyring" | { "env": string };
+
+export type Sender = { id: string, name: string, avatarUrl?: string, };
+
+/**
+ * Gives the new watch's id. Errors name a field of the spec, such as `callback.url`.
+ */
+export type StartWatch = { spec: WatchSpec, };
+
+export type State = "connecting" | "syncing" | "connected" | "error" | "disconnected" | "waiting";
+
+export type StoredEvent = { type: string, payload: JsonValue, connector: string | null, timestamp: string, };
+
+export type StoredMessage = { id: number,
+/**
+ * Null for the end of a watched command.
+ */
+connector: string | null, source: string, channel: string, title: string,
+/**
+ * Plain text.
+ */
+content: string, url: string | null, sender: Sender | null, metadata: Record<string, JsonValue> | null, threadId: string | null, classification: Classification | null, timestamp: string, attachments: Array<Attachment>, read: boolean, };
+
+/**
+ * Polls these connectors now, through the last page, and answers when all have ended. With no
+ * name, all that are not paused.
+ */
+export type SyncNow = { names: Array<string>, };
+
+/**
+ * How a requested sync ended.
+ */
+export type Synced = { name: string, ok: boolean, message: string, };
+
+export type Targets = { canStart: boolean,
+/**
+ * Suggestions: others may be typed.
+ */
+targets: Array<string>, };
+
+/**
+ * Polls once with these settings and stores nothing. With `name`, they are changes to that
+ * connector's settings, so its saved secrets need not be typed again.
+ */
+export type TestConnector = { plugin: string, name?: string, settings: Record<string, JsonValue>, secrets: Record<string, SecretInput>, };
+
+/**
+ * Changes the keys given and polls at once. A blank value clears its key, even a secret one.
+ */
+export type UpdateConnector = { name: string, rename?: string, settings: Record<string, JsonValue>, secrets: Record<string, SecretInput>, };
+
+/**
+ * Something that works today and needs the user soon, such as a token about to expire.
+ */
+export type Warning = {
+/**
+ * The user is notified once for each distinct text, so it must not change from poll to poll.
+ */
+message: string, field: string | null, };
+
+export type WatchDetail = { summary: WatchSummary, target: string | null,
+/**
+ * In input order.
+ */
+runs: Array<RunView>, callback: CallbackView | null, };
+
+export type WatchResult = { threadId: string | null, status: WatchStatus,
+/**
+ * In input order.
+ */
+results: Array<RunResult>, };
+
+/**
+ * `runs` follows existing runs, and `start` starts one of `target` for each input.
+ */
+export type WatchSpec = { name?: string,
+/**
+ * May be left out when the runs are URLs.
+ */
+connector?: string,
+/**
+ * Ids or URLs.
+ */
+runs?: Array<string | number>, target?: string, start?: Array<JsonValue>,
+/**
+ * 10 when starting runs. Runs that are only followed are all read at once without it.
+ */
+batchSize?: number,
+/**
+ * Seconds between reads: 10.
+ */
+interval?: number,
+/**
+ * Seconds that each run may take: 2100.
+ */
+deadline?: number, callback?: CallbackSpec, };
+
+export type WatchStatus = "running" | "completed" | "failed" | "timeout";
+
+export type WatchSummary = { id: number, name: string, connector: string | null,
+/**
+ * A local command, which only its terminal can stop or repeat.
+ */
+command: boolean, status: WatchStatus,
+/**
+ * "7 of 12 done, 1 failed". Done counts every run that has ended.
+ */
+progress: string, total: number, completed: number, failed: number, timedOut: number, created: string, finished: string | null,
+/**
+ * When the first of its open runs times out.
+ */
+deadline: string | null,
+/**
+ * Why an open run cannot be read or started at the moment.
+ */
+failure: Failure | null, cancelling: boolean, };
+
+export type Calls = {
+  overview: { params: GetOverview; result: Overview };
+  plugins: { params: ListPlugins; result: Array<Manifest> };
+  propose: { params: Propose; result: Proposed };
+  connector: { params: GetConnector; result: ConnectorDetail };
+  testConnector: { params: TestConnector; result: Preview };
+  addConnector: { params: AddConnector; result: ConnectorStatus };
+  updateConnector: { params: UpdateConnector; result: ConnectorStatus };
+  removeConnector: { params: RemoveConnector; result: number };
+  restoreConnector: { params: RestoreConnector; result: ConnectorStatus };
+  pauseConnector: { params: PauseConnector; result: null };
+  acknowledge: { params: Acknowledge; result: null };
+  sync: { params: SyncNow; result: Array<Synced> };
+  messages: { params: ListMessages; result: Page<MessageSummary> };
+  fullMessages: { params: ListFullMessages; result: Page<StoredMessage> };
+  message: { params: GetMessage; result: StoredMessage };
+  markRead: { params: MarkRead; result: null };
+  markAllRead: { params: MarkAllRead; result: Array<number> };
+  events: { params: ListEvents; result: Array<[number, StoredEvent]> };
+  watches: { params: ListWatches; result: Array<WatchSummary> };
+  watch: { params: GetWatch; result: WatchDetail };
+  watchResult: { params: GetWatchResult; result: WatchResult };
+  locateRun: { params: LocateRun; result: Located };
+  watchTargets: { params: ListTargets; result: Targets };
+  startWatch: { params: StartWatch; result: number };
+  cancelWatch: { params: CancelWatch; result: null };
+  extendWatch: { params: ExtendWatch; result: null };
+  retryWatch: { params: RetryWatch; result: null };
+  removeWatch: { params: RemoveWatch; result: null };
+  restoreWatch: { params: RestoreWatch; result: null };
+  beginCommand: { params: BeginCommand; result: number };
+  endCommand: { params: EndCommand; result: null };
+  pauseAll: { params: PauseAll; result: null };
+  mute: { params: Mute; result: null };
+  about: { params: GetAbout; result: Installation };
+};
