@@ -12,10 +12,11 @@ interface Props {
   wiring: Wiring;
   /** Null when the default applies. */
   value: JsonValue;
+  suggestions?: string[];
   onInput: (value: JsonValue) => void;
 }
 
-export function Control({ field, wiring, value, onInput }: Props) {
+export function Control({ field, wiring, value, suggestions, onInput }: Props) {
   const { input } = field;
   const effective = value ?? field.default;
   const text = asText(field, value);
@@ -30,7 +31,17 @@ export function Control({ field, wiring, value, onInput }: Props) {
   switch (input.type) {
     case "text":
     case "address":
-      return <input type="text" {...typed} />;
+      if (!suggestions?.length) return <input type="text" {...typed} />;
+      return (
+        <>
+          <input type="text" list={`${wiring.id}-offers`} {...typed} />
+          <datalist id={`${wiring.id}-offers`}>
+            {suggestions.map((offer) => (
+              <option key={offer} value={offer} />
+            ))}
+          </datalist>
+        </>
+      );
     case "secret":
       return <input type="password" {...typed} />;
     case "number":

@@ -30,10 +30,11 @@ interface Props {
   entry: Entry;
   savedIn?: SecretPlace;
   mark?: Mark;
+  suggestions?: string[];
   onEdit: (entry: Entry) => void;
 }
 
-export function FieldRow({ field, entry, savedIn, mark, onEdit }: Props) {
+export function FieldRow({ field, entry, savedIn, mark, suggestions, onEdit }: Props) {
   const id = useId();
   const { input } = field;
   const wiring: Wiring = {
@@ -83,7 +84,7 @@ export function FieldRow({ field, entry, savedIn, mark, onEdit }: Props) {
         ) : (
           <>
             <Control
-              {...{ field, wiring }}
+              {...{ field, wiring, suggestions }}
               value={entry.value}
               onInput={(value) => onEdit({ place: "settings", value })}
             />

@@ -14,10 +14,12 @@ interface Props {
   draft: Draft;
   /** By key. */
   marks: Record<string, Mark>;
+  /** Texts to offer, by key. */
+  suggestions?: Record<string, string[] | undefined>;
   onEdit: (key: string, entry: Entry) => void;
 }
 
-export function Fields({ fields, saved, draft, marks, onEdit }: Props) {
+export function Fields({ fields, saved, draft, marks, suggestions, onEdit }: Props) {
   const advanced = fields.filter((field) => field.advanced);
   const fold = useRef<HTMLDetailsElement>(null);
   const hidesMark = advanced.some((field) => marks[field.key]);
@@ -35,6 +37,7 @@ export function Fields({ fields, saved, draft, marks, onEdit }: Props) {
             field={field}
             entry={draft[field.key] ?? savedEntry(field, saved)}
             savedIn={saved.secrets[field.key]}
+            suggestions={suggestions?.[field.key]}
             mark={marks[field.key]}
             onEdit={(entry) => onEdit(field.key, entry)}
           />

@@ -15,6 +15,7 @@ import { useNow } from "../time/now";
 
 const SHORTCUTS: [string, ...string[]][] = [
   ["Inbox", `${MOD} 1`],
+  ["Watches", `${MOD} 2`],
   ["Plugins", `${MOD} ,`],
   ["Add a connector", `${MOD} N`],
   ["Undo", `${MOD} Z`],

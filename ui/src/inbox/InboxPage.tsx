@@ -8,6 +8,7 @@ import { Button } from "../controls/Button";
 import { count } from "../controls/count";
 import { Empty } from "../controls/Empty";
 import { Icon } from "../controls/Icon";
+import { Segments } from "../controls/Segments";
 import { BlindSpotNotice } from "../general/notices";
 import { useKeys } from "../shell/keys";
 import { go, replace } from "../shell/location";
@@ -166,14 +167,15 @@ function Filters({ connector, unreadOnly, onUnreadOnly }: FilterProps) {
           </option>
         ))}
       </select>
-      <div class="segments">
-        <button type="button" aria-pressed={!unreadOnly} onClick={() => onUnreadOnly(false)}>
-          All
-        </button>
-        <button type="button" aria-pressed={unreadOnly} onClick={() => onUnreadOnly(true)}>
-          Unread
-        </button>
-      </div>
+      <Segments
+        label="Show"
+        options={[
+          [false, "All"],
+          [true, "Unread"],
+        ]}
+        value={unreadOnly}
+        onChange={onUnreadOnly}
+      />
     </div>
   );
 }

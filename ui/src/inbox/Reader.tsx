@@ -8,6 +8,7 @@ import { Button, WebLink } from "../controls/Button";
 import { Empty } from "../controls/Empty";
 import { Icon } from "../controls/Icon";
 import { useKeys } from "../shell/keys";
+import { go } from "../shell/location";
 import { attempt } from "../shell/Toast";
 import { fullTime } from "../time/format";
 import { canOpen, splitLinks } from "./links";
@@ -24,6 +25,7 @@ export function Reader({ id, read: listedAsRead, onClose }: Props) {
   const [markedRead, setMarkedRead] = useState(true);
   const read = listedAsRead ?? markedRead;
   const url = message?.url;
+  const watch = message?.source.startsWith("perch:watch:") && message.metadata?.watchId;
 
   useLayoutEffect(() => {
     if (message && !message.read) attempt(call("markRead", { ids: [message.id], read: true }));
@@ -43,6 +45,11 @@ export function Reader({ id, read: listedAsRead, onClose }: Props) {
         {open && (
           <Button icon="external" hint={url ?? undefined} onClick={open}>
             Open in browser
+          </Button>
+        )}
+        {typeof watch === "number" && (
+          <Button icon="eye" onClick={() => go({ page: "watch", id: watch })}>
+            Show the watch
           </Button>
         )}
         {message && (

@@ -1,13 +1,11 @@
 // Where adding a connector starts: paste an address, or pick a plugin.
 
 import "./gallery.css";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import logo from "../../../icons/app.svg";
-import { asApiError, call } from "../api/bridge";
+import { call } from "../api/bridge";
 import type { Manifest } from "../api/types";
-import { Button } from "../controls/Button";
-import { Icon, PluginIcon } from "../controls/Icon";
-import { VERBATIM } from "../form/Control";
+import { PluginIcon } from "../controls/Icon";
+import { PasteBox } from "../form/PasteBox";
 import { go } from "../shell/location";
 import { Page, useTitle } from "../shell/Page";
 import { href } from "../shell/route";
@@ -16,8 +14,7 @@ import { useApp } from "../shell/state";
 export function GalleryPage() {
   return (
     <Page title="Add a connector" parent={{ title: "Plugins", route: { page: "plugins" } }}>
-      <PasteBox />
-      <Cards title="Or pick a plugin" plugins={useApp().plugins} />
+      <Chooser />
     </Page>
   );
 }
@@ -35,64 +32,27 @@ export function WelcomePage() {
             update once, and when Perch cannot see something, it tells you.
           </p>
         </header>
-        <PasteBox />
-        <Cards title="Or pick a plugin" plugins={useApp().plugins} />
+        <Chooser />
       </div>
     </main>
   );
 }
 
-function PasteBox() {
-  const [text, setText] = useState("");
-  const [error, setError] = useState<string>();
-  const box = useRef<HTMLInputElement>(null);
-  useLayoutEffect(() => box.current?.focus(), []);
-
-  async function submit(event: Event) {
-    event.preventDefault();
-    if (!text.trim()) return box.current?.focus();
-    try {
-      const { plugin } = await call("propose", { text });
-      go({ page: "add", plugin, from: text });
-    } catch (thrown) {
-      setError(asApiError(thrown).message);
-    }
+function Chooser() {
+  async function propose(text: string) {
+    const { plugin } = await call("propose", { text });
+    go({ page: "add", plugin, from: text });
   }
-
   return (
-    <form class="group" onSubmit={submit}>
-      <h2>
-        <label for="address">Paste the address of something to follow</label>
-      </h2>
-      <div class="paste">
-        <div class="with-icon">
-          <Icon name="link" />
-          <input
-            ref={box}
-            id="address"
-            name="address"
-            type="text"
-            {...VERBATIM}
-            placeholder="A blog, a news site, a feed or a repository"
-            aria-invalid={Boolean(error)}
-            value={text}
-            onInput={(event) => {
-              setText(event.currentTarget.value);
-              setError(undefined);
-            }}
-          />
-        </div>
-        <Button kind="primary" submit>
-          Continue
-        </Button>
-      </div>
-      {error && (
-        <p class="mark bad" role="alert">
-          <Icon name="alert" />
-          {error}
-        </p>
-      )}
-    </form>
+    <>
+      <PasteBox
+        label="Paste the address of something to follow"
+        placeholder="A blog, a news site, a feed or a repository"
+        action="Continue"
+        onSubmit={propose}
+      />
+      <Cards title="Or pick a plugin" plugins={useApp().plugins} />
+    </>
   );
 }
 

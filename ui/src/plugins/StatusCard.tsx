@@ -51,7 +51,7 @@ export function StatusCard({ detail, plugin }: { detail: ConnectorDetail; plugin
             </div>
           </div>
         </div>
-        <div class="status-foot">
+        <div class="card-foot">
           <Facts status={status} />
           <PollChart polls={polls} />
         </div>

@@ -11,6 +11,9 @@ import { AddPage } from "../plugins/AddPage";
 import { ConnectorPage } from "../plugins/ConnectorPage";
 import { GalleryPage, WelcomePage } from "../plugins/Gallery";
 import { PluginsPage } from "../plugins/PluginsPage";
+import { NewWatchPage } from "../watches/NewWatchPage";
+import { WatchesPage } from "../watches/WatchesPage";
+import { WatchPage } from "../watches/WatchPage";
 import { useLocation } from "./location";
 import type { Route } from "./route";
 import { Sidebar } from "./Sidebar";
@@ -49,6 +52,12 @@ function Routed({ route }: { route: Route }) {
       return overview.connectors.length ? <InboxPage /> : <WelcomePage />;
     case "inbox":
       return <InboxPage connector={route.connector} message={route.message} />;
+    case "watches":
+      return <WatchesPage />;
+    case "newWatch":
+      return <NewWatchPage runs={route.runs} />;
+    case "watch":
+      return <WatchPage key={route.id} id={route.id} />;
     case "plugins":
       return <PluginsPage />;
     case "connector":

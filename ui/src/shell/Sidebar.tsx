@@ -15,6 +15,7 @@ export function Sidebar({ route }: { route: Route }) {
   const on = (...pages: Route["page"][]) => pages.includes(route.page);
   useKeys({
     "mod+1": () => go({ page: "inbox" }),
+    "mod+2": () => go({ page: "watches" }),
     "mod+,": () => go({ page: "plugins" }),
     "mod+n": () => go({ page: "gallery" }),
   });
@@ -31,6 +32,13 @@ export function Sidebar({ route }: { route: Route }) {
         title="Inbox"
         current={on("inbox") || (on("home") && overview.connectors.length > 0)}
         count={{ value: overview.unread, of: "unread" }}
+      />
+      <Entry
+        to={{ page: "watches" }}
+        icon="eye"
+        title="Watches"
+        current={on("watches", "newWatch", "watch")}
+        count={{ value: overview.watches.length, of: "running" }}
       />
       <h2 class="wide-only">Settings</h2>
       <Entry

@@ -15,6 +15,7 @@ test.each(["work", "a/b?c#d", "100% & more+", "日本語 ニュース", ".."])(
 
 test("a notification's page is understood without the hash sign", () => {
   expect(parse("/settings/plugins/my%20work")).toEqual({ page: "connector", name: "my work" });
+  expect(parse("/watches/12")).toEqual({ page: "watch", id: 12 });
 });
 
 test("a damaged address still leads somewhere", () => {

@@ -3,6 +3,9 @@
 export type Route =
   | { page: "home" }
   | { page: "inbox"; connector?: string; message?: number }
+  | { page: "watches" }
+  | { page: "newWatch"; runs?: string }
+  | { page: "watch"; id: number }
   | { page: "plugins" }
   | { page: "connector"; name: string }
   | { page: "gallery" }
@@ -17,6 +20,11 @@ export function parse(hash: string): Route {
   if (area === "inbox") {
     const connector = query.get("connector") || undefined;
     return { page: "inbox", connector, message: id(query.get("message")) };
+  }
+  if (area === "watches") {
+    if (section === "new") return { page: "newWatch", runs: query.get("runs") ?? undefined };
+    const watch = id(section);
+    return watch === undefined ? { page: "watches" } : { page: "watch", id: watch };
   }
   if (area !== "settings") return { page: "home" };
   if (section === "general") return { page: "general" };
@@ -33,6 +41,12 @@ export function href(route: Route): string {
       return "#/";
     case "inbox":
       return `#/inbox${query({ connector: route.connector, message: route.message })}`;
+    case "watches":
+      return "#/watches";
+    case "newWatch":
+      return `#/watches/new${query({ runs: route.runs })}`;
+    case "watch":
+      return `#/watches/${route.id}`;
     case "plugins":
       return "#/settings/plugins";
     case "connector":

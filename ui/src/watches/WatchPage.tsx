@@ -1,0 +1,216 @@
+// One watch: its progress, its runs and its callback. Its notification leads here.
+
+import { useState } from "preact/hooks";
+import { call, saveFile } from "../api/bridge";
+import { useLive } from "../api/live";
+import type { CallbackView, WatchDetail, WatchSummary } from "../api/types";
+import { Badge, type Look } from "../controls/Badge";
+import { Button } from "../controls/Button";
+import { count } from "../controls/count";
+import { Empty } from "../controls/Empty";
+import { Row } from "../controls/Group";
+import { Notice } from "../controls/Notice";
+import { go, replace } from "../shell/location";
+import { Page } from "../shell/Page";
+import { href } from "../shell/route";
+import { toast } from "../shell/Toast";
+import { duration, fullTime, shortTime } from "../time/format";
+import { useNow } from "../time/now";
+import { WATCHES } from "./NewWatchPage";
+import { ProgressBar } from "./ProgressBar";
+import { lookOf, PHASES } from "./progress";
+import { Runs } from "./Runs";
+
+const EXTRA_MINUTES = 30;
+
+export function WatchPage({ id }: { id: number }) {
+  const { data, error } = useLive("watch", { id });
+  if (error?.code === "notFound") {
+    return (
+      <Page title="Watch" parent={WATCHES}>
+        <Empty icon="eye" title="No such watch" text="It was removed.">
+          <Button onClick={() => go(WATCHES.route)}>Show all watches</Button>
+        </Empty>
+      </Page>
+    );
+  }
+  const watch = data?.summary;
+  return (
+    <Page
+      title={watch?.name ?? ""}
+      parent={WATCHES}
+      badge={watch && <Badge look={lookOf(watch)} />}
+      actions={watch && <Actions watch={watch} />}
+    >
+      {error && <Notice tone="bad" text={error.message} detail={error.detail} />}
+      {data && <Watch detail={data} />}
+    </Page>
+  );
+}
+
+function Actions({ watch: { id, name, finished } }: { watch: WatchSummary }) {
+  async function save() {
+    const result = await call("watchResult", { id, wait: false });
+    const file = `${
+      name
+        .replace(/[^\p{L}\p{N}]+/gu, " ")
+        .slice(0, 60)
+        .trim() || "watch"
+    }.json`;
+    toast(`Saved as ${await saveFile(file, `${JSON.stringify(result, null, 2)}\n`)}`);
+  }
+  async function remove() {
+    await call("removeWatch", { id });
+    replace(WATCHES.route);
+    toast(`Removed ${name}.`, () => call("restoreWatch", { id }));
+  }
+  return (
+    <>
+      <Button icon="download" onClick={save}>
+        Export as JSON
+      </Button>
+      {finished && <Button icon="trash" label="Remove this watch" onClick={remove} />}
+    </>
+  );
+}
+
+function Watch({ detail: { summary: watch, runs, callback } }: { detail: WatchDetail }) {
+  const { failure, connector } = watch;
+  return (
+    <>
+      {failure && (
+        <Notice tone="warn" text={`${failure.message} Perch keeps trying.`} detail={failure.detail}>
+          {connector && failure.field && (
+            <Button onClick={() => go({ page: "connector", name: connector })}>Fix</Button>
+          )}
+        </Notice>
+      )}
+      <section class="card" aria-label="Progress">
+        <div class="watch-head">
+          <Steering watch={watch} />
+          <ProgressBar watch={watch} />
+        </div>
+        <div class="card-foot">
+          <Facts watch={watch} />
+        </div>
+      </section>
+      {callback && <Callback callback={callback} />}
+      <Runs runs={runs} command={watch.command} />
+    </>
+  );
+}
+
+function Steering({ watch }: { watch: WatchSummary }) {
+  const { id, finished, total, completed, failed, timedOut } = watch;
+  const [asking, setAsking] = useState(false);
+  const steerable = !finished && !watch.command && !watch.cancelling;
+
+  async function extend() {
+    await call("extendWatch", { id, seconds: EXTRA_MINUTES * 60 });
+    toast(`Each open run has ${EXTRA_MINUTES} more minutes.`);
+  }
+
+  return (
+    <>
+      <div class="watch-line">
+        <strong class="spacer" role="status">
+          {watch.progress}
+        </strong>
+        {steerable && (
+          <>
+            <Button icon="clock" onClick={extend}>
+              Allow {EXTRA_MINUTES} more minutes
+            </Button>
+            <Button kind="danger" onClick={() => setAsking(!asking)}>
+              Cancel…
+            </Button>
+          </>
+        )}
+        {finished && watch.connector && completed < total && (
+          <Button icon="sync" onClick={() => call("retryWatch", { id })}>
+            Retry {count(total - completed, "run")}
+          </Button>
+        )}
+      </div>
+      {/* The one question that Perch asks, since a service cannot undo a stopped run. */}
+      {steerable && asking && (
+        <Notice
+          tone="warn"
+          text={`This stops ${count(total - completed - failed - timedOut, "run")} at the service, where it allows that. It cannot be undone.`}
+        >
+          <Button onClick={() => setAsking(false)}>Keep going</Button>
+          <Button
+            kind="danger"
+            onClick={() => call("cancelWatch", { id }).then(() => setAsking(false))}
+          >
+            Stop
+          </Button>
+        </Notice>
+      )}
+    </>
+  );
+}
+
+function Facts({
+  watch: { created, finished, deadline, connector, command },
+}: {
+  watch: WatchSummary;
+}) {
+  const now = useNow(finished ? 60 : 1);
+  return (
+    <dl class="facts">
+      <div>
+        <dt>Started</dt>
+        <dd title={fullTime(created)}>{shortTime(created, now)}</dd>
+      </div>
+      <div>
+        <dt>{finished ? "Took" : "Running for"}</dt>
+        <dd>{duration((finished ? Date.parse(finished) : now) - Date.parse(created))}</dd>
+      </div>
+      {!finished && deadline && (
+        <div>
+          <dt>Time left</dt>
+          <dd title={`Until ${fullTime(deadline)}`}>{duration(Date.parse(deadline) - now)}</dd>
+        </div>
+      )}
+      <div>
+        <dt>Runs on</dt>
+        <dd class="clip">
+          {connector ? (
+            <a class="link" href={href({ page: "connector", name: connector })}>
+              {connector}
+            </a>
+          ) : command ? (
+            "This computer"
+          ) : (
+            "A removed connector"
+          )}
+        </dd>
+      </div>
+    </dl>
+  );
+}
+
+function Callback({ callback }: { callback: CallbackView }) {
+  const [look, text] = delivery(callback);
+  return (
+    <div class="card">
+      <Row title={`Callback to ${callback.host}`} text={text}>
+        <Badge look={look} />
+      </Row>
+    </div>
+  );
+}
+
+function delivery({ state }: CallbackView): [Look, string] {
+  if (!state) {
+    return [
+      { ...PHASES.queued, word: "Not sent yet" },
+      "The results are sent when the watch ends.",
+    ];
+  }
+  if (state.delivered)
+    return [{ ...PHASES.completed, word: "Delivered" }, fullTime(state.delivered)];
+  const tries = `Perch keeps trying, after ${count(state.attempts, "attempt")}.`;
+  return [{ ...PHASES.failed, word: "Not delivered" }, `${state.error ?? ""} ${tries}`];
+}

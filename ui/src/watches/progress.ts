@@ -1,0 +1,38 @@
+// How far a watch and its runs have come, in words and on a line of time.
+
+import type { Phase, RunView, WatchSummary } from "../api/types";
+import type { Look } from "../controls/Badge";
+
+export const PHASES: Record<Phase, Look> = {
+  queued: { shape: "stopped", word: "Queued", tone: "idle" },
+  starting: { shape: "running", word: "Starting", tone: "busy" },
+  running: { shape: "running", word: "Running", tone: "busy" },
+  completed: { shape: "done", word: "Completed", tone: "good" },
+  failed: { shape: "alert", word: "Failed", tone: "bad" },
+  timeout: { shape: "clock", word: "Timed out", tone: "warn" },
+};
+
+export function lookOf({ status, cancelling, failure }: WatchSummary): Look {
+  if (status !== "running") return PHASES[status];
+  if (cancelling) return { shape: "spinner", word: "Cancelling", tone: "idle" };
+  return failure ? { shape: "alert", word: "Out of touch", tone: "warn" } : PHASES.running;
+}
+
+type Timed = Pick<RunView, "started" | "ended">;
+
+/** Gives each run's place between the first start and the last end, in percent. */
+export function timeline(runs: Timed[], now: number) {
+  const span = ({ started, ended }: Timed) =>
+    started ? { from: Date.parse(started), to: ended ? Date.parse(ended) : now } : undefined;
+  const spans = runs.flatMap((run) => span(run) ?? []);
+  const first = spans.reduce((least, { from }) => Math.min(least, from), Infinity);
+  const last = spans.reduce((most, { to }) => Math.max(most, to), first + 1);
+  const percent = (millis: number) => (100 * millis) / (last - first);
+
+  return (run: Timed) => {
+    const own = span(run);
+    if (!own) return undefined;
+    const millis = Math.max(0, own.to - own.from);
+    return { left: percent(own.from - first), width: percent(millis), millis };
+  };
+}
