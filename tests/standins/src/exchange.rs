@@ -29,6 +29,17 @@ impl Request {
         self.headers.get(name)?.to_str().ok()
     }
 
+    /// The decoded parts of the path.
+    pub fn segments(&self) -> Vec<String> {
+        let decode = |part| percent_encoding::percent_decode_str(part).decode_utf8_lossy().into();
+        self.path().split('/').filter(|part| !part.is_empty()).map(decode).collect()
+    }
+
+    /// The body as JSON, or null.
+    pub fn json(&self) -> Value {
+        serde_json::from_slice(&self.body).unwrap_or_default()
+    }
+
     pub fn query(&self, key: &str) -> Option<String> {
         self.url.query_pairs().find(|(name, _)| name == key).map(|(_, value)| value.into_owned())
     }

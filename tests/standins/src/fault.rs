@@ -16,6 +16,10 @@ pub enum Fault {
     Truncated,
     /// No answer until the server is healed.
     Hang,
+    /// The server acts on the request, and holds its answer back until it is healed.
+    AnswerHeld,
+    /// The server acts on the request, and the connection breaks.
+    AnswerLost,
     /// Headers, then a byte every ten seconds.
     Trickle,
     /// 429, with this many seconds in `Retry-After`.
@@ -52,7 +56,8 @@ impl Fault {
                 response.body.truncate(response.body.len() / 2);
                 response
             }
-            Self::Hang => healthy(),
+            Self::Hang | Self::AnswerHeld => healthy(),
+            Self::AnswerLost => Response::status(healthy().status),
             Self::RateLimit(seconds) => Response::status(429).with("retry-after", seconds),
             Self::Reply(response) => response,
         }

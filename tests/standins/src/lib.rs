@@ -19,12 +19,14 @@ mod exchange;
 mod fault;
 mod feed_site;
 mod github;
+mod runs;
 mod server;
 
 pub use exchange::{Request, Response};
 pub use fault::Fault;
 pub use feed_site::{Entry, FeedSite};
 pub use github::{GitHub, Limit, Repo};
+pub use runs::{Apify, Jenkins, JobApi, Run, RunService, Trigger};
 pub use server::Server;
 
 pub type Time = chrono::DateTime<chrono::Utc>;

@@ -17,6 +17,7 @@ use crate::exchange::http_date;
 use crate::{Fault, Request, Response, Time, locked};
 
 type Service = Box<dyn Fn(&Request) -> Response + Send + Sync>;
+type Victims = fn(&Request) -> bool;
 type Hook = Box<dyn FnMut(&Request) -> Option<Fault> + Send>;
 
 /// Clones are handles to one server, which stops with its runtime.
@@ -26,7 +27,7 @@ pub struct Server(Arc<Shared>);
 struct Shared {
     address: SocketAddr,
     service: Service,
-    fault: watch::Sender<Option<Fault>>,
+    fault: watch::Sender<Option<(Fault, Victims)>>,
     hook: Mutex<Option<Hook>>,
     requests: watch::Sender<Vec<Request>>,
     clock_ahead: Mutex<TimeDelta>,
@@ -56,7 +57,12 @@ impl Server {
 
     /// Every request meets this fault until [`Self::heal`].
     pub fn fail(&self, fault: Fault) {
-        self.0.fault.send_replace(Some(fault));
+        self.fail_only(fault, |_| true);
+    }
+
+    /// The requests that `victims` picks meet this fault until [`Self::heal`].
+    pub fn fail_only(&self, fault: Fault, victims: fn(&Request) -> bool) {
+        self.0.fault.send_replace(Some((fault, victims)));
     }
 
     pub fn heal(&self) {
@@ -116,21 +122,31 @@ async fn serve(
 
     let mut faults = shared.fault.subscribe();
     let hooked = locked(&shared.hook).as_mut().and_then(|hook| hook(&request));
-    let mut fault = hooked.or_else(|| faults.borrow_and_update().clone());
+    let applicable = |faults: &mut watch::Receiver<Option<(Fault, Victims)>>| {
+        let standing = faults.borrow_and_update().clone();
+        standing.filter(|(_, victims)| victims(&request)).map(|(fault, _)| fault)
+    };
+    let mut fault = hooked.or_else(|| applicable(&mut faults));
     while matches!(fault, Some(Fault::Hang)) && faults.changed().await.is_ok() {
-        fault = faults.borrow_and_update().clone();
+        fault = applicable(&mut faults);
     }
-    let trickles = matches!(fault, Some(Fault::Trickle));
-    let mut response = match fault {
+    let mut response = match fault.clone() {
         Some(fault) => fault.answer(&request, || (shared.service)(&request)),
         None => (shared.service)(&request),
     };
+    while matches!(fault, Some(Fault::AnswerHeld)) && faults.changed().await.is_ok() {
+        fault = applicable(&mut faults);
+    }
     if !response.headers.contains_key("date") {
         response = response.with("date", http_date(server.now()));
     }
     shared.requests.send_modify(|requests| requests[place].answered = Some(response.status));
 
-    let body = if trickles { trickle() } else { response.body.into() };
+    let body = match fault {
+        Some(Fault::Trickle) => trickle(),
+        Some(Fault::AnswerLost) => broken(),
+        _ => response.body.into(),
+    };
     let mut sent = axum::response::Response::new(body);
     *sent.status_mut() = StatusCode::from_u16(response.status).expect("a valid status");
     *sent.headers_mut() = response.headers;
@@ -142,4 +158,9 @@ fn trickle() -> Body {
         tokio::time::sleep(wait).await;
         Some((Ok::<_, Infallible>(" "), Duration::from_secs(10)))
     }))
+}
+
+fn broken() -> Body {
+    let reset = std::io::Error::from(std::io::ErrorKind::ConnectionReset);
+    Body::from_stream(futures_util::stream::iter([Err::<&str, _>(reset)]))
 }

@@ -47,7 +47,7 @@ pub(super) fn answer(account: &mut Account, request: &Request) -> Response {
     }
 }
 
-fn route(account: &Account, request: &Request) -> Response {
+fn route(account: &mut Account, request: &Request) -> Response {
     let path = request.path().strip_prefix("/api/v3").unwrap_or(request.path());
     let root = format!(
         "{}{}",
@@ -67,6 +67,11 @@ fn route(account: &Account, request: &Request) -> Response {
             let repo = account.repos.iter().find(|repo| repo.id.to_string() == *id);
             repo.and_then(|repo| in_repo(repo, rest, request, &by_id(repo, rest)))
         }
+        ("POST", ["repos", owner, name, "actions", "runs", id, "cancel"]) => {
+            let repo = account.repos.iter_mut().find(|repo| repo.name == format!("{owner}/{name}"));
+            let mut runs = repo.into_iter().flat_map(|repo| &mut repo.runs);
+            runs.find(|run| run["id"].as_u64() == id.parse().ok()).map(cancel)
+        }
         ("GET", ["repos", owner, name, rest @ ..]) => account.repos.iter().find_map(|repo| {
             let asked = |known: &String| known.eq_ignore_ascii_case(&format!("{owner}/{name}"));
             if asked(&repo.name) {
@@ -78,6 +83,14 @@ fn route(account: &Account, request: &Request) -> Response {
         _ => None,
     };
     found.unwrap_or_else(|| error(404, "Not Found"))
+}
+
+fn cancel(run: &mut Value) -> Response {
+    if run["status"] == "completed" {
+        return error(409, "Cannot cancel a workflow run that is completed.");
+    }
+    (run["status"], run["conclusion"]) = ("completed".into(), "cancelled".into());
+    Response::json(202, &json!({}))
 }
 
 fn notifications(account: &Account, request: &Request, list_url: &str) -> Response {

@@ -114,6 +114,11 @@ impl Repo {
         });
     }
 
+    /// Changes a release, such as its `name` or `body`.
+    pub fn edit_release(&self, id: u64, change: impl FnOnce(&mut Value)) {
+        self.with(|repo| change(find(&mut repo.releases, "id", id)));
+    }
+
     /// Gives the run's id.
     pub fn start_run(&self, workflow: &str) -> u64 {
         let (id, now, web) = (self.new_id(), self.github.stamp(), self.web_url());
@@ -166,7 +171,8 @@ impl Repo {
         })
     }
 
-    fn edit_issue(&self, number: u64, change: impl FnOnce(&mut Value)) {
+    /// Changes an issue or pull request, such as its `body`, without counting as an update.
+    pub fn edit_issue(&self, number: u64, change: impl FnOnce(&mut Value)) {
         self.with(|repo| change(find(&mut repo.issues, "number", number)));
     }
 

@@ -1,0 +1,184 @@
+//! Jenkins, under a path prefix, with folders and a queue.
+
+use std::ops::Deref;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use chrono::TimeDelta;
+use serde_json::{Value, json};
+
+use super::RunService;
+use super::ledger::{Dialect, Ledger, Run};
+use crate::{Request, Response};
+
+/// The server's own idea of its address, which no client can reach.
+const CONFIGURED_ROOT: &str = "http://jenkins.invalid";
+
+/// A build's id is `JOB#NUMBER`. Its status is `queued`, `cancelled` (in the queue), `building`,
+/// a result, or `building:RESULT` for a result that is set too early.
+///
+/// A job whose name ends in `-params` takes parameters, and no other does.
+#[derive(Clone)]
+pub struct Jenkins(RunService);
+
+impl Jenkins {
+    pub const USER: &str = "maria";
+    pub const TOKEN: &str = "11standin0123456789abcdef01234567";
+
+    pub async fn start() -> Self {
+        let dialect = Dialect {
+            token: Self::TOKEN,
+            id: |run, _| format!("{}#{}", run.target, run.number),
+            queued: "queued",
+            running: "building",
+            succeeded: "SUCCESS",
+            failed: "FAILURE",
+            ended: &["UNSTABLE", "ABORTED", "NOT_BUILT", "cancelled"],
+        };
+        Self(
+            RunService::start(dialect, |ledger, request| {
+                answer(ledger, request).with("x-jenkins", "2.516")
+            })
+            .await,
+        )
+    }
+
+    pub fn base_url(&self) -> String {
+        format!("{}/jenkins", self.url())
+    }
+
+    /// The build's page.
+    pub fn run_url(&self, id: &str) -> String {
+        format!("{}/job/{}/", self.base_url(), id.replace('/', "/job/").replace('#', "/"))
+    }
+}
+
+impl Deref for Jenkins {
+    type Target = RunService;
+
+    fn deref(&self) -> &RunService {
+        &self.0
+    }
+}
+
+fn answer(ledger: &mut Ledger, request: &Request) -> Response {
+    let valid = BASE64_STANDARD.encode(format!("{}:{}", Jenkins::USER, ledger.token));
+    match request.header("authorization") {
+        Some(header) if header.strip_prefix("Basic ") == Some(&valid) => {}
+        Some(_) => return page(401).with("www-authenticate", "Basic realm=\"Jenkins\""),
+        None => return page(403).with("x-you-are-authenticated-as", "anonymous"),
+    }
+    let segments = request.segments();
+    let path: Vec<_> = segments.iter().map(String::as_str).collect();
+    let ["jenkins", rest @ ..] = &path[..] else { return page(404) };
+    let (mut names, mut rest) = (Vec::new(), rest);
+    while let ["job", name, after @ ..] = rest {
+        names.push(*name);
+        rest = after;
+    }
+    let job = names.join("/");
+    let found = match (request.method.as_str(), rest) {
+        ("GET", ["api", "json"]) => describe_item(ledger, &job, request),
+        ("GET", ["queue", "item", item, "api", "json"]) => queue_item(ledger, item, request),
+        ("GET", [number, "api", "json"]) => {
+            let run = ledger.find(&format!("{job}#{number}")).filter(|run| is_build(run));
+            run.map(|run| Response::json(200, &build(ledger, run)))
+        }
+        ("POST", [verb @ ("build" | "buildWithParameters")]) if ledger.offers(&job) => {
+            Some(start(ledger, &job, *verb != "build", request))
+        }
+        ("POST", ["queue", "cancelItem"]) => {
+            let item = request.query("id").unwrap_or_default();
+            let id = queued(ledger, &item).filter(|run| !is_build(run)).map(|run| run.id.clone());
+            id.and_then(|id| ledger.stop(&id, "cancelled", request.at))
+                .map(|_| Response::status(204))
+        }
+        ("POST", [number, "stop"]) => {
+            let run = ledger.stop(&format!("{job}#{number}"), "ABORTED", request.at);
+            run.map(|_| Response::redirect(302, CONFIGURED_ROOT))
+        }
+        _ => None,
+    };
+    found.unwrap_or_else(|| page(404))
+}
+
+fn start(ledger: &mut Ledger, job: &str, with_parameters: bool, request: &Request) -> Response {
+    if with_parameters != job.ends_with("-params") {
+        return page(400);
+    }
+    let pairs = url::form_urlencoded::parse(&request.body);
+    let input = pairs.map(|(name, value)| (name.into_owned(), json!(value))).collect();
+    ledger.start(Run { input: Value::Object(input), ..Run::of(job, request.at) });
+    Response::redirect(201, &format!("{CONFIGURED_ROOT}/queue/item/{}/", ledger.runs.len()))
+}
+
+fn queued<'a>(ledger: &'a Ledger, item: &str) -> Option<&'a Run> {
+    ledger.runs.get(item.parse::<usize>().ok()?.checked_sub(1)?)
+}
+
+fn queue_item(ledger: &Ledger, item: &str, request: &Request) -> Option<Response> {
+    let is_remembered =
+        |run: &&Run| run.began.is_none_or(|left| request.at - left < TimeDelta::minutes(5));
+    let run = queued(ledger, item).filter(is_remembered)?;
+    let executable = is_build(run).then(|| json!({"number": run.number, "url": CONFIGURED_ROOT}));
+    let body = json!({"cancelled": run.status == "cancelled", "executable": executable});
+    Some(Response::json(200, &body))
+}
+
+/// A job with its builds, or the root or a folder with its jobs.
+fn describe_item(ledger: &Ledger, name: &str, request: &Request) -> Option<Response> {
+    let jobs = ledger.known_targets();
+    if !jobs.iter().any(|job| *job == name) {
+        let folder = folder(&jobs, name);
+        return (name.is_empty() || folder["jobs"] != json!([]))
+            .then(|| Response::json(200, &folder));
+    }
+    let tree = request.query("tree").unwrap_or_default();
+    let (list, most) =
+        if tree.contains("allBuilds") { ("allBuilds", usize::MAX) } else { ("builds", 100) };
+    let range = tree.strip_suffix('}').and_then(|tree| {
+        let (start, end) = tree.rsplit_once('{')?.1.split_once(',')?;
+        Some((start.parse().ok()?, end.parse::<usize>().ok()?))
+    });
+    let (start, end) = range.unwrap_or((0, most));
+    let runs = ledger.runs.iter().rev().filter(|run| run.target == name && is_build(run));
+    let builds: Vec<_> =
+        runs.take(end.min(most)).skip(start).map(|run| build(ledger, run)).collect();
+    Some(Response::json(200, &json!({"_class": "hudson.model.FreeStyleProject", list: builds})))
+}
+
+fn folder(jobs: &[&String], name: &str) -> Value {
+    let prefix = if name.is_empty() { String::new() } else { format!("{name}/") };
+    let mut inside: Vec<_> =
+        jobs.iter().filter_map(|job| job.strip_prefix(&prefix)?.split('/').next()).collect();
+    inside.dedup();
+    let describe = |child| match format!("{prefix}{child}") {
+        job if jobs.contains(&&job) => json!({"fullName": job, "buildable": true}),
+        child => folder(jobs, &child),
+    };
+    let inside: Vec<_> = inside.into_iter().map(describe).collect();
+    json!({"_class": "com.cloudbees.hudson.plugins.folder.Folder", "fullName": name, "jobs": inside})
+}
+
+fn is_build(run: &Run) -> bool {
+    !matches!(&*run.status, "queued" | "cancelled")
+}
+
+fn build(ledger: &Ledger, run: &Run) -> Value {
+    let building = run.status.starts_with("building");
+    let result = if building { run.status.strip_prefix("building:") } else { Some(&*run.status) };
+    json!({
+        "number": run.number, "result": result, "building": building, "inProgress": building,
+        "queueId": ledger.runs.iter().position(|other| other.id == run.id).map(|place| place + 1),
+        "timestamp": run.created.timestamp_millis(), "url": CONFIGURED_ROOT,
+        "duration": run.finished.map_or(0, |end| (end - run.created).num_milliseconds()),
+        "fullDisplayName": format!("{} #{}", run.target.replace('/', " » "), run.number),
+        "actions": [{}, {"causes": [
+            {"userId": Jenkins::USER, "userName": "Maria", "shortDescription": "Started by user Maria"},
+        ]}],
+    })
+}
+
+fn page(status: u16) -> Response {
+    Response { status, ..Response::html("<html><body>Jenkins</body></html>") }
+}
