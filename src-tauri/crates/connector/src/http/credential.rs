@@ -61,6 +61,16 @@ impl Credential {
         Self::basic(url, &user, &Secret::new(password)).ok()
     }
 
+    /// The secret as it is sent, less its scheme, and the password inside it if there is one.
+    pub(super) fn spellings(&self) -> Vec<String> {
+        let value = self.value.to_str().unwrap_or_default();
+        let (scheme, token) = value.split_once(' ').unwrap_or(("", value));
+        let pair = BASE64_STANDARD.decode(token).ok().filter(|_| scheme == "Basic");
+        let password = pair
+            .and_then(|pair| Some(String::from_utf8_lossy(&pair).split_once(':')?.1.to_owned()));
+        password.into_iter().chain([token.to_owned()]).collect()
+    }
+
     pub(super) fn apply(&self, url: &Url, headers: &mut HeaderMap) {
         if url.origin() == self.origin {
             headers.insert(self.name.clone(), self.value.clone());

@@ -1,6 +1,7 @@
 //! The one HTTP client: polite to hosts, careful with credentials, and plain about what went wrong.
 
 mod credential;
+mod echo;
 mod hosts;
 mod reply;
 mod request;

@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::echo::Echoes;
 use super::{NESTING_LIMIT, host_of, hosts};
 use crate::Failure;
 use crate::text::one_line;
@@ -25,6 +26,7 @@ pub struct Reply {
     pub moved_permanently: bool,
     /// When it arrived, by the local clock.
     pub received: Time,
+    pub(super) echoes: Echoes,
 }
 
 /// What to echo so that the server can answer 304. They belong to one URL.
@@ -45,9 +47,13 @@ impl Reply {
         self.status == StatusCode::NOT_MODIFIED
     }
 
+    /// `Last-Modified` is left out unless it lies in the past: it counts whole seconds, so it would
+    /// hide another change within the present one, and one in the future would hide them all.
     pub fn validators(&self) -> Validators {
         let header = |name| self.header(name).map(str::to_owned);
-        Validators { etag: header("etag"), last_modified: header("last-modified") }
+        let settled = self.date_header("last-modified").is_none_or(|at| at < self.server_time());
+        let last_modified = header("last-modified").filter(|_| settled);
+        Validators { etag: header("etag"), last_modified }
     }
 
     /// A header that holds an HTTP date.
@@ -127,6 +133,7 @@ impl Reply {
             404 => Failure::remote(format!("{host} has nothing at this address (404). Check the address."))
                 .on(address_key),
             407 => Failure::network("The proxy asks for a password (407). Add it to the proxy's address."),
+            408 => Failure::network(format!("{host} gave up waiting for the request (408). Check your connection.")),
             410 => Failure::remote(format!("{host} says that this is gone for good (410). Change the address, or remove the connector."))
                 .on(address_key),
             429 => hosts::asked_to_wait(&host, self.pause_until()),
@@ -142,7 +149,12 @@ impl Reply {
     /// The status and the start of the body, as the raw error of a failure.
     pub fn summary(&self) -> String {
         let start = String::from_utf8_lossy(&self.body[..self.body.len().min(4096)]);
-        format!("HTTP {} {}", self.status, one_line(&start, 600)).trim_end().to_owned()
+        format!("HTTP {} {}", self.status, self.quote(&start, 600)).trim_end().to_owned()
+    }
+
+    /// Text from this reply as one line for an error, less any secret of the request it repeats.
+    pub fn quote(&self, text: &str, limit: usize) -> String {
+        one_line(&self.echoes.hide(text), limit)
     }
 
     /// The body as JSON. Any other shape is a failure, never "nothing new".
@@ -159,7 +171,7 @@ impl Reply {
             } else {
                 format!("{host} sent a reply that Perch does not understand. Check the address.")
             };
-            Failure::remote(why).detail(format!("{}; {}", one_line(&error.to_string(), 300), self.summary()))
+            Failure::remote(why).detail(format!("{}; {}", self.quote(&error.to_string(), 300), self.summary()))
         })
     }
 }

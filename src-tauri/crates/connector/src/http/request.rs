@@ -5,6 +5,7 @@ use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Method, StatusCode};
 use url::Url;
 
+use super::echo::Echoes;
 use super::{Credential, Http, REPLY_LIMIT, Reply, Validators, host_of, trouble};
 use crate::Failure;
 
@@ -21,12 +22,14 @@ pub struct Request<'a> {
     credentials: Vec<Credential>,
     body: Option<Vec<u8>>,
     follow: bool,
+    echoes: Echoes,
 }
 
 impl<'a> Request<'a> {
     pub(super) fn new(http: &'a Http, method: Method, mut url: Url) -> Self {
         let credentials = Credential::take_from(&mut url).into_iter().collect();
-        Self { http, method, url, headers: HeaderMap::new(), credentials, body: None, follow: true }
+        let (headers, echoes) = (HeaderMap::new(), Echoes::default());
+        Self { http, method, url, headers, credentials, body: None, follow: true, echoes }
     }
 
     /// Adds a header that is no secret. One that HTTP cannot carry is left out.
@@ -78,12 +81,15 @@ impl<'a> Request<'a> {
         let first_host = host_of(&self.url);
         let mut permanent = true;
         for hop in 0..=REDIRECT_LIMIT {
+            self.echoes.note_url(&self.url);
             let mut reply = self.exchange().await.map_err(|failure| Failure {
                 untouched: failure.untouched && hop == 0,
                 ..failure
             })?;
             let Some(target) = reply.redirect().filter(|_| self.follow) else {
                 reply.moved_permanently = hop > 0 && permanent;
+                self.credentials.iter().for_each(|sent| self.echoes.note_credential(sent));
+                reply.echoes = self.echoes;
                 return Ok(reply);
             };
             permanent &= matches!(reply.status.as_u16(), 301 | 308);
@@ -136,6 +142,7 @@ impl<'a> Request<'a> {
             url: self.url.clone(),
             moved_permanently: false,
             received: http.now(),
+            echoes: Echoes::default(),
         };
         if reply.status == StatusCode::TOO_MANY_REQUESTS {
             hosts.hold(&host, reply.pause_until());
