@@ -1,10 +1,30 @@
 //! The plugins that ship with Perch.
 
+mod apify;
+mod digest;
+mod feed;
+mod github;
+mod html;
+mod jenkins;
+mod job;
+mod listing;
+mod run_report;
+mod service;
+mod trigger;
+
 use std::sync::Arc;
 
-use perch_connector::Plugin;
+use perch_connector::{Plugin, builtin};
 
-/// Every built-in plugin, in the order of the gallery.
+/// Every built-in plugin. A pasted URL is offered to each in turn, so `feed`, which takes any,
+/// stays last.
 pub fn plugins() -> Vec<Arc<dyn Plugin>> {
-    vec![]
+    vec![
+        builtin::<github::GitHub>(),
+        builtin::<trigger::Trigger>(),
+        builtin::<apify::Apify>(),
+        builtin::<jenkins::Jenkins>(),
+        builtin::<job::Job>(),
+        builtin::<feed::Feed>(),
+    ]
 }

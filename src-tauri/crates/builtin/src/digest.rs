@@ -1,0 +1,17 @@
+//! Short hashes for sources and cursors. They are saved, so the recipe must never change.
+
+use sha2::{Digest, Sha256};
+
+pub fn wide(parts: &[&str]) -> u64 {
+    let mut hasher = Sha256::new();
+    for part in parts {
+        hasher.update((part.len() as u64).to_le_bytes());
+        hasher.update(part);
+    }
+    hasher.finalize().iter().take(8).fold(0, |hash, &byte| hash << 8 | u64::from(byte))
+}
+
+/// Enough to notice that one text changed, and too little to give a secret away. Empty text is 0.
+pub fn narrow(text: &str) -> u32 {
+    if text.is_empty() { 0 } else { ((wide(&[text]) >> 32) as u32).max(1) }
+}

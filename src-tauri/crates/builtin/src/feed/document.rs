@@ -1,0 +1,117 @@
+//! A feed in any format, and the reasons why a reply may be none.
+
+use perch_connector::http::{NESTING_LIMIT, Reply, host_of};
+use perch_connector::text::one_line;
+use perch_connector::{Attachment, Failure, Time};
+use url::Url;
+
+use super::entities::ENTITY_LIMIT;
+use super::{charset, json_feed, syndication, xml};
+
+pub struct Document {
+    pub title: String,
+    /// How long the feed asks to be left alone.
+    pub ttl_minutes: Option<u32>,
+    /// In the feed's own order.
+    pub entries: Vec<Entry>,
+}
+
+/// Texts are plain, and empty when the feed has none.
+#[derive(Default)]
+pub struct Entry {
+    pub id: String,
+    pub title: String,
+    pub text: String,
+    pub link: Option<Url>,
+    pub author: String,
+    pub published: Option<Time>,
+    pub categories: Vec<String>,
+    pub attachments: Vec<Attachment>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Flaw {
+    Empty,
+    WebPage,
+    Opml,
+    NoFeed,
+    CutOff,
+    TooDeep,
+    TooManyEntities,
+}
+
+impl Document {
+    /// Goes by the body, since servers give feeds any content type. Links are relative to `base`.
+    pub fn read(reply: &Reply, base: &Url) -> Result<Self, Flaw> {
+        let text = charset::decode(&reply.body, reply.header("content-type").unwrap_or_default());
+        match text
+            .trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{FEFF}' | '\0' | '\u{1A}'))
+        {
+            "" => Err(Flaw::Empty),
+            json if json.starts_with('{') => json_feed::read(json, base),
+            markup => syndication::read(&xml::read(markup)?, base),
+        }
+    }
+}
+
+impl Flaw {
+    pub fn failure(self, reply: &Reply) -> Failure {
+        let host = host_of(&reply.url);
+        let failure = Failure::remote(match self {
+            Self::Empty => format!("{host} sent an empty reply. Perch keeps trying."),
+            Self::CutOff => {
+                format!("The feed from {host} is cut off or damaged. Perch keeps trying.")
+            }
+            Self::WebPage => format!(
+                "{host} sent a web page in place of a feed. Enter the feed's own address, or sign in to your network."
+            ),
+            Self::Opml => {
+                "This is an OPML list of feeds. Save it as a file and import that.".into()
+            }
+            Self::NoFeed => format!("{host} sent something that is not a feed. Check the address."),
+            Self::TooDeep => format!(
+                "The feed from {host} is nested deeper than the limit of {NESTING_LIMIT}. Tell its publisher."
+            ),
+            Self::TooManyEntities => format!(
+                "The entities in the feed from {host} expand past the limit of {} MiB. Tell its publisher.",
+                ENTITY_LIMIT >> 20
+            ),
+        });
+        let failure = failure.detail(reply.summary());
+        match self {
+            Self::WebPage | Self::Opml | Self::NoFeed => failure.on("url"),
+            _ => failure,
+        }
+    }
+}
+
+/// A link that is safe to open: `javascript:` and `file:` are not.
+pub fn web_link(base: &Url, link: &str) -> Option<Url> {
+    let link = Some(link.trim()).filter(|link| !link.is_empty())?;
+    base.join(link).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
+}
+
+/// A title or a name.
+pub fn line(text: &str) -> String {
+    one_line(text, 1000)
+}
+
+/// Prose with one kind of line break, and no other control characters than that and tabs.
+pub fn prose(text: &str) -> String {
+    let is_stray = |c: char| c.is_control() && !matches!(c, '\n' | '\t');
+    if !text.contains(is_stray) {
+        return text.trim().to_owned();
+    }
+    text.replace("\r\n", "\n").replace('\r', "\n").replace(is_stray, "").trim().to_owned()
+}
+
+/// An enclosure, such as a podcast's episode. It is linked to, and never fetched.
+pub fn attachment(url: Url, mime_type: Option<&str>) -> Attachment {
+    let file = url.path().rsplit('/').find(|name| !name.is_empty()).unwrap_or("attachment");
+    Attachment {
+        name: line(&percent_encoding::percent_decode_str(file).decode_utf8_lossy()),
+        mime_type: line(mime_type.unwrap_or("application/octet-stream")),
+        content: None,
+        url: Some(url.into()),
+    }
+}

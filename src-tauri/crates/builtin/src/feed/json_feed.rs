@@ -1,0 +1,54 @@
+//! JSON Feed 1.0 and 1.1.
+
+use serde_json::Value;
+use url::Url;
+
+use super::date;
+use super::document::{Document, Entry, Flaw, attachment, line, prose, web_link};
+use crate::html;
+
+pub fn read(text: &str, base: &Url) -> Result<Document, Flaw> {
+    let feed: Value = serde_json::from_str(text).map_err(|error| match error {
+        _ if error.to_string().starts_with("recursion limit") => Flaw::TooDeep,
+        _ => Flaw::CutOff,
+    })?;
+    // Many APIs answer with a list of `items`, and are no feed for that.
+    let declared = feed["version"].as_str().is_some_and(|version| version.contains("jsonfeed"));
+    let items = feed["items"].as_array().filter(|_| declared).ok_or(Flaw::NoFeed)?;
+    let entries = items.iter().map(|item| entry(item, &feed, base)).collect();
+    Ok(Document { title: title(&feed), ttl_minutes: None, entries })
+}
+
+fn entry(item: &Value, feed: &Value, base: &Url) -> Entry {
+    let text = |key: &str| item[key].as_str().filter(|text| !text.trim().is_empty());
+    let list = |key: &str| item[key].as_array().into_iter().flatten();
+    let body = text("content_text").map(prose);
+    let body = body.or_else(|| Some(prose(&html::to_text(text("content_html")?))));
+    let file = |file: &Value| {
+        Some(attachment(web_link(base, file["url"].as_str()?)?, file["mime_type"].as_str()))
+    };
+    Entry {
+        id: match &item["id"] {
+            Value::Number(number) => number.to_string(),
+            _ => text("id").unwrap_or_default().trim().to_owned(),
+        },
+        title: title(item),
+        text: body.or(text("summary").map(prose)).unwrap_or_default(),
+        link: ["url", "external_url"].iter().find_map(|key| web_link(base, text(key)?)),
+        author: line(author(item).or(author(feed)).unwrap_or_default()),
+        published: ["date_published", "date_modified"]
+            .iter()
+            .find_map(|key| date::read(text(key)?)),
+        categories: list("tags").filter_map(Value::as_str).map(line).collect(),
+        attachments: list("attachments").filter_map(file).collect(),
+    }
+}
+
+/// Titles should be plain, but WordPress leaves its entities in.
+fn title(of: &Value) -> String {
+    line(&htmlize::unescape_attribute(of["title"].as_str().unwrap_or_default()))
+}
+
+fn author(of: &Value) -> Option<&str> {
+    of["authors"][0]["name"].as_str().or(of["author"]["name"].as_str())
+}

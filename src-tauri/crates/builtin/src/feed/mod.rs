@@ -1,0 +1,198 @@
+//! `feed`: RSS, Atom and JSON Feed, from the feed's address or from its site's.
+//!
+//! Each entry is delivered once, with the event `feed.entry_updated`.
+
+mod charset;
+mod date;
+mod discovery;
+mod document;
+mod entities;
+mod fetch;
+mod identity;
+mod item;
+mod json_feed;
+mod syndication;
+mod xml;
+
+use chrono::TimeDelta;
+use perch_connector::http::{Reply, Validators, host_of};
+use perch_connector::{
+    About, Batch, Connector, Context, Failure, Next, Proposal, Time, Values, form,
+};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use self::fetch::{Fetcher, Found, without_password};
+use self::identity::{Print, Verdict};
+use self::item::Giveaways;
+use crate::digest::narrow;
+
+/// Some servers answer 304 to any validator, so one is trusted for only so long.
+const VALIDATORS_LAST: TimeDelta = TimeDelta::days(1);
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Settings {
+    /// # Address
+    /// The address of a feed, or of a page that has one.
+    #[schemars(with = "form::Address")]
+    #[schemars(extend("perch" = {"placeholder": "https://blog.rust-lang.org/", "private": true}))]
+    url: Url,
+}
+
+pub struct Feed {
+    address: Url,
+    /// Where the feed was found, when that is as secret as the address and so cannot be saved.
+    secret_location: Option<Url>,
+}
+
+/// Addresses are held as hashes, since they may be secrets.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Cursor {
+    /// The address that the user gave.
+    address: u32,
+    /// The address that gave the feed, to which the validators belong.
+    found_at: u32,
+    /// The same, in full, when it is another address and no secret.
+    location: Option<Url>,
+    /// Part of every source, so that two feeds' ids never collide. It outlasts a move.
+    scope: u32,
+    validators: Validators,
+    downloaded: Option<Time>,
+    ttl_minutes: Option<u32>,
+    seen: Vec<Print>,
+}
+
+impl Connector for Feed {
+    type Settings = Settings;
+    type Cursor = Cursor;
+
+    const ABOUT: About = About {
+        id: "feed",
+        name: "Feed",
+        description: "Blogs, news, podcasts and anything else with an RSS, Atom or JSON feed.",
+        icon: "M5 11a8 8 0 0 1 8 8M5 5a14 14 0 0 1 14 14M6 17a1 1 0 1 0 0 2a1 1 0 1 0 0-2",
+        interval: 900,
+    };
+
+    fn new(settings: Settings) -> Result<Self, Failure> {
+        Ok(Self { address: settings.url, secret_location: None })
+    }
+
+    async fn poll(
+        &mut self,
+        cx: &Context,
+        saved: Option<Cursor>,
+    ) -> Result<Batch<Cursor>, Failure> {
+        let fetcher = Fetcher { cx, address: &self.address };
+        let address = without_password(&self.address);
+        let here = saved.as_ref().filter(|saved| saved.address == hash(&address));
+        let location = self.secret_location.clone().or_else(|| here?.location.clone());
+        let mut asked = location.unwrap_or_else(|| address.clone());
+        let mut validators = here.map(|here| here.validators_for(&asked, cx)).unwrap_or_default();
+
+        let mut reply = fetcher.get(&asked, &validators).await?;
+        if asked != address && matches!(reply.status.as_u16(), 404 | 410) {
+            (asked, validators) = (address.clone(), Validators::default());
+            reply = fetcher.get(&asked, &validators).await?;
+        }
+        if reply.unchanged() && validators != Validators::default() {
+            return Ok(self.unchanged(cx, saved.unwrap_or_default(), &reply));
+        }
+        // A page where a feed used to be is a sign-in portal or an error, whatever it advertises.
+        let discover = here.is_none_or(|here| asked == address && here.found_at != here.address);
+        let found = fetcher.feed(&asked, reply, discover).await?;
+        if let Some(here) = here
+            && found.discovered
+            && here.found_at != hash(&found.location)
+            && !identity::overlaps(&found.document.entries, &here.seen)
+        {
+            let why = "The page now offers a different feed. Enter the feed's own address, or sign in to your network.";
+            return Err(Failure::remote(why).on("url"));
+        }
+        Ok(self.deliver(cx, saved, found))
+    }
+
+    fn recognise(url: &Url) -> Option<Proposal> {
+        let name = host_of(url).trim_start_matches("www.").to_owned();
+        Some(Proposal { name, settings: Values::from_iter([("url".into(), url.as_str().into())]) })
+    }
+}
+
+impl Feed {
+    fn unchanged(&mut self, cx: &Context, mut cursor: Cursor, reply: &Reply) -> Batch<Cursor> {
+        if cx.is_secret("url") && cursor.location.is_some() {
+            self.secret_location = cursor.location.take();
+        }
+        Batch { next: cursor.next(reply), ..Batch::new(Vec::new(), cursor) }
+    }
+
+    fn deliver(&mut self, cx: &Context, saved: Option<Cursor>, found: Found) -> Batch<Cursor> {
+        let Found { location, reply, mut document, .. } = found;
+        let (address, found_at) = (hash(&without_password(&self.address)), hash(&location));
+        // At a new address, a feed that shares no entry with the old one is a new start.
+        let saved = saved.filter(|saved| {
+            saved.address == address
+                || saved.found_at == found_at
+                || identity::overlaps(&document.entries, &saved.seen)
+        });
+        let is_first = saved.is_none();
+        let (scope, seen) = saved.map_or((found_at, Vec::new()), |saved| (saved.scope, saved.seen));
+        let (verdicts, seen) = identity::compare(&document.entries, &seen);
+
+        let is_secret = cx.is_secret("url");
+        let giveaways = Giveaways::of([&self.address, &location].into_iter().filter(|_| is_secret));
+        giveaways.hide(&mut document.title);
+        let mut entries: Vec<_> = document.entries.into_iter().zip(verdicts).rev().collect();
+        if entries.iter().all(|(entry, _)| entry.published.is_some()) {
+            entries.sort_by_key(|(entry, _)| entry.published);
+        }
+        let source = |key: u64| format!("feed:entry:{scope:08x}{key:016x}");
+        let (mut items, mut known) = (Vec::new(), Vec::new());
+        for (mut entry, verdict) in entries {
+            match verdict {
+                Verdict::New(key) => {
+                    giveaways.hide_in(&mut entry);
+                    let item = item::item(source(key), entry, &document.title, reply.received);
+                    items.push(item.backlog(is_first));
+                }
+                Verdict::Renamed(key) => known.push(source(key)),
+                Verdict::Seen => {}
+            }
+        }
+
+        let mut location = Some(location).filter(|_| found_at != address);
+        self.secret_location = location.take_if(|_| is_secret);
+        let cursor = Cursor {
+            address,
+            found_at,
+            location,
+            scope,
+            validators: reply.validators(),
+            downloaded: Some(reply.received),
+            ttl_minutes: document.ttl_minutes,
+            seen,
+        };
+        let title = Some(document.title).filter(|title| !title.is_empty());
+        Batch { known, title, next: cursor.next(&reply), ..Batch::new(items, cursor) }
+    }
+}
+
+impl Cursor {
+    fn validators_for(&self, url: &Url, cx: &Context) -> Validators {
+        let recent = self.downloaded.is_some_and(|at| (cx.now() - at).abs() < VALIDATORS_LAST);
+        let apply = recent && self.found_at == hash(url);
+        if apply { self.validators.clone() } else { Validators::default() }
+    }
+
+    fn next(&self, reply: &Reply) -> Next {
+        let ttl = self.ttl_minutes.map(|minutes| TimeDelta::minutes(minutes.into()));
+        let lifetime = fetch::lifetime(reply, ttl);
+        lifetime.map_or(Next::Interval, |lifetime| Next::NotBefore(reply.wait_for(lifetime)))
+    }
+}
+
+fn hash(url: &Url) -> u32 {
+    narrow(url.as_str())
+}

@@ -1,0 +1,124 @@
+//! RSS and Atom. Feeds mix the two vocabularies so freely that one reader serves both.
+
+use url::Url;
+
+use super::date;
+use super::document::{Document, Entry, Flaw, attachment, line, prose, web_link};
+use super::xml::Element;
+use crate::html;
+
+const ENTRIES: &[&str] = &["item", "entry", "atom:entry"];
+const TITLES: &[&str] = &["title", "atom:title", "dc:title", "media:title"];
+const LINKS: &[&str] = &["link", "atom:link"];
+const IDS: &[&str] = &["guid", "id", "atom:id"];
+const AUTHORS: &[&str] = &["dc:creator", "author", "atom:author", "itunes:author"];
+const CATEGORIES: &[&str] = &["category", "atom:category", "dc:subject"];
+/// The fullest first.
+const BODIES: &[&str] = &[
+    "content:encoded",
+    "content",
+    "atom:content",
+    "xhtml:body",
+    "description",
+    "summary",
+    "atom:summary",
+    "dc:description",
+    "media:description",
+    "itunes:summary",
+];
+/// The date of publication first, since an edit does not move it.
+const DATES: &[&str] = &[
+    "pubdate",
+    "published",
+    "atom:published",
+    "issued",
+    "dc:date",
+    "updated",
+    "atom:updated",
+    "modified",
+];
+
+pub fn read(root: &Element, base: &Url) -> Result<Document, Flaw> {
+    let channel = root.all(&["channel"]).next();
+    if channel.is_none() && !root.name.ends_with("feed") {
+        return Err(Flaw::NoFeed);
+    }
+    // RSS 1.0 puts its items beside the channel.
+    let elements = channel.into_iter().chain([root]).flat_map(|parent| parent.all(ENTRIES));
+    let channel = channel.unwrap_or(root);
+    let base = rebase(channel, &rebase(root, base));
+    let feed_author = root.name.ends_with("feed").then(|| author(root)).flatten();
+    Ok(Document {
+        title: title(channel),
+        ttl_minutes: channel.texts(&["ttl"]).find_map(|minutes| minutes.parse().ok()),
+        entries: elements.map(|element| entry(element, &base, feed_author.as_deref())).collect(),
+    })
+}
+
+fn entry(element: &Element, base: &Url, feed_author: Option<&str>) -> Entry {
+    let base = rebase(element, base);
+    let grouped = element.all(&["media:group"]).flat_map(|group| group.all(BODIES));
+    let mut bodies = element.all(BODIES).chain(grouped).map(|body| prose(&plain_text(body)));
+    let id = element.texts(IDS).next().or(element.attribute("rdf:about"));
+    let category = |category: &Element| line(category.attribute("term").unwrap_or(&category.text));
+    let linked = element.all(LINKS).filter(|link| link.attribute("rel") == Some("enclosure"));
+    let enclosure = |file: &Element| {
+        let url = web_link(&base, file.attribute("url").or(file.attribute("href"))?)?;
+        Some(attachment(url, file.attribute("type")))
+    };
+    Entry {
+        id: id.unwrap_or_default().to_owned(),
+        title: title(element),
+        text: bodies.find(|text| !text.is_empty()).unwrap_or_default(),
+        link: link(element, &base),
+        author: author(element).or(feed_author.map(str::to_owned)).unwrap_or_default(),
+        published: element.texts(DATES).find_map(date::read),
+        categories: element.all(CATEGORIES).map(category).filter(|c| !c.is_empty()).collect(),
+        attachments: element.all(&["enclosure"]).chain(linked).filter_map(enclosure).collect(),
+    }
+}
+
+fn rebase(element: &Element, base: &Url) -> Url {
+    let own = element.attribute("xml:base").and_then(|own| web_link(base, own));
+    own.unwrap_or_else(|| base.clone())
+}
+
+fn title(element: &Element) -> String {
+    let mut titles = element.all(TITLES).map(|title| line(&plain_text(title)));
+    titles.find(|title| !title.is_empty()).unwrap_or_default()
+}
+
+fn link(element: &Element, base: &Url) -> Option<Url> {
+    let is_page = |link: &&Element| link.attribute("rel").is_none_or(|rel| rel == "alternate");
+    let target = |link: &Element| {
+        web_link(&rebase(link, base), link.attribute("href").unwrap_or(&link.text))
+    };
+    let is_permalink = |guid: &&Element| {
+        guid.attribute("ispermalink") != Some("false") && guid.text.trim().starts_with("http")
+    };
+    let pages = element.all(LINKS).filter(is_page);
+    pages.chain(element.all(&["guid"]).filter(is_permalink)).find_map(target)
+}
+
+fn author(element: &Element) -> Option<String> {
+    element.all(AUTHORS).find_map(|author| {
+        let name = author.texts(&["name", "atom:name"]).next().unwrap_or(author.text.trim());
+        // RSS asks for "address (Name)".
+        let named = name.strip_suffix(')').and_then(|name| name.split_once(" ("));
+        let name =
+            named.filter(|(address, _)| address.contains('@')).map_or(name, |(_, name)| name);
+        Some(line(name)).filter(|name| !name.is_empty())
+    })
+}
+
+/// Atom says which texts are HTML. RSS leaves it to be guessed.
+fn plain_text(element: &Element) -> String {
+    let text = &element.text;
+    match element.attribute("type") {
+        _ if element.has_tags => html::to_text(text),
+        Some("text" | "text/plain" | "plain") => text.clone(),
+        Some(kind) if kind.contains("html") => html::to_text(text),
+        _ if html::has_markup(text) => html::to_text(text),
+        _ => htmlize::unescape_attribute(text).into_owned(),
+    }
+}

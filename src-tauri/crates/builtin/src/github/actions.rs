@@ -1,0 +1,150 @@
+//! Actions runs: their results in a list, and one at a time for a watch.
+
+use std::sync::Arc;
+
+use perch_connector::http::{Method, Validators};
+use perch_connector::runs::{Abilities, Outcome, Reading, Runs, Starting};
+use perch_connector::text::one_line;
+use perch_connector::{Context, Failure};
+use serde_json::{Value, json};
+use url::Url;
+
+use super::address::{Repo, belongs_to};
+use super::api::{Api, refusal};
+use super::rows::sender;
+use crate::listing::Row;
+use crate::run_report::{RunReport, failed};
+use crate::service::{id, misshapen, refused, segments, text, time};
+
+/// The conclusion once there is one, and until then the status.
+fn status(run: &Value) -> Option<&str> {
+    let conclusion = text(&run["conclusion"]).filter(|_| run["status"] == "completed");
+    conclusion.or(text(&run["status"]))
+}
+
+fn outcome(run: &Value) -> Outcome {
+    match status(run).filter(|_| run["status"] == "completed").unwrap_or_default() {
+        "success" => Outcome::Completed(Value::Null),
+        "cancelled" => Outcome::Cancelled,
+        // The last four are no failure of the work, but it was not done either.
+        status @ ("failure" | "timed_out" | "startup_failure" | "skipped" | "neutral" | "stale"
+        | "action_required") => failed(status, None),
+        _ => Outcome::Running,
+    }
+}
+
+pub fn row(repo: &Repo, run: &Value) -> Option<Row> {
+    let (id, status) = (id(&run["id"])?, status(run).unwrap_or_default());
+    let (workflow, branch) = (text(&run["name"]).unwrap_or("Workflow"), text(&run["head_branch"]));
+    let attempt = run["run_attempt"].as_u64().unwrap_or(1);
+    let name = format!("{workflow} in {repo}");
+    let note = text(&run["display_title"]).map(|title| match branch {
+        Some(branch) => format!("{title} ({branch})"),
+        None => title.to_owned(),
+    });
+    let report = RunReport {
+        service: "github",
+        id: &id,
+        attempt: Some(attempt.to_string()),
+        name: &name,
+        status,
+        outcome: outcome(run),
+        finished: time(&run["updated_at"]),
+        url: text(&run["html_url"]).map(str::to_owned),
+        sender: sender(&run["actor"]),
+        note,
+        facts: json!({
+            "repo": repo.to_string(), "workflow": workflow, "branch": branch, "attempt": attempt,
+            "number": run["run_number"], "conclusion": run["conclusion"], "event": run["event"],
+        }),
+    };
+    let is_over = run["status"] == "completed" && run["conclusion"].is_string();
+    let state = match status {
+        "success" | "cancelled" | "failure" | "timed_out" | "startup_failure" => {
+            report.into_state()
+        }
+        "action_required" if is_over => report.worded("neutral", "needs approval"),
+        _ if is_over => report.worded("neutral", &format!("ended as {}", one_line(status, 40))),
+        _ => report.into_state(),
+    };
+    Some(Row { listed: time(&run["created_at"]), id, state })
+}
+
+/// A run's id is `owner/name/NUMBER`, or the number alone when there is one repository.
+pub struct Actions {
+    pub api: Arc<Api>,
+    pub repos: Vec<Repo>,
+}
+
+impl Actions {
+    fn find<'a>(&self, id: &'a str) -> Result<(Repo, &'a str), Failure> {
+        let (repo, number) = match (id.rsplit_once(['/', '#']), &self.repos[..]) {
+            (Some((repo, number)), _) => (Repo::read(repo), number),
+            (None, [repo]) => (Some(repo.clone()), id),
+            (None, _) => (None, id),
+        };
+        let found = repo.filter(|_| number.parse::<u64>().is_ok()).map(|repo| (repo, number));
+        found.ok_or_else(|| {
+            let id = one_line(id, 80);
+            Failure::settings(
+                "runs",
+                format!("\"{id}\" names no run. Paste its address, or write owner/name/ID."),
+            )
+        })
+    }
+}
+
+#[async_trait::async_trait]
+impl Runs for Actions {
+    fn abilities(&self) -> Abilities {
+        Abilities { start: Starting::Unsupported, cancel: true }
+    }
+
+    fn locate(&self, url: &Url) -> Option<String> {
+        let parts = Some(segments(url)).filter(|_| belongs_to(url, &self.api.root))?;
+        parts.windows(5).find_map(|parts| match parts {
+            [owner, name, actions, runs, id] if actions == "actions" && runs == "runs" => {
+                Some(format!("{owner}/{name}/{}", id.parse::<u64>().ok()?))
+            }
+            _ => None,
+        })
+    }
+
+    async fn read(&self, cx: &Context, id: &str) -> Result<Reading, Failure> {
+        let (repo, number) = self.find(id)?;
+        let url = repo.url(&self.api.root, &["actions", "runs", number]);
+        let reply = self.api.get(cx, url, &Validators::default()).await?;
+        let run: Value = match reply.status.as_u16() {
+            200 => reply.json()?,
+            404 => {
+                let why =
+                    format!("{repo} has no run {number}, or the token cannot see it. Check both.");
+                return Err(refused(&reply, why));
+            }
+            _ => return Err(refusal(&reply, Some(&repo))),
+        };
+        let outcome = match outcome(&run) {
+            Outcome::Completed(_) => Outcome::Completed(json!({
+                "workflow": run["name"], "title": run["display_title"], "branch": run["head_branch"],
+                "attempt": run["run_attempt"], "url": run["html_url"],
+            })),
+            other => other,
+        };
+        let status = status(&run).ok_or_else(|| misshapen(&reply))?;
+        Ok(Reading {
+            url: text(&run["html_url"]).map(str::to_owned),
+            ..Reading::new(status, outcome)
+        })
+    }
+
+    async fn cancel(&self, cx: &Context, id: &str) -> Result<(), Failure> {
+        let (repo, number) = self.find(id)?;
+        let url = repo.url(&self.api.root, &["actions", "runs", number, "cancel"]);
+        let reply = self.api.send(cx, Method::POST, url, &Validators::default()).await?;
+        // 409 is the answer for a run that has ended.
+        if reply.status.is_success() || reply.status == 409 {
+            return Ok(());
+        }
+        Err(refusal(&reply, Some(&repo)))
+    }
+}

@@ -1,0 +1,130 @@
+//! Sends requests to GitHub, and reads its refusals, most of which are a 403.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use chrono::{DateTime, TimeDelta};
+use perch_connector::http::{Credential, Method, Reply, Validators};
+use perch_connector::{Context, Failure, Secret, Time, Warning};
+use serde_json::Value;
+use url::Url;
+
+use super::address::Repo;
+use crate::service::refused;
+
+const EXPIRY_NOTICE: TimeDelta = TimeDelta::days(7);
+
+pub struct Api {
+    pub root: Url,
+    credential: Credential,
+    /// Secondary limits met in a row. Each doubles the wait.
+    strikes: AtomicU32,
+}
+
+impl Api {
+    pub fn new(root: Url, token: &Secret) -> Result<Self, Failure> {
+        // The older spelling of the header's value gets pasted too.
+        let token = Secret::new(token.expose().trim_start_matches("token "));
+        Ok(Self {
+            credential: Credential::bearer(&root, &token)?,
+            root,
+            strikes: AtomicU32::new(0),
+        })
+    }
+
+    pub async fn get(&self, cx: &Context, url: Url, known: &Validators) -> Result<Reply, Failure> {
+        self.send(cx, Method::GET, url, known).await
+    }
+
+    /// Any reply but a rate limit.
+    pub async fn send(
+        &self,
+        cx: &Context,
+        method: Method,
+        url: Url,
+        known: &Validators,
+    ) -> Result<Reply, Failure> {
+        let request = cx.http.request(method, url).credential(&self.credential);
+        let request = request
+            .header("accept", "application/vnd.github+json")
+            .header("x-github-api-version", "2022-11-28");
+        let reply = request.unless_unchanged(known).send().await?;
+        let Some(until) = self.limited_until(&reply) else {
+            self.strikes.store(0, Ordering::Relaxed);
+            return Ok(reply);
+        };
+        Err(Failure::rate_limited(until, "GitHub's rate limit was reached.")
+            .detail(reply.summary()))
+    }
+
+    fn limited_until(&self, reply: &Reply) -> Option<Time> {
+        if !matches!(reply.status.as_u16(), 403 | 429) {
+            return None;
+        }
+        let is_used_up = reply.header("x-ratelimit-remaining") == Some("0");
+        let named = reply.retry_after().or_else(|| reply.limit_reset().filter(|_| is_used_up));
+        named.or_else(|| {
+            let said = message(reply).to_lowercase();
+            let is_limit = is_used_up || reply.status == 429 || said.contains("secondary rate");
+            is_limit.then(|| {
+                let strikes = self.strikes.fetch_add(1, Ordering::Relaxed).min(6);
+                reply.wait_for(TimeDelta::minutes(1 << strikes))
+            })
+        })
+    }
+}
+
+fn message(reply: &Reply) -> String {
+    let body = reply.json::<Value>().unwrap_or_default();
+    reply.quote(body["message"].as_str().unwrap_or_default(), 200)
+}
+
+/// What a reply that is no success means. Without a `repo`, notifications were asked for.
+pub fn refusal(reply: &Reply, repo: Option<&Repo>) -> Failure {
+    let said = message(reply);
+    let lacking = |why: String| refused(reply, why).on("token");
+    match (reply.status.as_u16(), repo) {
+        // The same bad token again would prolong it.
+        (403, _) if said.contains("login attempts") => Failure::auth(
+            "token",
+            "GitHub has locked this account out after too many bad tokens. Paste a valid one, and wait a few minutes.",
+        ).detail(reply.summary()),
+        (403, _) if reply.header("x-github-sso").is_some() => lacking(format!(
+            "The token is not authorised for the single sign-on of {}. Choose \"Configure SSO\" beside it on GitHub.",
+            repo.map_or("your organisation", |repo| &repo.owner)
+        )),
+        (403, None) if !said.is_empty() => Failure::auth(
+            "token",
+            "This token cannot read notifications. Paste a classic token with the \"notifications\" scope.",
+        ).detail(reply.summary()),
+        (403, Some(repo)) if !said.is_empty() => lacking(format!(
+            "The token has no access to this part of {repo}. Give it the \"repo\" scope, or access to that repository."
+        )),
+        (404, Some(repo)) if !said.is_empty() => refused(reply, format!(
+            "{repo} was not found. Check its name; if it is private, give the token the \"repo\" scope."
+        )).on("repos"),
+        (410 | 451, Some(repo)) => refused(reply, format!(
+            "GitHub no longer serves this part of {repo}. Stop following it."
+        )).on("repos"),
+        _ => reply.failure("base_url", "token"),
+    }
+}
+
+/// What a good reply says will soon go wrong, or is being left out.
+pub fn warning(reply: &Reply) -> Option<Warning> {
+    let expiry = reply.header("github-authentication-token-expiration").and_then(|text| {
+        DateTime::parse_from_str(&text.replace("UTC", "+0000"), "%Y-%m-%d %H:%M:%S %z").ok()
+    });
+    let is_partial =
+        reply.header("x-github-sso").is_some_and(|sso| sso.contains("partial-results"));
+    let message = match expiry.map(|expiry| expiry.to_utc()) {
+        Some(expiry) if expiry - reply.server_time() <= EXPIRY_NOTICE => format!(
+            "The token expires on {}. Paste a new one before then.",
+            expiry.format("%-d %B %Y at %H:%M UTC")
+        ),
+        _ if is_partial => "GitHub leaves out the notifications of an organisation with single \
+            sign-on. Choose \"Configure SSO\" beside the token on GitHub."
+            .to_owned(),
+        _ => return None,
+    };
+    Some(Warning { message, field: Some("token".to_owned()) })
+}

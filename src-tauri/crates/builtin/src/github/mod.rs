@@ -1,0 +1,136 @@
+//! `github`: notifications, issues and pull requests, releases and Actions runs, on github.com or
+//! an Enterprise host. Actions runs can also be watched.
+
+mod actions;
+mod address;
+mod api;
+mod lists;
+mod rows;
+
+use std::sync::Arc;
+
+use perch_connector::runs::{RunSupport, Runs};
+use perch_connector::{About, Batch, Connector, Context, Failure, Proposal, Secret, form};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use self::actions::Actions;
+use self::address::Repo;
+use self::api::Api;
+use self::lists::{GitHubList, Subject};
+use crate::listing::{Cursor, Rounds};
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Settings {
+    /// # Token
+    /// A classic token with the scope "notifications", and "repo" for private repositories.
+    /// A fine-grained token works for everything but notifications.
+    #[schemars(with = "form::Password", extend("perch" = {"placeholder": "ghp_…", "link": {
+        "label": "Create a token",
+        "url": "https://github.com/settings/tokens/new?description=Perch&scopes=notifications,repo",
+    }}))]
+    token: Secret,
+    /// # Follow
+    #[serde(default = "notifications")]
+    #[schemars(extend("perch" = {"labels": {
+        "issues": "Issues and pull requests", "runs": "Actions results",
+    }}))]
+    follow: Vec<Follow>,
+    /// # Repositories
+    /// Whose issues, releases and Actions results to follow. Notifications come from all.
+    #[serde(default)]
+    #[schemars(extend("perch" = {"placeholder": "owner/name"}))]
+    repos: Vec<String>,
+    /// # API address
+    /// For GitHub Enterprise Server, https://HOST/api/v3.
+    #[serde(default = "address::public_api")]
+    #[schemars(with = "form::Address", extend("perch" = {"advanced": true}))]
+    base_url: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Follow {
+    Notifications,
+    Issues,
+    Releases,
+    Runs,
+}
+
+fn notifications() -> Vec<Follow> {
+    vec![Follow::Notifications]
+}
+
+pub struct GitHub {
+    api: Arc<Api>,
+    repos: Vec<Repo>,
+    lists: Vec<GitHubList>,
+    rounds: Rounds,
+}
+
+impl Connector for GitHub {
+    type Settings = Settings;
+    type Cursor = Cursor;
+
+    const ABOUT: About = About {
+        id: "github",
+        name: "GitHub",
+        description: "Notifications, issues, pull requests, releases and Actions results.",
+        icon: "M6 8v8M6 3a2.5 2.5 0 1 0 0 5a2.5 2.5 0 1 0 0-5M6 16a2.5 2.5 0 1 0 0 5a2.5 2.5 0 1 0 0-5\
+            M18 16a2.5 2.5 0 1 0 0 5a2.5 2.5 0 1 0 0-5M18 16V9a3 3 0 0 0-3-3h-3M14 3.5L11.5 6L14 8.5",
+        interval: 60,
+    };
+
+    fn new(settings: Settings) -> Result<Self, Failure> {
+        let api = Arc::new(Api::new(address::api_root(&settings.base_url)?, &settings.token)?);
+        let repos = Repo::read_all(&settings.repos)?;
+        if settings.follow.is_empty() {
+            return Err(Failure::settings("follow", "Nothing is followed. Choose at least one."));
+        }
+        let mut subjects = Vec::new();
+        for follow in settings.follow {
+            let subject = match follow {
+                Follow::Notifications => {
+                    subjects.push(Subject::Notifications);
+                    continue;
+                }
+                Follow::Issues => Subject::Issues,
+                Follow::Releases => Subject::Releases,
+                Follow::Runs => Subject::Runs,
+            };
+            if repos.is_empty() {
+                let why = "Issues, releases and runs need a repository. Add one as owner/name.";
+                return Err(Failure::settings("repos", why));
+            }
+            subjects.extend(repos.iter().cloned().map(subject));
+        }
+        let lists = subjects.into_iter().map(|subject| GitHubList::new(api.clone(), subject));
+        Ok(Self { lists: lists.collect(), api, repos, rounds: Rounds::default() })
+    }
+
+    async fn poll(
+        &mut self,
+        cx: &Context,
+        cursor: Option<Cursor>,
+    ) -> Result<Batch<Cursor>, Failure> {
+        let mut batch = self.rounds.step(cx, cursor, &self.api.root, &self.lists).await?;
+        if let [repo] = &self.repos[..] {
+            batch.title = Some(repo.to_string());
+        }
+        Ok(batch)
+    }
+
+    fn recognise(url: &Url) -> Option<Proposal> {
+        address::recognise(url)
+    }
+
+    fn run_support() -> Option<RunSupport> {
+        let id_example = "owner/name/30433642".to_owned();
+        Some(RunSupport { id_example, target_label: None, target_example: None })
+    }
+
+    fn runs(&self) -> Option<Arc<dyn Runs>> {
+        Some(Arc::new(Actions { api: self.api.clone(), repos: self.repos.clone() }))
+    }
+}

@@ -1,0 +1,122 @@
+//! Addresses with `{blanks}` in them, and JSONPaths as people write them.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use perch_connector::{Failure, form};
+use serde_json::Value;
+use serde_json_path::JsonPath;
+use url::Url;
+
+use super::presets::BLANK;
+
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+
+pub struct Template {
+    key: &'static str,
+    text: String,
+    /// The address with its blanks unfilled, which already has the right origin.
+    pub bare: Url,
+}
+
+impl Template {
+    pub fn read(key: &'static str, typed: &str) -> Result<Self, Failure> {
+        let invalid = |why: &str| Failure::settings(key, why);
+        let bare = form::web_address(typed).map_err(|why| invalid(&why))?;
+        if bare.host_str().is_some_and(|host| host.contains('{')) {
+            return Err(invalid(
+                "A blank such as {id} cannot stand in the host. Move it after the slash.",
+            ));
+        }
+        if let Some(at) = typed.find(BLANK) {
+            let word = typed[at..].split(['&', '/']).next().unwrap_or(BLANK);
+            return Err(invalid(&format!(
+                "The address still holds {word}. Put your own in its place."
+            )));
+        }
+        let text = bare.as_str().replace("%7B", "{").replace("%7D", "}");
+        Ok(Self { key, text: text.replace("{{", "{").replace("}}", "}"), bare })
+    }
+
+    /// One with `{id}` in it.
+    pub fn read_for_run(key: &'static str, typed: &str) -> Result<Self, Failure> {
+        let template = Self::read(key, typed)?;
+        let why = "The address lacks {id}. Put that where the run's id belongs.";
+        if template.text.contains("{id}") { Ok(template) } else { Err(Failure::settings(key, why)) }
+    }
+
+    pub fn for_run(&self, id: &str) -> Result<Url, Failure> {
+        self.fill(|name| (name == "id").then(|| id.to_owned()))
+    }
+
+    /// Each value is escaped, so that it cannot reach another part of the API.
+    pub fn fill(&self, value_of: impl Fn(&str) -> Option<String>) -> Result<Url, Failure> {
+        let (mut filled, mut rest) = (String::new(), self.text.as_str());
+        while let Some((before, blank)) = rest.split_once('{')
+            && let Some((name, after)) = blank.split_once('}')
+        {
+            let value = value_of(name).filter(|value| !value.trim_matches('.').is_empty());
+            let value = value.ok_or_else(|| {
+                Failure::settings(
+                    self.key,
+                    format!("The address needs a value for {{{name}}}. Give one."),
+                )
+            })?;
+            filled.push_str(before);
+            filled.extend(utf8_percent_encode(&value, RESERVED));
+            rest = after;
+        }
+        form::web_address(&(filled + rest)).map_err(|why| Failure::settings(self.key, why))
+    }
+
+    /// The id that [`Self::for_run`] would have turned into `url`.
+    pub fn id_in(&self, url: &Url) -> Option<String> {
+        let (before, after) = self.text.split_once("{id}")?;
+        let rest = url.as_str().strip_prefix(before)?;
+        let (id, tail) = rest.split_at(rest.find(['/', '?', '&', '#']).unwrap_or(rest.len()));
+        let path = |text: &str| {
+            text.split(['?', '&', '#']).next().map(|path| path.trim_end_matches('/').to_owned())
+        };
+        let id = Some(id).filter(|id| !id.is_empty() && path(tail) == path(after))?;
+        Some(percent_decode_str(id).decode_utf8_lossy().into_owned())
+    }
+}
+
+pub struct Path {
+    path: JsonPath,
+    pub text: String,
+}
+
+impl Path {
+    /// `status`, `.status` and `$.status` all mean the same.
+    pub fn read(key: &str, typed: &str) -> Result<Self, Failure> {
+        let text = match typed.chars().next() {
+            Some('$') => typed.to_owned(),
+            Some('.' | '[') => format!("${typed}"),
+            _ => format!("$.{typed}"),
+        };
+        let path = JsonPath::parse(&text).map_err(|error| {
+            let why = format!(
+                "\"{typed}\" is not a JSONPath. Write it like $.run.status or $['run-status']."
+            );
+            Failure::settings(key, why).detail(error)
+        })?;
+        Ok(Self { path, text })
+    }
+
+    /// The one match, or a list of several, or null.
+    pub fn pick(&self, body: &Value) -> Value {
+        let is_plural = self.text.contains(['*', '?']) || self.text.contains("..");
+        match &self.path.query(body).all()[..] {
+            [] if !is_plural => Value::Null,
+            [one] if !is_plural => (*one).clone(),
+            many => many.iter().copied().cloned().collect(),
+        }
+    }
+
+    /// The first match as a word, when it is text, a number, true or false.
+    pub fn word(&self, body: &Value) -> Option<String> {
+        match self.path.query(body).first()? {
+            Value::Bool(flag) => Some(flag.to_string()),
+            other => crate::service::id(other),
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! Follows a service's lists, such as a repository's issues or a job's builds, without skipping.
+//!
+//! A plugin describes each list as a [`List`]. A sync is one round over all of them, cut into steps
+//! of a few requests, and [`position`] holds how far each list has been read.
+
+mod position;
+mod window;
+
+use std::collections::{BTreeMap, VecDeque};
+
+use perch_connector::http::{Reply, Validators};
+use perch_connector::{Batch, Context, Failure, FailureKind, Item, Next, Time, Warning};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use url::Url;
+
+use self::position::Position;
+use crate::digest::narrow;
+use crate::service::misshapen;
+
+const REQUESTS_PER_STEP: usize = 10;
+
+/// A paged list, newest first.
+#[async_trait::async_trait]
+pub trait List: Sync {
+    /// Names the list in the cursor and in progress lines: "issues of octo/hello".
+    fn name(&self) -> String;
+
+    /// Whether an old row can change while it stays deep in the list.
+    fn changes_in_place(&self) -> bool {
+        false
+    }
+
+    /// The list must reach back to `since`, and may go further.
+    fn first_page(&self, since: Time) -> Url;
+
+    async fn page(&self, cx: &Context, url: Url, known: &Validators) -> Result<Page, Failure>;
+
+    /// A row that was [`State::Open`], or `None` if it is gone.
+    async fn row(&self, _cx: &Context, _id: &str) -> Result<Option<Row>, Failure> {
+        Ok(None)
+    }
+}
+
+pub struct Page {
+    pub reply: Reply,
+    pub rows: Vec<Row>,
+    pub next: Option<Url>,
+    pub warning: Option<Warning>,
+    pub not_before: Option<Time>,
+}
+
+impl Page {
+    /// Reads the array `rows`. One odd row is passed over, but a page of nothing else is a failure.
+    pub fn read(
+        reply: Reply,
+        rows: &Value,
+        read: impl FnMut(&Value) -> Option<Row>,
+    ) -> Result<Self, Failure> {
+        let listed = rows.as_array().ok_or_else(|| misshapen(&reply))?;
+        let rows: Vec<_> = listed.iter().filter_map(read).collect();
+        if rows.is_empty() && !listed.is_empty() {
+            return Err(misshapen(&reply));
+        }
+        Ok(Self { rows, ..Self::empty(reply) })
+    }
+
+    pub fn empty(reply: Reply) -> Self {
+        Self { reply, rows: Vec::new(), next: None, warning: None, not_before: None }
+    }
+}
+
+pub struct Row {
+    pub id: String,
+    /// The time by which the list is ordered.
+    pub listed: Option<Time>,
+    pub state: State,
+}
+
+pub enum State {
+    /// Delivered unless its timestamp lies before the connector's start.
+    Ready(Box<Item>),
+    /// Not finished, so it is read again until it is.
+    Open,
+    /// Nothing to tell, such as a draft.
+    Quiet,
+}
+
+impl State {
+    pub fn ready(item: Item) -> Self {
+        Self::Ready(Box::new(item))
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Cursor {
+    /// A hash of the service's address.
+    root: u32,
+    positions: BTreeMap<String, Position>,
+    /// When the latest round began. A list that was not there then starts from it.
+    began: Option<Time>,
+    /// The lists that this round has yet to finish.
+    pending: VecDeque<String>,
+    not_before: Option<Time>,
+}
+
+#[derive(Default)]
+pub struct Rounds {
+    /// One list was refused. The round goes on for the others, and then ends with this.
+    refusal: Option<Failure>,
+}
+
+impl Rounds {
+    pub async fn step(
+        &mut self,
+        cx: &Context,
+        cursor: Option<Cursor>,
+        root: &Url,
+        lists: &[impl List],
+    ) -> Result<Batch<Cursor>, Failure> {
+        let is_first = cursor.is_none();
+        let mut cursor = cursor.unwrap_or_default();
+        let mut refusal = self.refusal.take();
+        if let Some(refusal) = refusal.take_if(|_| cursor.pending.is_empty()) {
+            return Err(refusal);
+        }
+        let lists: Vec<_> = lists.iter().map(|list| (list.name(), list)).collect();
+        cursor.prepare(cx, root, &lists.iter().map(|(name, _)| name).collect::<Vec<_>>());
+
+        let mut items = Vec::new();
+        for _ in 0..REQUESTS_PER_STEP {
+            let next = lists.iter().find(|(name, _)| Some(name) == cursor.pending.front());
+            let Some((name, list)) = next else { break };
+            let Some(position) = cursor.positions.get_mut(name) else { break };
+            cx.report(&format!("Reading {name}"));
+            match position.advance(cx, *list, &mut items).await {
+                Ok(not_before) => cursor.not_before = cursor.not_before.max(not_before),
+                Err(failure) if !is_first && concerns_one_list(&failure) => {
+                    refusal.get_or_insert(failure);
+                }
+                Err(failure) => return Err(failure),
+            }
+            if position.is_at_rest() {
+                cursor.pending.pop_front();
+            }
+        }
+        items.reverse();
+        items.sort_by_key(|item| item.message.timestamp);
+        let next = match cursor.not_before {
+            _ if refusal.is_some() || !cursor.pending.is_empty() => Next::More,
+            Some(time) => Next::NotBefore(time),
+            None => Next::Interval,
+        };
+        let warning = cursor.positions.values().find_map(|position| position.warning.clone());
+        self.refusal = refusal;
+        Ok(Batch { next, warning, ..Batch::new(items, cursor) })
+    }
+}
+
+/// The server works and the token is valid, but this list is missing or forbidden.
+fn concerns_one_list(failure: &Failure) -> bool {
+    failure.kind == FailureKind::Remote && failure.untouched
+}
+
+impl Cursor {
+    /// Brings the cursor in line with the settings, and begins a round unless one is under way.
+    fn prepare(&mut self, cx: &Context, root: &Url, names: &[&String]) {
+        let root = narrow(root.as_str());
+        if std::mem::replace(&mut self.root, root) != root {
+            self.positions.values_mut().for_each(Position::change_server);
+        }
+        self.positions.retain(|name, _| names.contains(&name));
+        self.pending.retain(|name| names.contains(&name));
+        let is_new_round = self.pending.is_empty();
+        let added = self.began.unwrap_or(cx.added);
+        for &name in names {
+            if is_new_round || !self.positions.contains_key(name) {
+                self.pending.push_back(name.clone());
+            }
+            let start = || Position::new(added, cx.added - cx.since);
+            self.positions.entry(name.clone()).or_insert_with(start);
+        }
+        if is_new_round && !names.is_empty() {
+            (self.began, self.not_before) = (Some(cx.now()), None);
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! The stretch of time that a list is asked for, by the server's clock.
+
+use chrono::{SubsecRound, TimeDelta};
+use perch_connector::Time;
+use perch_connector::http::Reply;
+use serde::{Deserialize, Serialize};
+
+/// Rows reach a list late, stamped with the time when they were written.
+const OVERLAP: TimeDelta = TimeDelta::minutes(5);
+/// How far the clocks of one service's machines may differ.
+const JITTER: TimeDelta = TimeDelta::minutes(1);
+/// How much is read again once a server's clock has proved to have been ahead.
+const REWIND: TimeDelta = TimeDelta::days(1);
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Window {
+    /// When Perch began to follow the list, by the local clock.
+    added: Time,
+    backfill_seconds: i64,
+    /// How far the server's clock was ahead of the local one then.
+    skew_seconds: Option<i64>,
+    /// Everything before this has been read.
+    mark: Option<Time>,
+    /// When the last complete reading began.
+    checked: Option<Time>,
+    /// The last reply was dated before times that had already passed.
+    doubted: bool,
+}
+
+impl Window {
+    pub fn new(added: Time, backfill: TimeDelta) -> Self {
+        Self { added, backfill_seconds: backfill.num_seconds(), ..Self::default() }
+    }
+
+    /// Rows older than this are backlog. Servers count whole seconds.
+    pub fn added(&self) -> Time {
+        self.added.trunc_subsecs(0) + TimeDelta::seconds(self.skew_seconds.unwrap_or(0))
+    }
+
+    /// Rows older than this are not wanted.
+    pub fn floor(&self) -> Time {
+        self.added() - TimeDelta::seconds(self.backfill_seconds)
+    }
+
+    pub fn since(&self) -> Time {
+        self.mark.unwrap_or(Time::MIN_UTC).max(self.floor()) - OVERLAP
+    }
+
+    /// Learns the server's clock. True if the window moved so far back that it must be asked anew.
+    pub fn calibrate(&mut self, reply: &Reply) -> bool {
+        let (asked, now) = (self.since(), reply.server_time());
+        let skew = (now - reply.received).num_seconds();
+        let known = *self.skew_seconds.get_or_insert(skew);
+        let is_behind = now + JITTER < self.mark.unwrap_or(Time::MIN_UTC).max(self.added());
+        // One odd date moves nothing. Two in a row mean that the earlier ones were wrong.
+        if std::mem::replace(&mut self.doubted, is_behind) && is_behind {
+            self.added = self.added.min(reply.received);
+            self.skew_seconds = Some(known.min(skew));
+            (self.mark, self.checked, self.doubted) = (Some(now - REWIND), None, false);
+        }
+        self.since() + JITTER < asked
+    }
+
+    /// Records a complete reading that began at `started` and whose newest row is from `newest`.
+    ///
+    /// The mark only goes where two witnesses agree that time has been: this reply's date, and a
+    /// row or the reply before.
+    pub fn close(&mut self, started: Time, newest: Option<Time>, move_mark: bool) {
+        let witness = newest.max(self.checked.replace(started));
+        if move_mark {
+            self.mark = self.mark.max(witness.map(|witness| witness.min(started)));
+        }
+    }
+
+    /// The same stretch on a server that may have another past and another clock.
+    pub fn on_another_server(&self) -> Self {
+        let Some(checked) = self.checked else {
+            return Self::new(self.added, TimeDelta::seconds(self.backfill_seconds));
+        };
+        Self::new(checked - TimeDelta::seconds(self.skew_seconds.unwrap_or(0)), TimeDelta::zero())
+    }
+}

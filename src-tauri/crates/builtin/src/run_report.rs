@@ -1,0 +1,76 @@
+//! The message and event for a run that has finished, alike for every service.
+
+use perch_connector::runs::Outcome;
+use perch_connector::text::one_line;
+use perch_connector::{Classification, Event, Item, Message, Sender, Time};
+use serde_json::{Value, json};
+
+use crate::listing::State;
+
+pub struct RunReport<'a> {
+    /// The plugin's id.
+    pub service: &'a str,
+    pub id: &'a str,
+    /// Tells apart the endings of a run that can be run again.
+    pub attempt: Option<String>,
+    pub name: &'a str,
+    /// The service's own word.
+    pub status: &'a str,
+    pub outcome: Outcome,
+    pub finished: Option<Time>,
+    pub url: Option<String>,
+    pub sender: Option<Sender>,
+    /// A line about what was run.
+    pub note: Option<String>,
+    /// More fields for the event's payload.
+    pub facts: Value,
+}
+
+impl RunReport<'_> {
+    pub fn into_state(self) -> State {
+        let (result, verb) = match self.outcome {
+            Outcome::Running => return State::Open,
+            Outcome::Completed(_) => ("completed", "succeeded"),
+            Outcome::Failed(_) => ("failed", "failed"),
+            Outcome::Cancelled => ("cancelled", "was cancelled"),
+        };
+        self.worded(result, verb)
+    }
+
+    /// For an ending that is neither of the usual ones.
+    pub fn worded(self, result: &str, verb: &str) -> State {
+        let Self { service, id, status, .. } = self;
+        let title = format!("{} {verb}", one_line(self.name, 200));
+        let mut facts = json!({
+            "runId": id, "name": self.name, "status": status, "result": result,
+            "url": self.url, "finishedAt": self.finished,
+        });
+        if let (Some(facts), Value::Object(more)) = (facts.as_object_mut(), self.facts) {
+            facts.extend(more);
+        }
+        let ending = format!("Run {id} ended as {status}.");
+        let attempt = self.attempt.map(|attempt| format!(":v{attempt}")).unwrap_or_default();
+        let message = Message {
+            source: format!("{service}:run:{id}{attempt}"),
+            channel: service.to_owned(),
+            content: self.note.into_iter().chain([ending]).collect::<Vec<_>>().join("\n"),
+            title: Some(title),
+            url: self.url,
+            sender: self.sender,
+            metadata: facts.as_object().cloned(),
+            thread_id: Some(format!("{service}:run:{id}")),
+            classification: Some(Classification::Automated),
+            timestamp: self.finished,
+            ..Message::default()
+        };
+        State::ready(Item::new(message, Event::new(format!("{service}.run_updated"), facts)))
+    }
+}
+
+/// The error of a failed run: the service's word for it, and its reason if it gave one.
+pub fn failed(status: &str, reason: Option<String>) -> Outcome {
+    Outcome::Failed(match reason {
+        Some(reason) => format!("{status}: {reason}"),
+        None => format!("The run ended as {status}."),
+    })
+}

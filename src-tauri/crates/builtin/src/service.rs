@@ -1,0 +1,66 @@
+//! What plugins for JSON APIs share: their root address, and reading addresses and replies.
+
+use percent_encoding::percent_decode_str;
+use perch_connector::http::{Reply, host_of};
+use perch_connector::{Failure, Proposal, Time};
+use serde_json::Value;
+use url::Url;
+
+/// A `base_url` without what a browser's address bar adds to it.
+pub fn root(mut url: Url) -> Result<Url, Failure> {
+    if !url.username().is_empty() || url.password().is_some() {
+        let why = "The address holds a user name or password. Take it out, and fill in the token.";
+        return Err(Failure::settings("base_url", why));
+    }
+    url.set_query(None);
+    url.set_fragment(None);
+    Ok(url)
+}
+
+/// The decoded parts of a URL's path.
+pub fn segments(url: &Url) -> Vec<String> {
+    let parts = url.path().split('/').filter(|part| !part.is_empty());
+    parts.map(|part| percent_decode_str(part).decode_utf8_lossy().into_owned()).collect()
+}
+
+/// The part of the path that follows any of `names`.
+pub fn segment_after(url: &Url, names: &[&str]) -> Option<String> {
+    segments(url).into_iter().skip_while(|part| !names.contains(&part.as_str())).nth(1)
+}
+
+pub fn proposal(name: &str, settings: Value) -> Option<Proposal> {
+    let Value::Object(settings) = settings else { return None };
+    Some(Proposal { name: name.to_owned(), settings })
+}
+
+/// An id, which one service sends as a number and the next as text.
+pub fn id(value: &Value) -> Option<String> {
+    match value {
+        Value::Number(number) => Some(number.to_string()),
+        other => text(other).map(str::to_owned),
+    }
+}
+
+/// Text that is not blank.
+pub fn text(value: &Value) -> Option<&str> {
+    value.as_str().map(str::trim).filter(|text| !text.is_empty())
+}
+
+pub fn time(value: &Value) -> Option<Time> {
+    value.as_str()?.parse().ok()
+}
+
+/// Good JSON of the wrong shape. It is a failure, never "nothing new".
+pub fn misshapen(reply: &Reply) -> Failure {
+    let host = host_of(&reply.url);
+    Failure::remote(format!(
+        "{host} sent a reply that Perch does not understand. Check the address."
+    ))
+    .detail(reply.summary())
+}
+
+/// A refusal that the service explained in its own words.
+pub fn refused(reply: &Reply, message: String) -> Failure {
+    let untouched = reply.status.is_client_error();
+    Failure { untouched, ..Failure::remote(message).detail(reply.summary()) }
+}
