@@ -57,7 +57,10 @@ impl Fault {
                 response
             }
             Self::Hang | Self::AnswerHeld => healthy(),
-            Self::AnswerLost => Response::status(healthy().status),
+            Self::AnswerLost => {
+                healthy();
+                Response::status(200)
+            }
             Self::RateLimit(seconds) => Response::status(429).with("retry-after", seconds),
             Self::Reply(response) => response,
         }

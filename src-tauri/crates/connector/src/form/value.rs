@@ -19,7 +19,7 @@ impl Field {
         }
         let cleaned = match &self.input {
             Input::Text | Input::Secret => Ok(typed.into()),
-            Input::Address { .. } => web_address(&typed).map(|url| String::from(url).into()),
+            Input::Address { .. } => address(&typed),
             Input::Number { min, max, whole, .. } => number(&typed, *min, *max, *whole),
             Input::Toggle => toggle(&typed),
             Input::List => Ok(list(value).into()),
@@ -83,6 +83,12 @@ pub fn web_address(typed: &str) -> Result<Url, String> {
         "http" | "https" => Ok(url),
         other => Err(format!("Perch reads http and https addresses, not {other}.")),
     }
+}
+
+/// A blank such as `{id}` stays as it was typed, so that the form shows it again.
+fn address(typed: &str) -> Result<Value, String> {
+    let url = String::from(web_address(typed)?);
+    Ok(if typed.contains('{') { url.replace("%7B", "{").replace("%7D", "}") } else { url }.into())
 }
 
 /// Copying from a web page or a file brings invisible characters along.

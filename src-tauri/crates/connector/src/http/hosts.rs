@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use chrono::TimeDelta;
 use perch_ports::Time;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::Instant;
@@ -11,6 +12,8 @@ use tokio::time::Instant;
 use crate::Failure;
 
 pub(super) const REQUESTS_PER_HOST: usize = 6;
+const FIRST_BACKOFF: TimeDelta = TimeDelta::minutes(1);
+const LONGEST_BACKOFF: TimeDelta = TimeDelta::hours(1);
 
 #[derive(Default)]
 pub(super) struct Hosts(Mutex<HashMap<String, Host>>);
@@ -18,11 +21,17 @@ pub(super) struct Hosts(Mutex<HashMap<String, Host>>);
 struct Host {
     turns: Arc<Semaphore>,
     held_until: Option<Time>,
+    /// The length of the last pause that the host asked for without naming one.
+    backoff: TimeDelta,
 }
 
 impl Hosts {
     fn with<T>(&self, host: &str, act: impl FnOnce(&mut Host) -> T) -> T {
-        let new = || Host { turns: Arc::new(Semaphore::new(REQUESTS_PER_HOST)), held_until: None };
+        let new = || Host {
+            turns: Arc::new(Semaphore::new(REQUESTS_PER_HOST)),
+            held_until: None,
+            backoff: TimeDelta::zero(),
+        };
         act(locked(&self.0).entry(host.to_owned()).or_insert_with(new))
     }
 
@@ -34,6 +43,19 @@ impl Hosts {
 
     pub fn hold(&self, host: &str, until: Time) {
         self.with(host, |host| host.held_until = host.held_until.max(Some(until)));
+    }
+
+    pub fn back_off(&self, host: &str, now: Time) -> Time {
+        self.with(host, |host| {
+            host.backoff = match host.held_until {
+                // Requests that were under way together were refused together.
+                Some(until) if until > now => return until,
+                Some(until) if now - until < FIRST_BACKOFF => host.backoff * 2,
+                _ => TimeDelta::zero(),
+            }
+            .clamp(FIRST_BACKOFF, LONGEST_BACKOFF);
+            *host.held_until.insert(now + host.backoff)
+        })
     }
 
     pub fn check(&self, host: &str, now: Time) -> Result<(), Failure> {

@@ -80,6 +80,12 @@ impl Http {
         self.shared.hosts.hold(host, until);
     }
 
+    /// Pauses a host that asked for it without saying how long, and gives the end: a minute, and
+    /// twice the last pause when it asks again straight after that one.
+    pub fn back_off(&self, url: &Url) -> Time {
+        self.shared.hosts.back_off(&host_of(url), self.now())
+    }
+
     fn client(&self, url: &Url) -> Result<&reqwest::Client, Failure> {
         let local = url.scheme() == "http" && is_loopback(url);
         let cell = if local { &self.shared.loopback } else { &self.shared.remote };

@@ -26,6 +26,8 @@ pub struct Reply {
     pub moved_permanently: bool,
     /// When it arrived, by the local clock.
     pub received: Time,
+    /// After a 429, when its host may be asked again.
+    pub(super) paused_until: Option<Time>,
     pub(super) echoes: Echoes,
 }
 
@@ -136,7 +138,7 @@ impl Reply {
             408 => Failure::network(format!("{host} gave up waiting for the request (408). Check your connection.")),
             410 => Failure::remote(format!("{host} says that this is gone for good (410). Change the address, or remove the connector."))
                 .on(address_key),
-            429 => hosts::asked_to_wait(&host, self.pause_until()),
+            429 => hosts::asked_to_wait(&host, self.paused_until.unwrap_or(self.received)),
             500.. => Failure {
                 retry_at: self.retry_after(),
                 ..Failure::remote(format!("{host} is having trouble ({code}). Perch keeps trying."))

@@ -1,6 +1,5 @@
 //! Builds a request and sends it, following redirects by hand.
 
-use chrono::TimeDelta;
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Method, StatusCode};
 use url::Url;
@@ -10,8 +9,6 @@ use super::{Credential, Http, REPLY_LIMIT, Reply, Validators, host_of, trouble};
 use crate::Failure;
 
 const REDIRECT_LIMIT: usize = 10;
-/// How long a host is left alone after a 429 that names no time.
-const DEFAULT_PAUSE: TimeDelta = TimeDelta::seconds(60);
 
 #[must_use]
 pub struct Request<'a> {
@@ -142,10 +139,16 @@ impl<'a> Request<'a> {
             url: self.url.clone(),
             moved_permanently: false,
             received: http.now(),
+            paused_until: None,
             echoes: Echoes::default(),
         };
         if reply.status == StatusCode::TOO_MANY_REQUESTS {
-            hosts.hold(&host, reply.pause_until());
+            // With quota left, another limit was met, and the quota's reset says nothing of it.
+            let is_used_up = reply.header("x-ratelimit-remaining").is_none_or(|left| left == "0");
+            let named = reply.retry_after().or_else(|| reply.limit_reset().filter(|_| is_used_up));
+            let until = named.unwrap_or_else(|| http.back_off(&self.url));
+            hosts.hold(&host, until);
+            reply.paused_until = Some(until);
         }
         while let Some(chunk) = response.chunk().await.map_err(|e| trouble::explain(&host, e))? {
             if reply.body.len() + chunk.len() > REPLY_LIMIT {
@@ -157,12 +160,5 @@ impl<'a> Request<'a> {
             reply.body.extend_from_slice(&chunk);
         }
         Ok(reply)
-    }
-}
-
-impl Reply {
-    /// When a host that answered 429 may be asked again.
-    pub(super) fn pause_until(&self) -> perch_ports::Time {
-        self.retry_after().or_else(|| self.limit_reset()).unwrap_or(self.received + DEFAULT_PAUSE)
     }
 }
