@@ -11,6 +11,7 @@ const UNZONED: &[&str] = &[
     "%d %B %Y %H:%M:%S",
     "%d %B %Y %H:%M",
     "%B %d, %Y %I:%M %p",
+    "%B %d %Y %I:%M:%S %p",
 ];
 const DAYS: &[&str] = &["%Y-%m-%d", "%d %B %Y", "%B %d, %Y"];
 
@@ -50,6 +51,7 @@ mod tests {
             "2024-03-05T15:30:00+0100",
             "2024/3/5 14:30:00",
             "March 5, 2024 2:30 PM",
+            "Tue, Mar 05 2024 02:30:00 PM",
         ] {
             assert_eq!(super::read(text), "2024-03-05T14:30:00Z".parse().ok(), "{text}");
         }

@@ -1,5 +1,8 @@
 //! A feed in any format, and the reasons why a reply may be none.
 
+use std::borrow::Cow;
+
+use icu_normalizer::ComposingNormalizerBorrowed;
 use perch_connector::http::{NESTING_LIMIT, Reply, host_of};
 use perch_connector::text::one_line;
 use perch_connector::{Attachment, Failure, Time};
@@ -48,7 +51,7 @@ impl Document {
             .trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{FEFF}' | '\0' | '\u{1A}'))
         {
             "" => Err(Flaw::Empty),
-            json if json.starts_with('{') => json_feed::read(json, base),
+            json if json_feed::is_json(json) => json_feed::read(json, base),
             markup => syndication::read(&xml::read(markup)?, base),
         }
     }
@@ -93,16 +96,26 @@ pub fn web_link(base: &Url, link: &str) -> Option<Url> {
 
 /// A title or a name.
 pub fn line(text: &str) -> String {
-    one_line(text, 1000)
+    one_line(&composed(text), 1000)
 }
 
 /// Prose with one kind of line break, and no other control characters than that and tabs.
 pub fn prose(text: &str) -> String {
+    let text = composed(text);
     let is_stray = |c: char| c.is_control() && !matches!(c, '\n' | '\t');
     if !text.contains(is_stray) {
         return text.trim().to_owned();
     }
     text.replace("\r\n", "\n").replace('\r', "\n").replace(is_stray, "").trim().to_owned()
+}
+
+/// An accent that is written as a character of its own would not match what a search types.
+fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() {
+        text.into()
+    } else {
+        ComposingNormalizerBorrowed::new_nfc().normalize(text)
+    }
 }
 
 /// An enclosure, such as a podcast's episode. It is linked to, and never fetched.

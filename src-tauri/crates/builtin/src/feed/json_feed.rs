@@ -7,8 +7,18 @@ use super::date;
 use super::document::{Document, Entry, Flaw, attachment, line, prose, web_link};
 use crate::html;
 
+/// Whether `text` is JSON, or a JSON Feed with something other than markup in front of it.
+pub fn is_json(text: &str) -> bool {
+    let before = text.split_once('{').map(|(before, _)| before);
+    before.is_some_and(|before| {
+        before.is_empty() || !before.contains('<') && text.contains("jsonfeed")
+    })
+}
+
 pub fn read(text: &str, base: &Url) -> Result<Document, Flaw> {
-    let feed: Value = serde_json::from_str(text).map_err(|error| match error {
+    let feed = serde_json::from_str(text)
+        .or_else(|error| serde_json::from_str(&mended(text)).map_err(|_| error));
+    let feed: Value = feed.map_err(|error| match error {
         _ if error.to_string().starts_with("recursion limit") => Flaw::TooDeep,
         _ => Flaw::CutOff,
     })?;
@@ -17,6 +27,30 @@ pub fn read(text: &str, base: &Url) -> Result<Document, Flaw> {
     let items = feed["items"].as_array().filter(|_| declared).ok_or(Flaw::NoFeed)?;
     let entries = items.iter().map(|item| entry(item, &feed, base)).collect();
     Ok(Document { title: title(&feed), ttl_minutes: None, entries })
+}
+
+/// The outermost object, less what text templates leave in it: trailing commas, comments, and line
+/// breaks inside strings.
+fn mended(text: &str) -> String {
+    let object = text.find('{').zip(text.rfind('}')).and_then(|(start, end)| text.get(start..=end));
+    let mut characters = object.unwrap_or_default().chars().peekable();
+    let (mut mended, mut in_string) = (String::new(), false);
+    while let Some(character) = characters.next() {
+        match (character, in_string) {
+            ('\\', true) => mended.extend(['\\'].into_iter().chain(characters.next())),
+            ('\0'..' ', true) => mended.push_str(&format!("\\u{:04x}", u32::from(character))),
+            ('/', false) => while characters.next_if(|next| *next != '\n').is_some() {},
+            ('}' | ']', false) => {
+                mended.truncate(mended.trim_end().trim_end_matches(',').len());
+                mended.push(character);
+            }
+            _ => {
+                in_string ^= character == '"';
+                mended.push(character);
+            }
+        }
+    }
+    mended
 }
 
 fn entry(item: &Value, feed: &Value, base: &Url) -> Entry {

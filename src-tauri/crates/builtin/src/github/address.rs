@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use perch_connector::http::{host_of, is_loopback, under};
+use perch_connector::http::{host_of, under};
 use perch_connector::text::one_line;
 use perch_connector::{Failure, Proposal, form};
 use serde_json::json;
@@ -93,8 +93,8 @@ pub fn api_root(typed: &str) -> Result<Url, Failure> {
     if is_cloud(host) && !host.starts_with("api.") {
         return form::web_address(&format!("api.{host}")).map_err(invalid);
     }
-    let is_api = url.path() != "/" || host.starts_with("api.") || is_loopback(&url);
-    Ok(if is_api { url } else { under(&url, ["api", "v3"]) })
+    let is_bare = url.scheme() == "https" && url.port().is_none() && url.path() == "/";
+    Ok(if is_bare && !host.starts_with("api.") { under(&url, ["api", "v3"]) } else { url })
 }
 
 fn is_cloud(host: &str) -> bool {

@@ -1,7 +1,5 @@
 //! Sends requests to GitHub, and reads its refusals, most of which are a 403.
 
-use std::sync::atomic::{AtomicU32, Ordering};
-
 use chrono::{DateTime, TimeDelta};
 use perch_connector::http::{Credential, Method, Reply, Validators};
 use perch_connector::{Context, Failure, Secret, Time, Warning};
@@ -16,19 +14,13 @@ const EXPIRY_NOTICE: TimeDelta = TimeDelta::days(7);
 pub struct Api {
     pub root: Url,
     credential: Credential,
-    /// Secondary limits met in a row. Each doubles the wait.
-    strikes: AtomicU32,
 }
 
 impl Api {
     pub fn new(root: Url, token: &Secret) -> Result<Self, Failure> {
         // The older spelling of the header's value gets pasted too.
         let token = Secret::new(token.expose().trim_start_matches("token "));
-        Ok(Self {
-            credential: Credential::bearer(&root, &token)?,
-            root,
-            strikes: AtomicU32::new(0),
-        })
+        Ok(Self { credential: Credential::bearer(&root, &token)?, root })
     }
 
     pub async fn get(&self, cx: &Context, url: Url, known: &Validators) -> Result<Reply, Failure> {
@@ -48,29 +40,22 @@ impl Api {
             .header("accept", "application/vnd.github+json")
             .header("x-github-api-version", "2022-11-28");
         let reply = request.unless_unchanged(known).send().await?;
-        let Some(until) = self.limited_until(&reply) else {
-            self.strikes.store(0, Ordering::Relaxed);
-            return Ok(reply);
-        };
+        let Some(until) = limited_until(cx, &reply) else { return Ok(reply) };
         Err(Failure::rate_limited(until, "GitHub's rate limit was reached.")
             .detail(reply.summary()))
     }
+}
 
-    fn limited_until(&self, reply: &Reply) -> Option<Time> {
-        if !matches!(reply.status.as_u16(), 403 | 429) {
-            return None;
-        }
-        let is_used_up = reply.header("x-ratelimit-remaining") == Some("0");
-        let named = reply.retry_after().or_else(|| reply.limit_reset().filter(|_| is_used_up));
-        named.or_else(|| {
-            let said = message(reply).to_lowercase();
-            let is_limit = is_used_up || reply.status == 429 || said.contains("secondary rate");
-            is_limit.then(|| {
-                let strikes = self.strikes.fetch_add(1, Ordering::Relaxed).min(6);
-                reply.wait_for(TimeDelta::minutes(1 << strikes))
-            })
-        })
+fn limited_until(cx: &Context, reply: &Reply) -> Option<Time> {
+    if !matches!(reply.status.as_u16(), 403 | 429) {
+        return None;
     }
+    let is_used_up = reply.header("x-ratelimit-remaining") == Some("0");
+    let named = reply.retry_after().or_else(|| reply.limit_reset().filter(|_| is_used_up));
+    named.or_else(|| {
+        let is_secondary = message(reply).to_lowercase().contains("secondary rate");
+        (is_used_up || is_secondary || reply.status == 429).then(|| cx.http.back_off(&reply.url))
+    })
 }
 
 fn message(reply: &Reply) -> String {

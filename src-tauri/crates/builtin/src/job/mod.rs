@@ -18,7 +18,8 @@ use self::api::Api;
 pub struct Settings {
     /// # Status address
     /// Where a run's status is read. {id} stands for the run's id.
-    #[schemars(extend("perch" = {"placeholder": "https://api.example.org/jobs/{id}"}))]
+    #[schemars(with = "form::Address")]
+    #[schemars(extend("perch" = {"placeholder": "https://example.org/jobs/{id}", "private": true}))]
     status_url: String,
     /// # Token
     #[schemars(with = "Option<form::Password>")]
@@ -51,6 +52,7 @@ pub struct Settings {
     /// # Start address
     /// Each input is POSTed here as JSON. {name} stands for the input's field of that name.
     #[schemars(extend("perch" = {"section": "Starting and cancelling", "advanced": true}))]
+    #[schemars(with = "Option<form::Address>")]
     start_url: Option<String>,
     /// # New run's id
     /// A JSONPath to the id in the reply to a start.
@@ -64,6 +66,7 @@ pub struct Settings {
     /// # Cancel address
     /// Gets a POST to stop the run {id}.
     #[schemars(extend("perch" = {"section": "Starting and cancelling", "advanced": true}))]
+    #[schemars(with = "Option<form::Address>")]
     cancel_url: Option<String>,
 }
 

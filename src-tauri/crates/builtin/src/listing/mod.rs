@@ -45,13 +45,16 @@ pub trait List: Sync {
 pub struct Page {
     pub reply: Reply,
     pub rows: Vec<Row>,
+    /// Some rows could not be read.
+    pub has_gaps: bool,
     pub next: Option<Url>,
     pub warning: Option<Warning>,
     pub not_before: Option<Time>,
 }
 
 impl Page {
-    /// Reads the array `rows`. One odd row is passed over, but a page of nothing else is a failure.
+    /// Reads the array `rows`. An odd row is passed over with a warning, but
+    /// a page of nothing else is a failure.
     pub fn read(
         reply: Reply,
         rows: &Value,
@@ -62,11 +65,18 @@ impl Page {
         if rows.is_empty() && !listed.is_empty() {
             return Err(misshapen(&reply));
         }
-        Ok(Self { rows, ..Self::empty(reply) })
+        Ok(Self { has_gaps: rows.len() < listed.len(), rows, ..Self::empty(reply) })
     }
 
     pub fn empty(reply: Reply) -> Self {
-        Self { reply, rows: Vec::new(), next: None, warning: None, not_before: None }
+        Self {
+            reply,
+            rows: Vec::new(),
+            has_gaps: false,
+            next: None,
+            warning: None,
+            not_before: None,
+        }
     }
 }
 
@@ -100,6 +110,8 @@ pub struct Cursor {
     positions: BTreeMap<String, Position>,
     /// When the latest round began. A list that was not there then starts from it.
     began: Option<Time>,
+    /// Makes each round's cursor a new one, which is how the engine knows that `More` is no loop.
+    rounds: u64,
     /// The lists that this round has yet to finish.
     pending: VecDeque<String>,
     not_before: Option<Time>,
@@ -152,7 +164,7 @@ impl Rounds {
             Some(time) => Next::NotBefore(time),
             None => Next::Interval,
         };
-        let warning = cursor.positions.values().find_map(|position| position.warning.clone());
+        let warning = cursor.positions.iter().find_map(|(name, position)| position.warning(name));
         self.refusal = refusal;
         Ok(Batch { next, warning, ..Batch::new(items, cursor) })
     }
@@ -183,6 +195,7 @@ impl Cursor {
         }
         if is_new_round && !names.is_empty() {
             (self.began, self.not_before) = (Some(cx.now()), None);
+            self.rounds += 1;
         }
     }
 }

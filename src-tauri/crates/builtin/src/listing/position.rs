@@ -36,7 +36,8 @@ pub struct Position {
     open: BTreeMap<String, bool>,
     has_more_pages: bool,
     swept: Option<Time>,
-    pub warning: Option<Warning>,
+    warning: Option<Warning>,
+    has_gaps: bool,
     walk: Option<Walk>,
 }
 
@@ -84,6 +85,16 @@ impl Position {
     pub fn change_server(&mut self) {
         let (window, open) = (self.window.on_another_server(), std::mem::take(&mut self.open));
         *self = Self { window, open, ..Self::default() };
+    }
+
+    pub fn warning(&self, name: &str) -> Option<Warning> {
+        let gaps = || Warning {
+            message: format!(
+                "Perch cannot read every item among the {name}. Look at them on the web."
+            ),
+            field: None,
+        };
+        self.warning.clone().or(self.has_gaps.then(gaps))
     }
 
     pub fn is_at_rest(&self) -> bool {
@@ -150,7 +161,7 @@ impl Position {
         page: Page,
         items: &mut Vec<Item>,
     ) -> Result<(), Failure> {
-        let Page { reply, rows, next, warning, .. } = page;
+        let Page { reply, rows, has_gaps, next, warning, .. } = page;
         if next.as_ref() == Some(&url) || walk.pass.pages == MOST_PAGES {
             return Err(misshapen(&reply));
         }
@@ -164,6 +175,7 @@ impl Position {
             walk.cached = self.cached.take();
             return Ok(());
         }
+        self.has_gaps = has_gaps || self.has_gaps && !is_first;
         if is_first {
             self.has_more_pages = next.is_some();
             walk.cached = Some(Cached { url, validators: reply.validators(), at: reply.received });

@@ -1,0 +1,279 @@
+//! What every plugin must do. A new plugin adds a [`Case`] here.
+
+use chrono::TimeDelta;
+use perch_connector::{Failure, FailureKind};
+use perch_standins::{
+    Apify, Fault, FeedSite, GitHub, Jenkins, JobApi, Response, RunService, Server, Trigger,
+};
+use serde_json::{Value, json};
+
+use crate::follower::Follower;
+
+struct Case {
+    name: String,
+    follower: Follower,
+    server: Server,
+    secret: &'static str,
+    /// The setting that holds the secret.
+    secret_key: &'static str,
+    /// Makes one new thing happen. `None` for a plugin with nothing to list.
+    publish: Option<Box<dyn Fn()>>,
+    /// Makes the service reject the secret.
+    revoke: Box<dyn Fn()>,
+    /// A run to read, for a plugin that serves watches.
+    run: Option<String>,
+}
+
+async fn cases() -> Vec<Case> {
+    let mut cases = vec![feed().await];
+    for follow in ["notifications", "issues", "releases", "runs"] {
+        cases.push(github(follow).await);
+    }
+    let trigger = Trigger::start().await;
+    cases.push(runs("trigger", &trigger, Trigger::TOKEN, json!({"base_url": trigger.url()})));
+    let apify = Apify::start().await;
+    cases.push(runs("apify", &apify, Apify::TOKEN, json!({"base_url": apify.base_url()})));
+    let jenkins = Jenkins::start().await;
+    let settings = json!({"base_url": jenkins.base_url(), "user": Jenkins::USER});
+    cases.push(runs("jenkins", &jenkins, Jenkins::TOKEN, settings));
+    let jobs = JobApi::start().await;
+    cases.push(Case { publish: None, ..runs("job", &jobs, JobApi::TOKEN, jobs.settings()) });
+    for case in &mut cases {
+        case.follower.sync().await;
+    }
+    cases
+}
+
+async fn feed() -> Case {
+    const KEY: &str = "k3y-0f-a-private-feed";
+    let site = FeedSite::start().await;
+    let mut follower =
+        Follower::new("feed", json!({"url": format!("{}?key={KEY}", site.feed_url())}));
+    follower.cx.secret_keys.push("url".into());
+    let (publisher, revoker) = (site.clone(), site.clone());
+    Case {
+        name: "feed".into(),
+        follower,
+        server: (*site).clone(),
+        secret: KEY,
+        secret_key: "url",
+        publish: Some(Box::new(move || publisher.publish("News"))),
+        revoke: Box::new(move || revoker.require_authorization("Basic other")),
+        run: None,
+    }
+}
+
+async fn github(follow: &'static str) -> Case {
+    let github = GitHub::start().await;
+    let (repo, revoker) = (github.repo("octo/hello"), github.clone());
+    let settings = json!({
+        "base_url": github.url(), "token": GitHub::TOKEN, "repos": "octo/hello", "follow": follow,
+    });
+    let run = (follow == "runs").then(|| repo.start_run("CI").to_string());
+    let publish = move || match follow {
+        "notifications" => drop(repo.notify("Issue", "News", Some("issues/1"))),
+        "issues" => drop(repo.open_issue("News")),
+        "releases" => drop(repo.release("v1")),
+        _ => repo.finish_run(repo.start_run("CI"), "success"),
+    };
+    Case {
+        name: format!("github {follow}"),
+        follower: Follower::new("github", settings),
+        server: (*github).clone(),
+        secret: GitHub::TOKEN,
+        secret_key: "token",
+        publish: Some(Box::new(publish)),
+        revoke: Box::new(move || revoker.set_token("other")),
+        run,
+    }
+}
+
+fn runs(
+    plugin: &'static str,
+    service: &RunService,
+    token: &'static str,
+    mut settings: Value,
+) -> Case {
+    settings["token"] = token.into();
+    let (publisher, revoker) = (service.clone(), service.clone());
+    Case {
+        name: plugin.into(),
+        follower: Follower::new(plugin, settings),
+        server: (**service).clone(),
+        secret: token,
+        secret_key: "token",
+        publish: Some(Box::new(move || publisher.complete(&publisher.add("work"), json!([])))),
+        revoke: Box::new(move || revoker.set_token("other")),
+        run: Some(service.add("work")),
+    }
+}
+
+impl Case {
+    /// Publishes, and gives how many items that should bring.
+    fn publish(&self) -> usize {
+        self.publish.iter().map(|publish| publish()).count()
+    }
+
+    /// The failure of each way in which the plugin asks its service.
+    async fn failures(&mut self) -> Vec<Failure> {
+        let mut outcomes = Vec::new();
+        if self.publish.is_some() {
+            outcomes.push(self.follower.try_sync().await.err());
+        }
+        if let Some(run) = &self.run {
+            outcomes.push(self.follower.read(run).await.err());
+        }
+        outcomes
+            .into_iter()
+            .map(|failure| failure.unwrap_or_else(|| panic!("{} did not fail", self.name)))
+            .collect()
+    }
+}
+
+fn nonsense() -> Vec<Fault> {
+    let reply = |body| Fault::Reply(Response::json(200, &body));
+    let deep = format!("{}{}", "{\"a\":".repeat(200), "}".repeat(200));
+    vec![
+        Fault::Garbage,
+        Fault::Portal,
+        Fault::Empty,
+        Fault::Status(404),
+        Fault::Status(500),
+        Fault::AnswerLost,
+        Fault::Reply(Response::ok("application/json", deep)),
+        reply(json!({"message": "Down for maintenance"})),
+        reply(json!([{"unrelated": 1}])),
+        reply(json!("ok")),
+        reply(json!(null)),
+    ]
+}
+
+#[tokio::test]
+async fn every_plugin_has_a_case() {
+    let cases = cases().await;
+    for plugin in perch_builtin::plugins() {
+        let id = &plugin.manifest().id;
+        assert!(cases.iter().any(|case| case.name.split(' ').next() == Some(id)), "{id}");
+    }
+}
+
+#[tokio::test]
+async fn a_new_thing_arrives_once_as_a_whole_message_with_its_event() {
+    for mut case in cases().await {
+        let (expected, items) = (case.publish(), case.follower.sync().await);
+        assert_eq!(items.len(), expected, "{}", case.name);
+        let service = case.name.split(' ').next().unwrap();
+        for item in items {
+            let (message, kind) = (&item.message, &item.events[0].kind);
+            assert!(message.source.starts_with(&format!("{service}:")), "{message:?}");
+            assert!(!message.content.is_empty() && !message.channel.is_empty(), "{message:?}");
+            assert!(message.url.as_ref().unwrap().starts_with("http") && !item.backlog, "{item:?}");
+            assert!(
+                kind.starts_with(&format!("{service}.")) && kind.ends_with("_updated"),
+                "{kind}"
+            );
+        }
+        assert_eq!(case.follower.sync().await.len(), 0, "{}", case.name);
+    }
+}
+
+#[tokio::test]
+async fn a_restart_resumes_from_the_saved_cursor() {
+    for mut case in cases().await {
+        case.publish();
+        case.follower.sync().await;
+        case.server.shift_clock(TimeDelta::hours(1));
+        let expected = case.publish();
+        case.server.shift_clock(TimeDelta::days(9));
+        case.follower.pass(TimeDelta::days(9));
+        case.follower.restart();
+        assert_eq!(case.follower.news().await.len(), expected, "{}", case.name);
+    }
+}
+
+#[tokio::test]
+async fn a_bad_credential_is_an_auth_failure_on_its_field() {
+    for mut case in cases().await {
+        (case.revoke)();
+        for failure in case.failures().await {
+            assert_eq!(failure.kind, FailureKind::Auth, "{}", case.name);
+            assert_eq!(failure.field.as_deref(), Some(case.secret_key), "{}", case.name);
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_rate_limit_is_obeyed_until_it_ends() {
+    for mut case in cases().await {
+        let (expected, asked) = (case.publish(), case.server.request_count());
+        case.server.fail(Fault::RateLimit(120));
+        let mut failures = case.failures().await;
+        case.server.heal();
+        case.follower.cx.forced = true;
+        failures.extend(case.failures().await);
+        for failure in failures {
+            assert_eq!(failure.kind, FailureKind::RateLimited, "{}", case.name);
+            assert_eq!(
+                case.follower.seconds_until(failure.retry_at.unwrap()),
+                120,
+                "{}",
+                case.name
+            );
+        }
+        assert_eq!(case.server.request_count(), asked + 1, "{}", case.name);
+        case.follower.pass(TimeDelta::seconds(121));
+        assert_eq!(case.follower.sync().await.len(), expected, "{}", case.name);
+    }
+}
+
+#[tokio::test]
+async fn nonsense_fails_with_a_sentence_and_loses_nothing() {
+    for mut case in cases().await {
+        for fault in nonsense().into_iter().chain([Fault::Truncated]) {
+            let expected = case.publish();
+            case.server.fail(fault.clone());
+            for failure in case.failures().await {
+                let is_theirs = matches!(failure.kind, FailureKind::Remote | FailureKind::Network);
+                assert!(
+                    is_theirs && failure.message.ends_with('.'),
+                    "{} {fault:?}: {failure:?}",
+                    case.name
+                );
+            }
+            case.server.heal();
+            assert_eq!(case.follower.news().await.len(), expected, "{} {fault:?}", case.name);
+        }
+    }
+}
+
+#[tokio::test]
+async fn no_secret_shows_in_an_error_a_cursor_or_a_message() {
+    for mut case in cases().await {
+        case.publish();
+        let mut shown = format!("{:?} {:?}", case.follower.sync().await, case.follower.cursor);
+        for fault in nonsense().into_iter().chain([400, 401, 403].map(Fault::Status)) {
+            case.server.fail(fault);
+            shown += &format!("{:?}", case.failures().await);
+        }
+        let request = case.server.requests().pop().unwrap();
+        let sent = request.header("authorization").and_then(|header| header.split(' ').nth(1));
+        for secret in sent.into_iter().chain([case.secret]) {
+            assert!(!shown.contains(secret), "{}: {shown}", case.name);
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_step_that_is_dropped_midway_loses_nothing() {
+    for mut case in cases().await.into_iter().filter(|case| case.publish.is_some()) {
+        case.publish();
+        case.server.fail(Fault::Hang);
+        let asked = case.server.request_count();
+        tokio::select! {
+            _ = case.follower.step() => panic!("{} did not wait", case.name),
+            () = case.server.received(asked + 1) => {}
+        }
+        case.server.heal();
+        assert_eq!(case.follower.news().await.len(), 1, "{}", case.name);
+    }
+}

@@ -1,0 +1,151 @@
+//! Which entries are new, when sites edit, rename, renumber and repeat them.
+
+use chrono::TimeDelta;
+use perch_standins::{Entry, FeedSite};
+use serde_json::json;
+
+use crate::follower::{Follower, titles};
+
+const NOTHING: [&str; 0] = [];
+
+async fn followed(prepare: impl Fn(&mut Entry)) -> (FeedSite, Follower) {
+    let site = FeedSite::start().await;
+    ["One", "Two", "Three"].into_iter().for_each(|title| publish(&site, title));
+    each(&site, prepare);
+    let follower = Follower::synced("feed", json!({"url": site.feed_url()})).await;
+    (site, follower)
+}
+
+fn publish(site: &FeedSite, title: &str) {
+    site.publish(title);
+    site.edit(|entries| {
+        entries[0].published = entries.get(1).map_or("2024-01-01T00:00:00Z".parse().ok(), |last| {
+            last.published.map(|at| at + TimeDelta::days(1))
+        })
+    });
+}
+
+fn each(site: &FeedSite, change: impl Fn(&mut Entry)) {
+    site.edit(|entries| entries.iter_mut().for_each(change));
+}
+
+#[tokio::test]
+async fn what_is_listed_at_first_is_backlog_and_what_follows_is_news() {
+    let site = FeedSite::start().await;
+    (0..5000).for_each(|n| site.publish(&format!("Post {n}")));
+    let mut follower = Follower::new("feed", json!({"url": site.feed_url()}));
+    assert_eq!(follower.sync().await.iter().filter(|item| item.backlog).count(), 5000);
+    assert_eq!(follower.title.as_deref(), Some("Field Notes"));
+    site.publish("Fresh");
+    assert_eq!(follower.news().await, ["Fresh"]);
+}
+
+#[tokio::test]
+async fn an_edited_or_redated_entry_is_not_new() {
+    let (site, mut follower) = followed(|_| {}).await;
+    each(&site, |entry| {
+        (entry.title, entry.html) = (entry.title.clone() + "!", entry.html.clone() + "PS");
+        entry.published = Some(site.now());
+    });
+    assert_eq!(follower.news().await, NOTHING);
+}
+
+#[tokio::test]
+async fn a_move_to_another_platform_brings_only_what_is_really_new() {
+    let (site, mut follower) = followed(|_| {}).await;
+    publish(&site, "Four");
+    each(&site, |entry| {
+        entry.link = Some(format!("https://new.example/{}", entry.title));
+        entry.guid = entry.link.clone();
+    });
+    assert_eq!(follower.news().await, ["Four"]);
+    follower.cursor.as_mut().unwrap()["seen"] = json!([]);
+    follower.pass(TimeDelta::days(2));
+    assert_eq!(follower.news().await, NOTHING, "the new ids are known for good");
+}
+
+#[tokio::test]
+async fn new_ids_with_a_new_footer_are_not_new() {
+    let (site, mut follower) = followed(|_| {}).await;
+    each(&site, |entry| {
+        (entry.guid, entry.html) = (Some(entry.title.clone()), entry.html.clone() + "Share this");
+    });
+    assert_eq!(follower.news().await, NOTHING);
+}
+
+#[tokio::test]
+async fn ids_that_are_positions_do_not_hide_a_new_entry() {
+    let (site, mut follower) = followed(|entry| (entry.link, entry.published) = (None, None)).await;
+    for title in ["Four", "Five", "Six"] {
+        publish(&site, title);
+        site.edit(|entries| {
+            entries.truncate(3);
+            for (place, entry) in entries.iter_mut().enumerate() {
+                (entry.guid, entry.link) = (Some(place.to_string()), None);
+            }
+        });
+        assert_eq!(follower.news().await, [title]);
+    }
+}
+
+#[tokio::test]
+async fn entries_that_share_an_id_or_a_link_each_arrive_once() {
+    let same_id = |entry: &mut Entry| (entry.guid, entry.link) = (Some("x".into()), None);
+    let same_link = |entry: &mut Entry| (entry.guid, entry.link) = (None, Some("/news".into()));
+    for (sameness, kept) in [(same_id as fn(&mut Entry), 3), (same_link, 3), (same_link, 1)] {
+        let (site, mut follower) = followed(sameness).await;
+        for title in ["Four", "Five"] {
+            publish(&site, title);
+            site.edit(|entries| entries.truncate(kept));
+            each(&site, sameness);
+            assert_eq!(follower.news().await, [title]);
+        }
+    }
+}
+
+#[tokio::test]
+async fn the_same_words_on_another_day_are_new() {
+    for is_dated in [true, false] {
+        let routine = |entry: &mut Entry| {
+            (entry.title, entry.html) = ("Backup done".into(), String::new());
+            entry.published = entry.published.filter(|_| is_dated);
+        };
+        let (site, mut follower) = followed(routine).await;
+        publish(&site, "");
+        site.edit(|entries| entries.truncate(3));
+        each(&site, routine);
+        assert_eq!(follower.news().await, ["Backup done"]);
+    }
+}
+
+#[tokio::test]
+async fn entries_that_vanish_for_a_poll_and_return_renamed_are_not_new() {
+    let (site, mut follower) = followed(|_| {}).await;
+    let mut away = Vec::new();
+    site.edit(|entries| away = std::mem::take(entries));
+    assert_eq!(follower.news().await, NOTHING);
+    site.edit(|entries| *entries = away);
+    each(&site, |entry| entry.guid = Some(entry.title.clone()));
+    assert_eq!(follower.news().await, NOTHING);
+}
+
+#[tokio::test]
+async fn a_new_address_for_the_same_feed_carries_on() {
+    let (site, mut follower) = followed(|_| {}).await;
+    publish(&site, "Four");
+    follower.set("url", format!("{}?v=2", site.feed_url()));
+    let items = follower.sync().await;
+    assert_eq!((titles(&items), items[0].backlog), (vec!["Four"], false));
+}
+
+#[tokio::test]
+async fn the_address_of_another_feed_starts_quietly_even_with_the_same_ids() {
+    let (_, mut follower) = followed(|_| {}).await;
+    let other = FeedSite::start().await;
+    other.publish("Uno");
+    follower.set("url", other.feed_url());
+    let items = follower.sync().await;
+    assert_eq!((titles(&items), items[0].backlog), (vec!["Uno"], true));
+    other.publish("Dos");
+    assert_eq!(follower.news().await, ["Dos"]);
+}

@@ -1,0 +1,178 @@
+//! Does for one connector what the engine does: keeps its cursor, and drops repeats.
+
+use std::collections::HashSet;
+use std::sync::{Arc, Mutex};
+
+use chrono::{TimeDelta, Utc};
+use perch_connector::http::Http;
+use perch_connector::runs::{Outcome, Reading, Runs, Start};
+use perch_connector::{Context, Failure, Item, Next, Plugin, Source, Time, Warning, form};
+use perch_ports::Clock;
+use serde_json::Value;
+
+#[derive(Default)]
+struct MovableClock(Mutex<TimeDelta>);
+
+impl Clock for MovableClock {
+    fn now(&self) -> Time {
+        Utc::now() + *self.0.lock().unwrap()
+    }
+}
+
+pub struct Follower {
+    plugin: &'static str,
+    settings: Value,
+    source: Box<dyn Source>,
+    clock: Arc<MovableClock>,
+    delivered: HashSet<String>,
+    /// Stored, and not yet handed to the test, because their sync went on to fail.
+    pub stored: Vec<Item>,
+    pub cx: Context,
+    pub cursor: Option<Value>,
+    pub next: Next,
+    pub warning: Option<Warning>,
+    pub title: Option<String>,
+}
+
+pub fn plugin(id: &str) -> Arc<dyn Plugin> {
+    perch_builtin::plugins().into_iter().find(|plugin| plugin.manifest().id == id).unwrap()
+}
+
+pub fn open(id: &str, settings: &Value) -> Result<Box<dyn Source>, Failure> {
+    let plugin = plugin(id);
+    plugin.open(&form::complete(&plugin.manifest().fields, settings.as_object().unwrap())?)
+}
+
+/// The setting that is blamed for these settings.
+pub fn blamed(id: &str, settings: &Value) -> String {
+    open(id, settings).err().expect("the settings are refused").field.unwrap()
+}
+
+pub fn titles(items: &[Item]) -> Vec<&str> {
+    items.iter().map(|item| item.message.title.as_deref().unwrap_or_default()).collect()
+}
+
+impl Follower {
+    pub fn new(plugin: &'static str, settings: Value) -> Self {
+        let clock = Arc::new(MovableClock::default());
+        Self {
+            source: open(plugin, &settings).unwrap(),
+            cx: Context::new(Http::new(clock.clone())),
+            plugin,
+            settings,
+            clock,
+            delivered: HashSet::new(),
+            stored: Vec::new(),
+            cursor: None,
+            next: Next::Interval,
+            warning: None,
+            title: None,
+        }
+    }
+
+    /// One whose first sync is behind it.
+    pub async fn synced(plugin: &'static str, settings: Value) -> Self {
+        let mut follower = Self::new(plugin, settings);
+        follower.sync().await;
+        follower
+    }
+
+    pub fn restart(&mut self) {
+        self.source = open(self.plugin, &self.settings).unwrap();
+    }
+
+    pub fn set(&mut self, key: &str, value: impl Into<Value>) {
+        self.settings[key] = value.into();
+        self.restart();
+    }
+
+    pub fn pass(&self, time: TimeDelta) {
+        *self.clock.0.lock().unwrap() += time;
+    }
+
+    pub async fn step(&mut self) -> Result<(), Failure> {
+        let batch = self.source.poll(&self.cx, self.cursor.clone()).await?;
+        self.delivered.extend(batch.known);
+        let is_new = |item: &Item| self.delivered.insert(item.message.source.clone());
+        self.stored.extend(batch.items.into_iter().filter(is_new));
+        self.cursor = Some(serde_json::from_str(&batch.cursor.to_string()).unwrap());
+        (self.next, self.warning, self.title) = (batch.next, batch.warning, batch.title);
+        Ok(())
+    }
+
+    pub async fn try_sync(&mut self) -> Result<Vec<Item>, Failure> {
+        for _ in 0..100 {
+            self.step().await?;
+            if self.next != Next::More {
+                return Ok(std::mem::take(&mut self.stored));
+            }
+        }
+        panic!("the sync never ends");
+    }
+
+    /// The new items.
+    pub async fn sync(&mut self) -> Vec<Item> {
+        self.try_sync().await.unwrap()
+    }
+
+    pub async fn fail(&mut self) -> Failure {
+        self.try_sync().await.expect_err("the sync fails")
+    }
+
+    /// The titles of the new items that would be announced.
+    pub async fn news(&mut self) -> Vec<String> {
+        let mut items = self.sync().await;
+        items.retain(|item| !item.backlog);
+        titles(&items).into_iter().map(str::to_owned).collect()
+    }
+
+    /// In how many seconds the server wants the next poll at the earliest, to the nearest ten.
+    pub fn pause(&self) -> Option<i64> {
+        let Next::NotBefore(time) = self.next else { return None };
+        Some(self.seconds_until(time))
+    }
+
+    pub fn seconds_until(&self, time: Time) -> i64 {
+        ((time - self.cx.now()).num_seconds() + 5) / 10 * 10
+    }
+
+    pub fn runs(&self) -> Arc<dyn Runs> {
+        self.source.runs().unwrap()
+    }
+
+    pub async fn read(&self, id: &str) -> Result<Reading, Failure> {
+        self.runs().read(&self.cx, id).await
+    }
+
+    /// The run's outcome in a word, having checked that its status is shown as it came.
+    pub async fn verdict(&self, id: &str, status: &str) -> &'static str {
+        let reading = self.read(id).await.unwrap();
+        assert_eq!(reading.status, status);
+        match reading.outcome {
+            Outcome::Running => "running",
+            Outcome::Completed(_) => "completed",
+            Outcome::Failed(_) => "failed",
+            Outcome::Cancelled => "cancelled",
+        }
+    }
+
+    pub async fn start(&self, target: &str, input: Value) -> Result<String, Failure> {
+        self.runs()
+            .start(&self.cx, Start { target, input: &input, key: "w1-0", repeat: false })
+            .await
+    }
+
+    pub async fn start_again(&self, target: &str, input: Value) -> Result<String, Failure> {
+        self.runs()
+            .start(&self.cx, Start { target, input: &input, key: "w1-0", repeat: true })
+            .await
+    }
+
+    pub async fn cancel(&self, id: &str) {
+        self.runs().cancel(&self.cx, id).await.unwrap();
+    }
+
+    pub fn locate(&self, url: &str) -> Option<String> {
+        self.runs().locate(&url.parse().unwrap())
+    }
+}

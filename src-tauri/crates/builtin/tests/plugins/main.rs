@@ -1,0 +1,19 @@
+//! Every built-in plugin against its stand-in, through the contract that the engine uses.
+
+#![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
+
+mod apify;
+mod conformance;
+mod feed_formats;
+mod feed_identity;
+mod feed_polling;
+mod follower;
+mod github_lists;
+mod github_paging;
+mod github_refusals;
+mod github_runs;
+mod jenkins;
+mod job;
+mod recognition;
+mod samples;
+mod trigger;

@@ -1,0 +1,77 @@
+//! Public feeds and recorded GitHub replies, from the folder that `PERCH_SAMPLES` names.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use chrono::TimeDelta;
+use perch_standins::{FeedSite, Response, Server};
+use serde_json::{Value, json};
+
+use crate::follower::{Follower, titles};
+
+#[expect(clippy::explicit_write, reason = "the test harness would swallow `eprintln!`")]
+fn samples(kind: &str) -> Option<PathBuf> {
+    let folder = std::env::var_os("PERCH_SAMPLES").filter(|folder| !folder.is_empty());
+    if folder.is_none() {
+        writeln!(std::io::stderr(), "skipped: the {kind} samples need PERCH_SAMPLES").unwrap();
+    }
+    Some(Path::new(&folder?).join(kind))
+}
+
+fn json_in(file: &Path) -> Value {
+    serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap()
+}
+
+#[tokio::test]
+async fn every_sample_feed_gives_its_entries_and_titles_once() {
+    let Some(folder) = samples("feeds") else { return };
+    let site = FeedSite::start().await;
+    let names = site.serve_folder(&folder);
+    let expected = json_in(&folder.join("expected.json"));
+    assert_eq!(expected.as_object().unwrap().len(), names.len() - 1);
+    for (name, expected) in expected.as_object().unwrap() {
+        let mut follower = Follower::new("feed", json!({"url": format!("{}/{name}", site.url())}));
+        let items = follower.try_sync().await.unwrap_or_else(|failure| panic!("{name}: {failure}"));
+        assert_eq!(json!(items.len()), expected["entries"], "{name}");
+        for title in expected["titles"].as_array().unwrap() {
+            assert!(
+                titles(&items).contains(&title.as_str().unwrap()),
+                "{name}: {title} in {:?}",
+                titles(&items)
+            );
+        }
+        follower.pass(TimeDelta::days(2));
+        assert_eq!(follower.sync().await.len(), 0, "{name}");
+    }
+}
+
+#[tokio::test]
+async fn githubs_documented_replies_give_their_items() {
+    let Some(folder) = samples("github") else { return };
+    for (follow, file, source, page) in [
+        (
+            "notifications",
+            "notifications.json",
+            "github:notification:1:",
+            "/issues/123#issuecomment-123",
+        ),
+        ("issues", "repo-issues.json", "github:pull_request:1:", "/issues/1347"),
+        ("releases", "releases.json", "github:release:1", "/releases/v1.0.0"),
+        ("runs", "workflow-runs.json", "github:run:30433642:v1", "/actions/runs/30433642"),
+    ] {
+        let mut body = json_in(&folder.join(file));
+        if let Some(run) = body.pointer_mut("/workflow_runs/0") {
+            (run["status"], run["conclusion"]) = ("completed".into(), "success".into());
+        }
+        let server = Server::start(move |_| Response::json(200, &body)).await;
+        let settings =
+            json!({"base_url": server.url(), "token": "t", "repos": "o/r", "follow": follow});
+        let mut follower = Follower::new("github", settings);
+        follower.cx.since -= TimeDelta::days(36500);
+        let items = follower.sync().await;
+        assert_eq!(items.len(), 1, "{file}");
+        let message = &items[0].message;
+        assert!(message.source.starts_with(source), "{message:?}");
+        assert!(message.url.as_ref().unwrap().ends_with(page), "{message:?}");
+    }
+}
