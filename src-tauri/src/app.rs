@@ -38,6 +38,7 @@ pub fn run(hidden: bool) -> Result<ExitCode, Box<dyn Error>> {
     let _logging = logging::start(&folder, false);
     let parts = Parts {
         plugins: perch_builtin::plugins(),
+        installer: None,
         keyring: Arc::new(OsKeyring::default()),
         notifier: notifications.clone(),
         clock: Arc::new(SystemClock),
@@ -111,7 +112,11 @@ async fn obey(
     tokio::pin!(told_to_quit);
     loop {
         tokio::select! {
-            Some(page) = clicks.recv() => window::open(&app, &page),
+            Some(page) = clicks.recv() => if page.starts_with('/') {
+                window::open(&app, &page);
+            } else if let Err(error) = ipc::open_link(page).await {
+                log::warn!("{error}");
+            },
             Some(Demand::Open(page)) = demands.recv() => window::open(&app, &page),
             () = &mut told_to_quit => return app.exit(0),
         }

@@ -1,0 +1,7 @@
+//! What the scenarios, the demo and the benchmarks share: the real programs on a temporary folder.
+
+mod home;
+mod process;
+
+pub use home::{Home, Ran, pairs};
+pub use process::{Background, eventually, program};

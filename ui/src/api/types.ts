@@ -36,6 +36,11 @@ content?: string, url?: string, };
  */
 export type BeginCommand = { name: string, token: string, };
 
+/**
+ * Arguments may be as typed.
+ */
+export type CallTool = { connector: string, tool: string, arguments: Record<string, JsonValue>, };
+
 export type CallbackSpec = { url: string, threadId?: string,
 /**
  * Goes to the keyring.
@@ -178,6 +183,23 @@ export type GetWatchResult = { id: number, wait: boolean, };
 
 export type Input = { "type": "text" } | { "type": "address", private: boolean, } | { "type": "secret" } | { "type": "number", min: number | null, max: number | null, whole: boolean, unit: string | null, } | { "type": "toggle" } | { "type": "list" } | { "type": "choice", options: Array<Choice>, } | { "type": "choices", options: Array<Choice>, } | { "type": "json" };
 
+/**
+ * What the package in a folder or an `npm pack` archive asks for. Runs none of its code.
+ */
+export type InspectPlugin = { path: string, };
+
+export type Inspected = { package: Package,
+/**
+ * The installed version that it would replace.
+ */
+replaces: Package | null, };
+
+/**
+ * Installs or updates it, given the names of the permissions that the user agreed to. An
+ * update keeps its connectors' settings, cursors and data.
+ */
+export type InstallPlugin = { path: string, permissions: Array<string>, };
+
 export type Installation = { version: string, dataFolder: string, logFolder: string,
 /**
  * What is wrong with the keyring, and what to do about it.
@@ -213,6 +235,11 @@ export type ListPlugins = Record<symbol, never>;
 export type ListTargets = { connector: string, };
 
 /**
+ * The actions of a connector of an installed plugin. May have to start its process.
+ */
+export type ListTools = { connector: string, };
+
+/**
  * Newest first.
  */
 export type ListWatches = Record<symbol, never>;
@@ -234,7 +261,11 @@ icon: string, fields: Array<Field>, presets: Array<Preset>,
 /**
  * Set when the plugin's runs can be watched.
  */
-runs: RunSupport | null, };
+runs: RunSupport | null,
+/**
+ * Set for an installed plugin.
+ */
+package: Package | null, };
 
 /**
  * Gives the ids that it changed, for undo.
@@ -282,6 +313,19 @@ paused: boolean, mutedUntil: string | null,
  */
 notificationProblem: string | null, };
 
+/**
+ * What a package says about itself, for the user to agree to.
+ */
+export type Package = { id: string, name: string, version: string, description: string, permissions: Array<Permission>,
+/**
+ * Plain sentences on what Perch enforces for this package on this machine.
+ */
+enforced: Array<string>,
+/**
+ * Plain sentences on what rests on trust in its author.
+ */
+trusted: Array<string>, };
+
 export type Page<T> = { items: Array<T>,
 /**
  * Null on the last page.
@@ -291,6 +335,16 @@ next: Position | null, };
 export type PauseAll = { paused: boolean, };
 
 export type PauseConnector = { name: string, paused: boolean, };
+
+export type Permission = {
+/**
+ * As declared: `network:example.org`.
+ */
+name: string,
+/**
+ * "Contact example.org"
+ */
+meaning: string, };
 
 export type Phase = "queued" | "starting" | "running" | "completed" | "failed" | "timeout";
 
@@ -344,6 +398,11 @@ name: string, settings: Record<string, JsonValue>, };
  * are hidden at once and deleted half a minute later, unless `restoreConnector` comes first.
  */
 export type RemoveConnector = { name: string, undoable: boolean, };
+
+/**
+ * Removes an installed plugin, with its connectors and all that they stored.
+ */
+export type RemovePlugin = { id: string, };
 
 /**
  * For a watch that has ended. `restoreWatch` undoes it for half a minute.
@@ -439,6 +498,18 @@ targets: Array<string>, };
  * connector's settings, so its saved secrets need not be typed again.
  */
 export type TestConnector = { plugin: string, name?: string, settings: Record<string, JsonValue>, secrets: Record<string, SecretInput>, };
+
+export type Tool = { name: string, description: string, fields: Array<Field>,
+/**
+ * By its own account it may change or delete something.
+ */
+destructive: boolean, };
+
+export type ToolResult = {
+/**
+ * Text or JSON.
+ */
+content: JsonValue, isError: boolean, };
 
 /**
  * Changes the keys given and polls at once. A blank value clears its key, even a secret one.
@@ -543,6 +614,11 @@ export type Calls = {
   restoreWatch: { params: RestoreWatch; result: null };
   beginCommand: { params: BeginCommand; result: number };
   endCommand: { params: EndCommand; result: null };
+  inspectPlugin: { params: InspectPlugin; result: Inspected };
+  installPlugin: { params: InstallPlugin; result: Package };
+  removePlugin: { params: RemovePlugin; result: null };
+  tools: { params: ListTools; result: Array<Tool> };
+  callTool: { params: CallTool; result: ToolResult };
   pauseAll: { params: PauseAll; result: null };
   mute: { params: Mute; result: null };
   about: { params: GetAbout; result: Installation };

@@ -8,7 +8,13 @@ use perch_ports::{Delivery, Notification, Notifier, NotifyError, SystemClock};
 
 pub fn with(notifier: Arc<dyn Notifier>) -> Parts {
     let keyring = Arc::new(OsKeyring::default());
-    Parts { plugins: perch_builtin::plugins(), keyring, notifier, clock: Arc::new(SystemClock) }
+    Parts {
+        plugins: perch_builtin::plugins(),
+        installer: None,
+        keyring,
+        notifier,
+        clock: Arc::new(SystemClock),
+    }
 }
 
 /// Where there is no desktop.

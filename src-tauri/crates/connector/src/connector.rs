@@ -71,6 +71,7 @@ pub fn builtin<C: Connector>() -> Arc<dyn Plugin> {
         fields,
         presets: C::presets(),
         runs: C::run_support(),
+        package: None,
     };
     Arc::new(Builtin::<C> { manifest, connector: PhantomData })
 }

@@ -9,6 +9,7 @@ mod context;
 mod failure;
 pub mod form;
 pub mod http;
+pub mod installed;
 mod manifest;
 mod message;
 mod plugin;

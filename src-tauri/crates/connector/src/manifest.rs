@@ -5,6 +5,7 @@ use ts_rs::TS;
 
 use crate::Values;
 use crate::form::Field;
+use crate::installed::Package;
 use crate::runs::RunSupport;
 
 /// The fixed facts of a built-in plugin.
@@ -31,6 +32,8 @@ pub struct Manifest {
     pub presets: Vec<Preset>,
     /// Set when the plugin's runs can be watched.
     pub runs: Option<RunSupport>,
+    /// Set for an installed plugin.
+    pub package: Option<Package>,
 }
 
 /// Ready-made settings for one well-known service.

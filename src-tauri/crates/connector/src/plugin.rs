@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 use url::Url;
 
+use crate::installed::Program;
 use crate::runs::Runs;
 use crate::{Batch, Context, Failure, Manifest, Proposal, Values};
 
@@ -17,6 +18,11 @@ pub trait Plugin: Send + Sync {
 
     /// Settings for a pasted URL, if this plugin can follow it.
     fn recognise(&self, url: &Url) -> Option<Proposal>;
+
+    /// Set for an installed plugin, which the engine launches and never opens.
+    fn program(&self) -> Option<&dyn Program> {
+        None
+    }
 }
 
 /// A plugin with its settings.

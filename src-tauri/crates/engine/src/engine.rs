@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use perch_connector::http::Http;
+use perch_connector::installed::Installer;
 use perch_connector::{Context, Failure, Manifest, Plugin, Time};
 use perch_ports::{Clock, Keyring, Notifier};
 use tokio::sync::watch;
@@ -25,6 +26,8 @@ use crate::{ApiError, Folder, Lease, housekeeping, locked, outbox};
 #[derive(Clone)]
 pub struct Parts {
     pub plugins: Vec<Arc<dyn Plugin>>,
+    /// Without it, only the built-in `plugins` exist.
+    pub installer: Option<Arc<dyn Installer>>,
     pub keyring: Arc<dyn Keyring>,
     pub notifier: Arc<dyn Notifier>,
     pub clock: Arc<dyn Clock>,
@@ -47,6 +50,7 @@ pub struct Inner {
     pub(crate) editing: tokio::sync::Mutex<()>,
     pub(crate) stopping: CancellationToken,
     pub(crate) tasks: TaskTracker,
+    pub(crate) installer: Option<Arc<dyn Installer>>,
     plugins: Mutex<Vec<Arc<dyn Plugin>>>,
     started: AtomicBool,
     lease: Mutex<Option<Lease>>,
@@ -72,6 +76,8 @@ impl Engine {
         if !stale.is_empty() {
             store.write(move |db| connectors::mark_stopped(db, &stale)).await?;
         }
+        let mut plugins = parts.plugins;
+        plugins.extend(parts.installer.iter().flat_map(|one| one.installed(&lease.folder.shelf())));
         let http = Http::new(parts.clock.clone());
         for (host, until) in holds {
             http.hold(&host, until);
@@ -88,7 +94,8 @@ impl Engine {
             editing: tokio::sync::Mutex::default(),
             stopping: CancellationToken::new(),
             tasks: TaskTracker::new(),
-            plugins: Mutex::new(parts.plugins),
+            installer: parts.installer,
+            plugins: Mutex::new(plugins),
             started: AtomicBool::new(false),
             lease: Mutex::new(Some(lease)),
         })))
@@ -155,6 +162,14 @@ impl Engine {
             let why = format!("There is no plugin \"{id}\". Perch has {}.", ids.join(", "));
             Failure::settings("plugin", why)
         })
+    }
+
+    /// Puts `plugin` in the place of the one with this id, or takes that one away.
+    pub(crate) fn replace_plugin(&self, id: &str, plugin: Option<Arc<dyn Plugin>>) {
+        let mut plugins = locked(&self.plugins);
+        plugins.retain(|known| known.manifest().id != id);
+        plugins.extend(plugin);
+        self.store.touch();
     }
 
     /// What a plugin is lent for a step of this connector.

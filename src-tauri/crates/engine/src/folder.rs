@@ -41,6 +41,16 @@ impl Folder {
         self.0.join("logs")
     }
 
+    /// Where installed plugins are.
+    pub(crate) fn shelf(&self) -> PathBuf {
+        self.0.join("plugins")
+    }
+
+    /// The files of one connector of an installed plugin.
+    pub(crate) fn plugin_data(&self, uid: &str) -> PathBuf {
+        self.0.join("plugin-data").join(uid)
+    }
+
     pub(crate) fn database(&self) -> PathBuf {
         self.0.join("perch.db")
     }

@@ -23,6 +23,8 @@ pub(crate) struct Health {
     pub last_success: Option<Time>,
     /// Set only while a loop runs.
     pub next_poll: Option<Time>,
+    /// An installed plugin's own loop is running, whose next poll is not known.
+    pub hosted: bool,
     pub failure: Option<Failure>,
     pub warning: Option<Warning>,
     pub waiting_since: Option<Time>,
@@ -44,6 +46,7 @@ impl Default for Health {
             failing_since: None,
             last_success: None,
             next_poll: None,
+            hosted: false,
             failure: None,
             warning: None,
             waiting_since: None,
@@ -110,6 +113,7 @@ impl Health {
             state: State::Disconnected,
             message: STOPPED.into(),
             next_poll: None,
+            hosted: false,
             ..self.clone()
         }
     }

@@ -11,6 +11,7 @@ mod error;
 mod file_name;
 mod folder;
 mod health;
+mod hosting;
 mod housekeeping;
 pub mod logging;
 mod loops;

@@ -145,6 +145,16 @@ impl Scrubber {
             .fold(text.to_owned(), |text, secret| text.replace(secret.expose(), "[secret]"))
     }
 
+    pub fn value(&self, value: &mut serde_json::Value) {
+        use serde_json::Value;
+        match value {
+            Value::String(text) => *text = self.text(text),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.value(item)),
+            Value::Object(fields) => fields.values_mut().for_each(|field| self.value(field)),
+            _ => {}
+        }
+    }
+
     pub fn failure(&self, failure: Failure) -> Failure {
         let message = perch_connector::text::one_line(&self.text(&failure.message), 600);
         Failure { message, detail: failure.detail.as_deref().map(|d| self.text(d)), ..failure }

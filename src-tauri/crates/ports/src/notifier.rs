@@ -9,7 +9,7 @@ pub struct Notification {
     pub body: String,
     /// An urgent notification stays on screen until it is answered.
     pub urgent: bool,
-    /// The page that a click opens, such as `/settings/plugins/work`.
+    /// The page that a click opens, such as `/settings/plugins/work`, or a web address.
     pub page: String,
 }
 

@@ -193,6 +193,27 @@ calls! {
 
     "endCommand" EndCommand { id: i64, data: Value, error: Option<String> } -> () = end_command;
 
+    /// What the package in a folder or an `npm pack` archive asks for. Runs none of its code.
+    "inspectPlugin" InspectPlugin { path: String } -> Inspected = inspect_plugin;
+
+    /// Installs or updates it, given the names of the permissions that the user agreed to. An
+    /// update keeps its connectors' settings, cursors and data.
+    "installPlugin" InstallPlugin { path: String, permissions: Vec<String> } -> Package = install_plugin;
+
+    /// Removes an installed plugin, with its connectors and all that they stored.
+    "removePlugin" RemovePlugin { id: String } -> () = remove_plugin;
+
+    /// The actions of a connector of an installed plugin. May have to start its process.
+    "tools" ListTools { connector: String } -> Vec<Tool> = list_tools;
+
+    /// Arguments may be as typed.
+    "callTool" CallTool {
+        connector: String,
+        tool: String,
+        #[ts(type = "Record<string, JsonValue>")]
+        arguments: Values,
+    } -> ToolResult = call_tool;
+
     "pauseAll" PauseAll { paused: bool } -> () = pause_all;
 
     /// Holds notifications until then. Without `until`, ends the hold.

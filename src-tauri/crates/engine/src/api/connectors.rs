@@ -8,7 +8,7 @@ use super::*;
 use crate::health::STOPPED;
 use crate::outbox::Act;
 use crate::settings::Settings;
-use crate::store::{connectors, outbox, watches};
+use crate::store::{connectors, kept, outbox, watches};
 use crate::{ApiError, Engine};
 
 const NAME_LIMIT: usize = 100;
@@ -25,7 +25,7 @@ impl Engine {
         let name = self.free_name(&call.name).await?;
         let mut settings = Settings::default();
         settings.edit(plugin.manifest(), call.settings, call.secrets)?;
-        check(&*plugin, &settings)?;
+        check(&*plugin, &settings).await?;
 
         let uid = uuid::Uuid::new_v4().simple().to_string();
         // Services date their items to the second.
@@ -65,7 +65,7 @@ impl Engine {
         };
         let mut settings = connector.settings.clone();
         settings.edit(plugin.manifest(), call.settings, call.secrets)?;
-        check(&*plugin, &settings)?;
+        check(&*plugin, &settings).await?;
 
         let (id, uid, now) = (connector.id, connector.uid.clone(), self.now());
         // Stopped first, so that no poll sends a new token to an old address.
@@ -149,12 +149,16 @@ impl Engine {
             for key in connector.settings.keyring_keys() {
                 Act::forget_secret(db, &connector.uid, key, now)?;
             }
+            for key in kept::secret_keys(db, id)? {
+                Act::forget_secret(db, &connector.uid, &key, now)?;
+            }
             outbox::cancel(db, &format!("purge:{id}"))?;
             connectors::delete(db, id)?;
             Ok(Some(connector))
         });
         if let Some(connector) = purging.await? {
             self.loops.forget(id);
+            let _ = tokio::fs::remove_dir_all(self.folder.plugin_data(&connector.uid)).await;
             self.forget_now(&connector.uid).await?;
         }
         Ok(())
@@ -246,6 +250,15 @@ impl Engine {
     }
 }
 
-fn check(plugin: &dyn Plugin, settings: &Settings) -> Result<(), Failure> {
-    settings.outline(plugin.manifest())?.open(plugin).map(drop)
+async fn check(plugin: &dyn Plugin, settings: &Settings) -> Result<(), Failure> {
+    let outline = settings.outline(plugin.manifest())?;
+    let Some(program) = plugin.program() else { return outline.open(plugin).map(drop) };
+    let stands_in =
+        |key: &String| settings.secrets.contains_key(key) && !settings.entered.contains_key(key);
+    match program.validate(&outline.values).await {
+        Err(failure) if !failure.field.as_ref().is_some_and(stands_in) => {
+            Err(outline.scrubber.failure(failure))
+        }
+        _ => Ok(()),
+    }
 }

@@ -4,6 +4,7 @@ mod calls;
 mod connectors;
 mod general;
 mod inbox;
+mod plugins;
 mod preview;
 mod status;
 mod typescript;

@@ -2,7 +2,7 @@
 
 use chrono::TimeDelta;
 use perch_connector::text::one_line;
-use perch_connector::{Context, Manifest, Message, Next, form};
+use perch_connector::{Context, Failure, Manifest, Message, Next, Source, Warning, form};
 
 use super::*;
 use crate::settings::Settings;
@@ -13,6 +13,13 @@ use crate::{ApiError, Engine, step};
 const LOOK_BACK: TimeDelta = TimeDelta::days(30);
 const PAGES: usize = 8;
 const SHOWN: usize = 5;
+
+#[derive(Default)]
+struct Sample {
+    messages: Vec<Message>,
+    title: Option<String>,
+    warning: Option<Warning>,
+}
 
 impl Engine {
     pub(super) async fn list_plugins(&self, _: ListPlugins) -> Result<Vec<Manifest>, ApiError> {
@@ -49,28 +56,19 @@ impl Engine {
         };
         settings.edit(manifest, call.settings, call.secrets)?;
         let whole = settings.whole(manifest, &self.vault, &owner).await?;
-        let mut source = whole.open(&*plugin)?;
-        let cx = Context {
-            since: self.now() - LOOK_BACK,
-            forced: true,
-            secret_keys: settings.secrets.keys().cloned().collect(),
-            ..Context::new(self.http.clone())
-        };
-
-        let (mut cursor, mut messages, mut title, mut warning) = (None, Vec::new(), None, None);
-        for _ in 0..PAGES {
-            let source = &mut source;
-            let poll = step::bounded(&cx, settings.timeout(manifest), |cx| async move {
-                source.poll(&cx, cursor).await
-            });
-            let batch = poll.await.map_err(|failure| whole.scrubber.failure(failure))?;
-            messages.extend(batch.items.into_iter().map(|item| item.message));
-            (title, warning) = (title.or(batch.title), batch.warning.or(warning));
-            cursor = Some(batch.cursor);
-            if batch.next != Next::More {
-                break;
+        let Sample { mut messages, title, warning } = match plugin.program() {
+            Some(program) => {
+                let messages = crate::hosting::rehearse(self, program, &whole.values).await;
+                Sample {
+                    messages: messages.map_err(|failure| whole.scrubber.failure(failure))?,
+                    ..Sample::default()
+                }
             }
-        }
+            None => {
+                let sample = self.sample(whole.open(&*plugin)?, &settings, manifest).await;
+                sample.map_err(|failure| whole.scrubber.failure(failure))?
+            }
+        };
         messages.sort_by_key(|message| message.timestamp);
         let suggested_name = match title {
             Some(title) => Some(self.untaken(&title).await?),
@@ -79,6 +77,36 @@ impl Engine {
         let found = messages.len() as u32;
         let items = messages.into_iter().rev().take(SHOWN).map(preview_item).collect();
         Ok(Preview { items, found, suggested_name, warning })
+    }
+
+    async fn sample(
+        &self,
+        mut source: Box<dyn Source>,
+        settings: &Settings,
+        manifest: &Manifest,
+    ) -> Result<Sample, Failure> {
+        let cx = Context {
+            since: self.now() - LOOK_BACK,
+            forced: true,
+            secret_keys: settings.secrets.keys().cloned().collect(),
+            ..Context::new(self.http.clone())
+        };
+        let (mut sample, mut cursor) = (Sample::default(), None);
+        for _ in 0..PAGES {
+            let source = &mut source;
+            let poll = step::bounded(&cx, settings.timeout(manifest), |cx| async move {
+                source.poll(&cx, cursor).await
+            });
+            let batch = poll.await?;
+            sample.messages.extend(batch.items.into_iter().map(|item| item.message));
+            sample.title = sample.title.or(batch.title);
+            sample.warning = batch.warning.or(sample.warning);
+            cursor = Some(batch.cursor);
+            if batch.next != Next::More {
+                break;
+            }
+        }
+        Ok(sample)
     }
 
     /// `wish`, with a number after it if it is taken.

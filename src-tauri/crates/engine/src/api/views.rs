@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+pub use perch_connector::installed::{Level, Package, Tool, ToolResult};
 use perch_connector::{Attachment, Classification, Failure, Sender, Time, Values, Warning};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -112,15 +113,6 @@ pub struct Poll {
     pub millis: u32,
     /// New messages.
     pub items: u32,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "lowercase")]
-pub enum Level {
-    Debug,
-    Info,
-    Warn,
-    Error,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
@@ -241,4 +233,11 @@ pub struct Installation {
     pub log_folder: String,
     /// What is wrong with the keyring, and what to do about it.
     pub keyring_problem: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct Inspected {
+    pub package: Package,
+    /// The installed version that it would replace.
+    pub replaces: Option<Package>,
 }

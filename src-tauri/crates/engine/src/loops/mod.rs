@@ -3,13 +3,16 @@
 mod record;
 mod run;
 mod slot;
+mod task;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use tokio::sync::oneshot;
 
+pub(crate) use record::Attempt;
 pub(crate) use slot::Slot;
+pub(crate) use task::Task;
 
 use crate::api::Synced;
 use crate::store::connectors::{self, Connector};
@@ -101,7 +104,7 @@ impl Engine {
         if self.stopping.is_cancelled() {
             return slot.dismiss_waiters();
         }
-        let task = run::Task { engine: self.clone(), id, slot: slot.clone(), looping, forced };
+        let task = Task { engine: self.clone(), id, slot: slot.clone(), looping, forced };
         slot.occupy(looping, |stop| tokio::spawn(task.run(stop)));
     }
 }

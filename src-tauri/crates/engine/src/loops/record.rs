@@ -7,7 +7,7 @@ use perch_connector::Time;
 use rusqlite::Connection;
 use tokio::time::Instant;
 
-use super::run::Task;
+use super::Task;
 use crate::api::{Level, Poll, PollOutcome, State};
 use crate::health::{ALERT_AT, Health, PATIENCE};
 use crate::outbox::{Act, Notice};
@@ -17,7 +17,7 @@ use crate::store::{Result, history, outbox, state};
 
 /// A sync under way.
 #[derive(Clone, Copy)]
-pub(super) struct Attempt {
+pub(crate) struct Attempt {
     pub started: Instant,
     /// New messages so far.
     pub new: u32,
@@ -25,12 +25,7 @@ pub(super) struct Attempt {
 
 impl Task {
     /// Saves a health that comes with no batch.
-    pub(super) async fn save(
-        &self,
-        connector: &Arc<Connector>,
-        after: &Health,
-        attempt: Option<Attempt>,
-    ) {
+    pub async fn save(&self, connector: &Arc<Connector>, after: &Health, attempt: Option<Attempt>) {
         let (now, holds) = (self.engine.now(), self.engine.http.holds());
         let poll = attempt.map(|attempt| (attempt.new, attempt.started.elapsed()));
         let saving = (connector.clone(), after.clone());

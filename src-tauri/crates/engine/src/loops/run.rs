@@ -7,33 +7,20 @@ use chrono::TimeDelta;
 use perch_connector::{Batch, Context, Failure, FailureKind, Next, Source, Time};
 use serde_json::Value;
 use tokio::time::Instant;
-use tokio_util::sync::CancellationToken;
 
-use super::Slot;
+use super::Task;
 use super::record::{self, Attempt};
 use crate::api::{State, Synced};
 use crate::health::{Health, STARTING};
 use crate::secrets::Scrubber;
 use crate::store::connectors::{self, Connector};
-use crate::store::intake::Intake;
-use crate::{Engine, schedule, step};
+use crate::store::intake::{GATHER, Intake};
+use crate::{schedule, step};
 
 /// A sync with more pages than this is going round in circles.
 const PAGE_LIMIT: u32 = 10_000;
-/// While pages keep coming, their messages wait this long to share one notification.
-const GATHER: TimeDelta = TimeDelta::seconds(10);
 
-pub(super) struct Task {
-    pub engine: Engine,
-    pub id: i64,
-    pub slot: Arc<Slot>,
-    /// Otherwise it only serves those who ask for a sync, and its result stays as the status.
-    pub looping: bool,
-    /// The user caused its start, so the first poll goes past any cache lifetime.
-    pub forced: bool,
-}
-
-struct Loop {
+pub(super) struct Loop {
     task: Task,
     connector: Arc<Connector>,
     health: Health,
@@ -49,38 +36,8 @@ struct Open {
     scrubber: Scrubber,
 }
 
-impl Task {
-    /// Step 7: stopping drops whatever is under way, a sleep or a request. A change of settings
-    /// stops the task too, so a poll that began before it is never committed.
-    pub async fn run(self, stop: CancellationToken) {
-        stop.run_until_cancelled(async {
-            let connector = self.load().await;
-            Loop::new(self, connector).run().await;
-        })
-        .await;
-    }
-
-    pub(super) async fn load(&self) -> Connector {
-        let id = self.id;
-        loop {
-            match self.engine.store.read(move |db| connectors::get(db, id)).await {
-                Ok(Some(connector)) => return connector,
-                Ok(None) => self.show(State::Error, "This connector was removed."),
-                Err(error) => self.show(State::Error, &error.to_string()),
-            }
-            self.slot.dismiss_waiters();
-            tokio::time::sleep(Duration::from_secs(10)).await;
-        }
-    }
-
-    pub(super) fn show(&self, state: State, message: &str) {
-        self.slot.live().activity = Some((state, message.to_owned()));
-        self.engine.store.touch();
-    }
-}
-
 impl Loop {
-    fn new(task: Task, connector: Connector) -> Self {
+    pub fn new(task: Task, connector: Connector) -> Self {
         let health = connector.health.clone();
         health.failure.iter().for_each(|failure| task.slot.hold(failure));
         Self {
@@ -92,7 +49,8 @@ impl Loop {
         }
     }
 
-    async fn run(mut self) {
+    /// Step 7 is in `task.rs`: stopping drops this future, whether it sleeps or waits for a reply.
+    pub async fn run(mut self) {
         let slot = self.task.slot.clone();
         loop {
             let waiting = slot.waiting();
@@ -215,10 +173,10 @@ impl Loop {
             }
             connectors::set_cursor(db, connector.id, &batch.cursor)?;
             if batch.next == Next::More {
-                intake.announce_at(now + GATHER)?;
+                intake.announce_within(GATHER)?;
                 return Ok((so_far, None));
             }
-            intake.announce_at(now)?;
+            intake.announce_within(TimeDelta::zero())?;
             connectors::set_primed(db, connector.id)?;
             let health = Health { next_poll, ..before.succeeded(so_far.new, batch.warning, now) };
             record::health(db, &connector, &health, Some((so_far.new, took)), now)?;
@@ -249,7 +207,7 @@ impl Loop {
         };
         tokio::select! {
             () = self.task.engine.alarm.until(due) => {}
-            () = self.task.slot.asked() => {}
+            () = self.task.slot.asked(0) => {}
             () = pushed => {}
         }
     }

@@ -9,6 +9,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::api::{State, Synced};
 use crate::health::Health;
+use crate::hosting::Hosted;
 use crate::locked;
 
 #[derive(Default)]
@@ -38,6 +39,8 @@ pub(crate) struct Live {
     pub activity: Option<(State, String)>,
     /// Its health while the disk refuses it.
     pub unsaved: Option<Box<Health>>,
+    /// The process of an installed plugin, while it runs.
+    pub hosted: Option<Hosted>,
     /// A pause that its service asked for, which binds its loop and its watches alike.
     hold: Option<Box<Failure>>,
 }
@@ -76,7 +79,7 @@ impl Slot {
     }
 
     /// Lets a task with no loop end, unless someone has asked for another sync meanwhile.
-    pub(super) fn vacate(&self) -> bool {
+    pub fn vacate(&self) -> bool {
         let mut control = locked(&self.control);
         let done = control.waiters.is_empty();
         if done {
@@ -103,19 +106,19 @@ impl Slot {
         answer
     }
 
-    pub(super) fn waiting(&self) -> usize {
+    pub fn waiting(&self) -> usize {
         locked(&self.control).waiters.len()
     }
 
-    /// Ends when someone waits for a sync.
-    pub(super) async fn asked(&self) {
-        while self.waiting() == 0 {
+    /// Ends when more than `known` wait for a sync.
+    pub async fn asked(&self, known: usize) {
+        while self.waiting() <= known {
             self.wake.notified().await;
         }
     }
 
     /// Answers the first `count` waiters: those who asked before this sync began.
-    pub(super) fn answer(&self, count: usize, synced: &Synced) {
+    pub fn answer(&self, count: usize, synced: &Synced) {
         let waiters = &mut locked(&self.control).waiters;
         for waiter in waiters.drain(..count.min(waiters.len())) {
             let _ = waiter.send(synced.clone());

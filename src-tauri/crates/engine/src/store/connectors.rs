@@ -98,7 +98,8 @@ pub fn set_health(db: &Connection, id: i64, health: &Health) -> Result<()> {
 
 /// Those whose status says that a loop is running.
 pub fn looping(db: &Connection) -> Result<Vec<i64>> {
-    let sql = "SELECT id FROM connectors WHERE health ->> '$.nextPoll' NOT NULL";
+    let sql =
+        "SELECT id FROM connectors WHERE health ->> 'nextPoll' NOT NULL OR health ->> 'hosted'";
     db.rows(sql, [], |row| row.get(0))
 }
 

@@ -1,5 +1,6 @@
 //! The one way in for messages: dedup, limits, the row, its events and its notification.
 
+use chrono::TimeDelta;
 use perch_connector::text::one_line;
 use perch_connector::{Item, Message, Time, Values};
 use rusqlite::{Connection, params};
@@ -8,6 +9,8 @@ use super::columns::{Json, Millis, Sql, Word};
 use super::{Result, connectors, events, outbox};
 use crate::outbox::Act;
 
+/// While a sync goes on, its messages wait this long to share one notification.
+pub const GATHER: TimeDelta = TimeDelta::seconds(10);
 const CONTENT_LIMIT: usize = 1024 * 1024;
 const ATTACHMENT_LIMIT: usize = 25 * 1024 * 1024;
 const CUT_MARK: &str = "\n\n[Cut: the message is longer than the limit of 1 MiB.]";
@@ -60,14 +63,20 @@ impl<'a> Intake<'a> {
     }
 
     /// Queues one notification for all that is still to be announced.
-    pub fn announce_at(self, due: Time) -> Result<()> {
-        let act = Act::Arrivals { connector: self.connector };
+    pub fn announce_within(self, wait: TimeDelta) -> Result<()> {
         let tag = format!("arrivals:{}", self.connector);
-        if self.announces {
-            outbox::put(self.db, &tag, &act, due)
-        } else {
-            outbox::hasten(self.db, &tag, due)
+        let due = self.now + wait;
+        if !self.announces {
+            return outbox::hasten(self.db, &tag, due);
         }
+        // A stream that never pauses must not put its notification off for ever.
+        let earlier = outbox::due_of(self.db, &tag)?.filter(|earlier| *earlier > self.now);
+        outbox::put(
+            self.db,
+            &tag,
+            &Act::Arrivals { connector: self.connector },
+            earlier.unwrap_or(due).min(due),
+        )
     }
 }
 

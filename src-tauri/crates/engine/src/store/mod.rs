@@ -7,6 +7,7 @@ pub mod events;
 pub mod history;
 pub mod inbox;
 pub mod intake;
+pub mod kept;
 mod migrate;
 pub mod outbox;
 pub mod runs;

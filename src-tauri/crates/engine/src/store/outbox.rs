@@ -46,6 +46,10 @@ pub fn due(db: &Connection, now: Time) -> Result<Vec<Entry>> {
     )
 }
 
+pub fn due_of(db: &Connection, tag: &str) -> Result<Option<Time>> {
+    db.first("SELECT due FROM outbox WHERE tag = ?", [tag], |row| row.time("due"))
+}
+
 pub fn next_due(db: &Connection, now: Time) -> Result<Option<Time>> {
     let sql = "SELECT min(due) FROM outbox WHERE due > ? AND NOT parked";
     Ok(db.value::<Option<Millis>>(sql, [Millis(now)])?.map(|due| due.0))

@@ -28,6 +28,15 @@ CREATE TABLE cursors (
     cursor TEXT NOT NULL -- JSON
 ) STRICT;
 
+-- What an installed plugin stores, and the names of its secrets, whose values are in the keyring.
+CREATE TABLE kept (
+    connector INTEGER NOT NULL REFERENCES connectors ON DELETE CASCADE,
+    secret INTEGER NOT NULL,
+    key TEXT NOT NULL,
+    value TEXT, -- JSON
+    PRIMARY KEY (connector, secret, key)
+) STRICT;
+
 -- Dedup keys. They outlive their messages.
 CREATE TABLE delivered (
     connector INTEGER NOT NULL REFERENCES connectors ON DELETE CASCADE,

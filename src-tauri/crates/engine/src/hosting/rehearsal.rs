@@ -1,0 +1,133 @@
+//! "Test" for an installed plugin: one round of its loop against a host that keeps nothing.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use perch_connector::http::Http;
+use perch_connector::installed::{Host, Level, Notice, Peer, Program, Reported, Status};
+use perch_connector::{Event, Failure, Message, Secret, Values};
+use serde_json::Value;
+
+use super::pulse::Pulse;
+use crate::{Engine, locked};
+
+const MESSAGE_LIMIT: usize = 1000;
+
+/// Gives the messages that it emitted.
+pub(crate) async fn rehearse(
+    engine: &Engine,
+    program: &dyn Program,
+    settings: &Values,
+) -> Result<Vec<Message>, Failure> {
+    let folder = tempfile::Builder::new().prefix("test-").tempdir_in(engine.folder.path());
+    let folder = folder
+        .map_err(|error| Failure::internal("The data folder is not writable.").detail(error))?;
+    let stage = Arc::new(Stage {
+        pulse: Pulse::default(),
+        http: engine.http.clone(),
+        folder,
+        seen: Mutex::default(),
+    });
+    let process = program.launch(settings, stage.clone()).await?;
+    let round = async {
+        if process.has_loop() {
+            stage.pulse.loop_begins();
+            process.start_loop().await?;
+            stage.pulse.first_round().await;
+        }
+        Ok(())
+    };
+    let ended = tokio::select! {
+        failure = process.failed() => Err(failure),
+        ended = round => ended,
+    };
+    let Seen { messages, error, .. } = std::mem::take(&mut *locked(&stage.seen));
+    process.stop().await;
+    ended?;
+    error.map_or(Ok(messages), |error| Err(Failure::remote(error)))
+}
+
+struct Stage {
+    pulse: Pulse,
+    http: Http,
+    folder: tempfile::TempDir,
+    seen: Mutex<Seen>,
+}
+
+#[derive(Default)]
+struct Seen {
+    messages: Vec<Message>,
+    error: Option<String>,
+    store: HashMap<String, Value>,
+    secrets: HashMap<String, Secret>,
+}
+
+fn put<T>(map: &mut HashMap<String, T>, key: &str, value: Option<T>) {
+    match value {
+        Some(value) => map.insert(key.to_owned(), value),
+        None => map.remove(key),
+    };
+}
+
+#[async_trait::async_trait]
+impl Host for Stage {
+    async fn emit(&self, messages: Vec<Message>) -> Result<(), Failure> {
+        self.pulse.beat();
+        let seen = &mut locked(&self.seen).messages;
+        seen.extend(messages.into_iter().take(MESSAGE_LIMIT - seen.len()));
+        Ok(())
+    }
+
+    async fn emit_event(&self, _: Event) -> Result<(), Failure> {
+        Ok(())
+    }
+
+    async fn status(&self, status: Status) {
+        if status.state == Reported::Error {
+            locked(&self.seen).error =
+                Some(super::standing::reason(status.message.as_deref()).to_owned());
+        }
+        self.pulse.report(status.state);
+    }
+
+    async fn notify(&self, _: Notice) -> Result<(), Failure> {
+        Ok(())
+    }
+
+    async fn log(&self, _: Level, _: &str) {}
+
+    async fn stored(&self, key: &str) -> Result<Option<Value>, Failure> {
+        Ok(locked(&self.seen).store.get(key).cloned())
+    }
+
+    async fn store(&self, key: &str, value: Option<Value>) -> Result<(), Failure> {
+        put(&mut locked(&self.seen).store, key, value);
+        Ok(())
+    }
+
+    async fn stored_keys(&self) -> Result<Vec<String>, Failure> {
+        Ok(locked(&self.seen).store.keys().cloned().collect())
+    }
+
+    async fn secret(&self, key: &str) -> Result<Option<Secret>, Failure> {
+        Ok(locked(&self.seen).secrets.get(key).cloned())
+    }
+
+    async fn set_secret(&self, key: &str, secret: Option<Secret>) -> Result<(), Failure> {
+        put(&mut locked(&self.seen).secrets, key, secret);
+        Ok(())
+    }
+
+    async fn connectors(&self) -> Result<Vec<Peer>, Failure> {
+        Ok(Vec::new())
+    }
+
+    fn http(&self) -> &Http {
+        &self.http
+    }
+
+    fn data_folder(&self) -> &Path {
+        self.folder.path()
+    }
+}

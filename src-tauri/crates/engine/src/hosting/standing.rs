@@ -1,0 +1,175 @@
+//! The health of an installed plugin's connector, from what its process says and does.
+
+use std::sync::Arc;
+
+use chrono::TimeDelta;
+use perch_connector::installed::{Reported, Status};
+use perch_connector::{Failure, Time};
+use tokio::sync::Mutex;
+use tokio::time::Instant;
+
+use crate::api::{State, Synced};
+use crate::health::{ALERT_AT, Health, STARTING};
+use crate::loops::{Attempt, Task};
+use crate::outbox::{Act, Notice};
+use crate::store::connectors::{self, Connector};
+use crate::store::intake::Intake;
+use crate::store::{self, outbox};
+use crate::{page, schedule};
+
+/// A plugin's own "Sync Error" waits this long for the status that would raise Perch's.
+const OWN_ALERT_WAIT: TimeDelta = TimeDelta::seconds(2);
+
+pub(super) struct Standing {
+    task: Task,
+    connector: Arc<Connector>,
+    now: Mutex<Now>,
+}
+
+struct Now {
+    health: Health,
+    round: Attempt,
+    own_alert: bool,
+}
+
+impl Standing {
+    pub fn new(task: Task, connector: Arc<Connector>) -> Self {
+        let round = Attempt { started: Instant::now(), new: 0 };
+        let now = Mutex::new(Now { health: connector.health.clone(), round, own_alert: false });
+        Self { task, connector, now }
+    }
+
+    pub async fn synced(&self) -> Synced {
+        let activity = self.task.slot.live().activity.clone();
+        let health = &self.now.lock().await.health;
+        let unfinished = activity.filter(|_| health.state == State::Connecting);
+        let message = unfinished.map_or(health.message.clone(), |(_, text)| {
+            format!("The plugin has not finished: {text}")
+        });
+        Synced { name: self.connector.name.clone(), ok: health.state == State::Connected, message }
+    }
+
+    pub async fn count(&self, new: u32) {
+        self.now.lock().await.round.new += new;
+    }
+
+    /// A success from an earlier life says nothing about this one.
+    pub async fn loop_begins(&self) {
+        let mut now = self.now.lock().await;
+        now.round = Attempt { started: Instant::now(), new: 0 };
+        let mut health = Health { next_poll: None, ..now.health.clone() };
+        if health.failures == 0 {
+            (health.state, health.message, health.failure) =
+                (State::Connecting, "Starting...".into(), None);
+        }
+        self.save(&mut now, health, false).await;
+    }
+
+    /// It has no loop, so a good activation is all the success that it can have.
+    pub async fn ready(&self) {
+        self.succeed(Some("Ready".into())).await;
+    }
+
+    pub async fn first_round_ended(&self, reported: Option<Reported>) {
+        let failing = self.now.lock().await.health.failures > 0;
+        if reported.is_none() && !failing {
+            self.succeed(Some("Running".into())).await;
+        }
+    }
+
+    pub async fn report(&self, Status { state, message, progress }: Status, from_loop: bool) {
+        let busy = |state, default: &str| {
+            let percent = progress.map(|percent| format!(" ({:.0}%)", percent.clamp(0.0, 100.0)));
+            self.task.show(
+                state,
+                &(message.clone().unwrap_or(default.into()) + &percent.unwrap_or_default()),
+            );
+        };
+        match state {
+            Reported::Connecting => busy(State::Connecting, "Connecting..."),
+            Reported::Syncing => {
+                let syncing = matches!(self.task.slot.live().activity, Some((State::Syncing, _)));
+                if !syncing {
+                    self.now.lock().await.round.started = Instant::now();
+                }
+                busy(State::Syncing, STARTING);
+            }
+            Reported::Disconnected => busy(State::Disconnected, "Disconnected"),
+            Reported::Connected if from_loop => self.succeed(message).await,
+            Reported::Connected => {
+                self.task.slot.live().activity = None;
+                self.task.engine.store.touch();
+            }
+            // The plugin backs off by itself, so nothing is restarted.
+            Reported::Error => {
+                let mut now = self.now.lock().await;
+                let failure = Failure::remote(reason(message.as_deref()));
+                let health = now.health.failed(failure, self.task.engine.now());
+                self.save(&mut now, Health { next_poll: None, ..health }, true).await;
+            }
+        }
+    }
+
+    /// Gives the time to restart it, if it has a loop to go on with.
+    pub async fn crashed(&self, failure: Failure) -> Option<Time> {
+        let (mut now, time) = (self.now.lock().await, self.task.engine.now());
+        let mut health = now.health.failed(failure, time);
+        let due = schedule::next_poll(&health, TimeDelta::zero(), time, fastrand::f64());
+        health.next_poll = self.task.looping.then_some(due);
+        self.save(&mut now, health, true).await;
+        now.health.next_poll
+    }
+
+    /// The user gets one "Sync Error", whether the plugin sends its own or not.
+    pub async fn own_alert(&self, body: &str) -> store::Result<()> {
+        let mut now = self.now.lock().await;
+        if now.health.failures >= ALERT_AT || std::mem::replace(&mut now.own_alert, true) {
+            return Ok(());
+        }
+        let Connector { id, name, .. } = &*self.connector;
+        let act = Act::Notify(
+            Notice::lasting("Sync Error", format!("{name}: {body}"), page::connector(name))
+                .about(*id),
+        );
+        let (tag, due) = (format!("alert:{id}"), self.task.engine.now() + OWN_ALERT_WAIT);
+        self.task.engine.store.write(move |db| outbox::put(db, &tag, &act, due)).await
+    }
+
+    async fn succeed(&self, message: Option<String>) {
+        let (mut now, time) = (self.now.lock().await, self.task.engine.now());
+        let (connector, own_alert) = (self.connector.clone(), std::mem::take(&mut now.own_alert));
+        // If the disk refuses this, it refuses the health too, which is reported.
+        let _ = self
+            .task
+            .engine
+            .store
+            .write(move |db| {
+                if own_alert {
+                    outbox::put(db, &format!("alert:{}", connector.id), &Act::Withdraw, time)?;
+                }
+                Intake::new(db, &connector, time)?.announce_within(TimeDelta::zero())?;
+                connectors::set_primed(db, connector.id)
+            })
+            .await;
+        let mut health = now.health.succeeded(now.round.new, None, time);
+        health.message = message.unwrap_or(health.message);
+        self.save(&mut now, health, true).await;
+    }
+
+    async fn save(&self, now: &mut Now, mut health: Health, ends_round: bool) {
+        health.hosted = self.task.looping;
+        self.task.save(&self.connector, &health, ends_round.then_some(now.round)).await;
+        now.health = health;
+        if ends_round {
+            now.round = Attempt { started: Instant::now(), new: 0 };
+        }
+    }
+}
+
+/// Plugins word their status as Perch does, and Perch puts its own count in front.
+pub(super) fn reason(message: Option<&str>) -> &str {
+    let message = message.unwrap_or("The plugin reported an error.");
+    let counted =
+        message.strip_prefix("Sync failed (attempt ").and_then(|rest| rest.split_once("): "));
+    counted.map_or(message, |(_, reason)| reason)
+}

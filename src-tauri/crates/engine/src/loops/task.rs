@@ -1,0 +1,62 @@
+//! A connector's task: the loop of a built-in plugin, or the supervision of an installed one.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio_util::sync::CancellationToken;
+
+use super::Slot;
+use super::run::Loop;
+use crate::api::State;
+use crate::store::connectors::{self, Connector};
+use crate::{Engine, hosting};
+
+#[derive(Clone)]
+pub(crate) struct Task {
+    pub engine: Engine,
+    pub id: i64,
+    pub slot: Arc<Slot>,
+    /// Otherwise it only serves those who ask for a sync, and its result stays as the status.
+    pub looping: bool,
+    /// The user caused its start, so the first poll goes past any cache lifetime.
+    pub forced: bool,
+}
+
+impl Task {
+    /// Stopping drops whatever is under way. A change of settings stops the task too, so a poll
+    /// that began before it is never committed.
+    pub(super) async fn run(self, stop: CancellationToken) {
+        let slot = self.slot.clone();
+        let work = async {
+            let connector = self.load().await;
+            match self.engine.plugin(&connector.plugin) {
+                Ok(plugin) if plugin.program().is_some() => {
+                    Box::pin(hosting::supervise(self, connector, plugin)).await
+                }
+                _ => Loop::new(self, connector).run().await,
+            }
+        };
+        if stop.run_until_cancelled(work).await.is_none() {
+            hosting::end_process(&slot).await;
+        }
+    }
+
+    async fn load(&self) -> Connector {
+        let id = self.id;
+        loop {
+            match self.engine.store.read(move |db| connectors::get(db, id)).await {
+                Ok(Some(connector)) => return connector,
+                Ok(None) => self.show(State::Error, "This connector was removed."),
+                Err(error) => self.show(State::Error, &error.to_string()),
+            }
+            self.slot.dismiss_waiters();
+            tokio::time::sleep(Duration::from_secs(10)).await;
+        }
+    }
+
+    /// Shows what it is in the middle of, until its health is next saved.
+    pub fn show(&self, state: State, message: &str) {
+        self.slot.live().activity = Some((state, message.to_owned()));
+        self.engine.store.touch();
+    }
+}

@@ -1,0 +1,149 @@
+//! An engine on a temporary folder, with everything around it under the test's control.
+
+mod model;
+mod ports;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use perch_engine::api::*;
+use perch_engine::{Engine, Folder, Parts};
+use serde_json::{Value, json};
+
+pub use model::{Service, item};
+pub use ports::{Desktop, TestClock, TestKeyring};
+
+pub struct Rig {
+    pub engine: Engine,
+    pub service: Service,
+    pub clock: Arc<TestClock>,
+    pub desktop: Arc<Desktop>,
+    pub keyring: Arc<TestKeyring>,
+    pub folder: tempfile::TempDir,
+    parts: Parts,
+}
+
+/// Lets this much time pass, and whatever is then due happen.
+pub async fn pass(seconds: u64) {
+    tokio::time::sleep(Duration::from_secs(seconds) + Duration::from_millis(1)).await;
+}
+
+pub fn values(settings: Value) -> perch_connector::Values {
+    settings.as_object().unwrap().clone()
+}
+
+impl Rig {
+    pub async fn empty() -> Self {
+        let (clock, desktop, keyring) =
+            (Arc::new(TestClock::new()), Arc::<Desktop>::default(), Arc::<TestKeyring>::default());
+        let service = Service::default();
+        let parts = Parts {
+            plugins: vec![service.plugin()],
+            installer: None,
+            keyring: keyring.clone(),
+            notifier: desktop.clone(),
+            clock: clock.clone(),
+        };
+        let folder = tempfile::tempdir().unwrap();
+        Self {
+            engine: start(&folder, &parts).await,
+            service,
+            clock,
+            desktop,
+            keyring,
+            folder,
+            parts,
+        }
+    }
+
+    /// With the connector `work`, which polls every 60 s and has finished its first sync.
+    pub async fn new() -> Self {
+        let rig = Self::empty().await;
+        rig.add("work", json!({})).await;
+        rig
+    }
+
+    pub async fn add(&self, name: &str, settings: Value) {
+        let add = AddConnector {
+            plugin: "model".into(),
+            name: name.into(),
+            settings: values(settings),
+            ..Default::default()
+        };
+        self.engine.call(add).await.unwrap();
+        pass(0).await;
+    }
+
+    pub async fn set(&self, settings: Value) {
+        let update = UpdateConnector {
+            name: "work".into(),
+            settings: values(settings),
+            ..Default::default()
+        };
+        self.engine.call(update).await.unwrap();
+        pass(0).await;
+    }
+
+    pub async fn restart(&mut self) {
+        self.engine.stop().await;
+        self.reopen().await;
+    }
+
+    pub async fn reopen(&mut self) {
+        self.engine = start(&self.folder, &self.parts).await;
+        pass(0).await;
+    }
+
+    /// "Sync now", `times` over.
+    pub async fn sync(&self, times: usize) {
+        for _ in 0..times {
+            self.engine.call(SyncNow::default()).await.unwrap();
+            pass(0).await;
+        }
+    }
+
+    pub async fn status_of(&self, name: &str) -> ConnectorStatus {
+        self.engine.call(GetConnector { name: name.into() }).await.unwrap().status
+    }
+
+    pub async fn status(&self) -> ConnectorStatus {
+        self.status_of("work").await
+    }
+
+    /// Oldest first.
+    pub async fn messages(&self) -> Vec<StoredMessage> {
+        let mut all = self
+            .engine
+            .call(ListFullMessages { limit: u32::MAX, ..Default::default() })
+            .await
+            .unwrap()
+            .items;
+        all.sort_by_key(|message| message.id);
+        all
+    }
+
+    pub async fn sources(&self) -> Vec<String> {
+        self.messages().await.into_iter().map(|message| message.source).collect()
+    }
+
+    pub async fn events(&self, kind: &str) -> Vec<Value> {
+        let all =
+            self.engine.call(ListEvents { after: 0, limit: u32::MAX, wait: false }).await.unwrap();
+        all.into_iter()
+            .filter(|(_, event)| event.kind == kind)
+            .map(|(_, event)| event.payload)
+            .collect()
+    }
+
+    /// A connection of the test's own to the engine's database.
+    pub fn database(&self) -> rusqlite::Connection {
+        rusqlite::Connection::open(self.folder.path().join("perch.db")).unwrap()
+    }
+}
+
+async fn start(folder: &tempfile::TempDir, parts: &Parts) -> Engine {
+    let lease = Folder::at(folder.path()).unwrap().lease().unwrap().unwrap();
+    let engine = Engine::open(lease, parts.clone()).await.unwrap();
+    engine.start().await.unwrap();
+    engine
+}

@@ -1,0 +1,203 @@
+//! A service with a list of items and some runs, and the plugin that reads it without a network.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
+
+use perch_connector::runs::*;
+use perch_connector::*;
+use serde_json::{Value, json};
+use tokio::sync::Notify;
+
+#[derive(Clone, Default)]
+pub struct Service(Arc<Mutex<State>>, Arc<Notify>);
+
+#[derive(Default)]
+pub struct State {
+    pub items: Vec<Item>,
+    /// Items to a page. Zero puts all on one.
+    pub page: usize,
+    /// How many items before the cursor each poll gives again.
+    pub overlap: usize,
+    pub failure: Option<Failure>,
+    /// The failure spares this many requests first.
+    pub spare: usize,
+    pub delay: Duration,
+    pub panics: bool,
+    pub next: Option<Next>,
+    pub warning: Option<Warning>,
+    pub polls: Vec<Time>,
+    pub runs: HashMap<String, Result<Outcome, Failure>>,
+    pub reads: Vec<(String, Time)>,
+    pub starts: Vec<Value>,
+    pub cancels: Vec<String>,
+}
+
+pub fn item(source: &str) -> Item {
+    let message = Message {
+        source: source.into(),
+        channel: "model".into(),
+        content: source.into(),
+        ..Default::default()
+    };
+    Item::new(message, Event::new("model.item_updated", source.into()))
+}
+
+impl Service {
+    pub fn state(&self) -> MutexGuard<'_, State> {
+        self.0.lock().unwrap()
+    }
+
+    pub fn publish(&self, source: &str) {
+        self.state().items.push(item(source));
+    }
+
+    pub fn push(&self) {
+        self.1.notify_one();
+    }
+
+    pub fn fail(&self, failure: Failure) {
+        self.state().failure = Some(failure);
+    }
+
+    pub fn go_down(&self) {
+        self.fail(Failure::remote("It is down."));
+    }
+
+    pub fn heal(&self) {
+        self.state().failure = None;
+    }
+
+    pub fn polls(&self) -> usize {
+        self.state().polls.len()
+    }
+
+    /// The seconds between each poll and the next.
+    pub fn gaps(&self) -> Vec<f64> {
+        self.state().polls.windows(2).map(|pair| (pair[1] - pair[0]).as_seconds_f64()).collect()
+    }
+
+    pub fn set_run(&self, id: &str, outcome: Outcome) {
+        self.state().runs.insert(id.into(), Ok(outcome));
+    }
+
+    pub fn plugin(&self) -> Arc<dyn Plugin> {
+        let schema = json!({"properties": {
+            "token": {"type": "string"},
+            "prefix": {"type": "string"},
+        }});
+        let mut fields = form::fields_from(&schema);
+        fields[0].input = form::Input::Secret;
+        fields.extend(form::schedule_fields(60));
+        let (id, name) = ("model".to_owned(), "Model".to_owned());
+        let runs =
+            Some(RunSupport { id_example: "r1".into(), target_label: None, target_example: None });
+        let manifest = Manifest {
+            id,
+            name,
+            description: String::new(),
+            icon: String::new(),
+            fields,
+            presets: vec![],
+            runs,
+            package: None,
+        };
+        Arc::new(Model(manifest, self.clone()))
+    }
+
+    fn trouble(&self) -> Result<(), Failure> {
+        let mut state = self.state();
+        match state.failure.clone() {
+            Some(_) if state.spare > 0 => state.spare -= 1,
+            Some(failure) => return Err(failure),
+            None => {}
+        }
+        Ok(())
+    }
+}
+
+struct Model(Manifest, Service);
+
+impl Plugin for Model {
+    fn manifest(&self) -> &Manifest {
+        &self.0
+    }
+
+    fn open(&self, settings: &Values) -> Result<Box<dyn Source>, Failure> {
+        let prefix = settings.get("prefix").and_then(Value::as_str).unwrap_or_default().to_owned();
+        Ok(Box::new(Reader(self.1.clone(), prefix)))
+    }
+
+    fn recognise(&self, _: &url::Url) -> Option<Proposal> {
+        None
+    }
+}
+
+/// The setting `prefix` goes before each source, which shows the settings that a poll had.
+struct Reader(Service, String);
+
+#[async_trait::async_trait]
+impl Source for Reader {
+    async fn poll(&mut self, cx: &Context, cursor: Option<Value>) -> Result<Batch<Value>, Failure> {
+        self.0.state().polls.push(cx.now());
+        let delay = self.0.state().delay;
+        let panics = self.0.state().panics;
+        if !delay.is_zero() {
+            tokio::time::sleep(delay).await;
+        }
+        assert!(!panics, "the model was told to panic");
+        self.0.trouble()?;
+        let state = self.0.state();
+        let from = cursor.and_then(|cursor| cursor.as_u64()).unwrap_or(0) as usize;
+        let to = if state.page == 0 {
+            state.items.len()
+        } else {
+            state.items.len().min(from + state.page)
+        };
+        let mut items = state.items[from.saturating_sub(state.overlap)..to].to_vec();
+        items.iter_mut().for_each(|item| item.message.source.insert_str(0, &self.1));
+        let next =
+            state.next.unwrap_or(if to < state.items.len() { Next::More } else { Next::Interval });
+        Ok(Batch { next, warning: state.warning.clone(), ..Batch::new(items, to.into()) })
+    }
+
+    async fn changed(&mut self) {
+        self.0.1.notified().await;
+    }
+
+    fn runs(&self) -> Option<Arc<dyn Runs>> {
+        Some(Arc::new(self.0.clone()))
+    }
+}
+
+#[async_trait::async_trait]
+impl Runs for Service {
+    fn abilities(&self) -> Abilities {
+        Abilities { start: Starting::Once, cancel: true }
+    }
+
+    fn locate(&self, _: &url::Url) -> Option<String> {
+        None
+    }
+
+    async fn read(&self, cx: &Context, id: &str) -> Result<Reading, Failure> {
+        self.state().reads.push((id.into(), cx.now()));
+        if id == "hangs" {
+            std::future::pending::<()>().await;
+        }
+        let outcome = self.state().runs.get(id).cloned().unwrap_or(Ok(Outcome::Running))?;
+        Ok(Reading::new("WORKING", outcome))
+    }
+
+    async fn start(&self, _: &Context, start: Start<'_>) -> Result<String, Failure> {
+        self.trouble()?;
+        let starts = &mut self.state().starts;
+        starts.push(start.input.clone());
+        Ok(format!("r{}", starts.len()))
+    }
+
+    async fn cancel(&self, _: &Context, id: &str) -> Result<(), Failure> {
+        self.state().cancels.push(id.into());
+        Ok(())
+    }
+}

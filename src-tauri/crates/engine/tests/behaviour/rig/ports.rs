@@ -1,0 +1,115 @@
+//! A clock that follows tokio's, a desktop that remembers, and a keyring that can be locked.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+
+use chrono::TimeDelta;
+use perch_ports::*;
+use tokio::time::Instant;
+
+pub struct TestClock {
+    began: Instant,
+    at_first: Mutex<Time>,
+}
+
+impl TestClock {
+    pub fn new() -> Self {
+        Self {
+            began: Instant::now(),
+            at_first: Mutex::new("2030-01-15T12:00:00Z".parse().unwrap()),
+        }
+    }
+
+    /// Moves the wall clock while timers stand still, as when a laptop sleeps.
+    pub fn jump(&self, by: TimeDelta) {
+        *self.at_first.lock().unwrap() += by;
+    }
+}
+
+impl Clock for TestClock {
+    fn now(&self) -> Time {
+        *self.at_first.lock().unwrap() + self.began.elapsed()
+    }
+}
+
+#[derive(Default)]
+pub struct Desktop(Mutex<Screen>);
+
+#[derive(Default)]
+struct Screen {
+    shown: Vec<Notification>,
+    on_screen: Vec<Notification>,
+    instead: Option<Result<Delivery, NotifyError>>,
+}
+
+impl Desktop {
+    /// From now on nothing is shown, and this is the answer. `None` brings the desktop back.
+    pub fn answer(&self, instead: Option<Result<Delivery, NotifyError>>) {
+        self.0.lock().unwrap().instead = instead;
+    }
+
+    pub fn shown(&self) -> Vec<Notification> {
+        self.0.lock().unwrap().shown.clone()
+    }
+
+    pub fn titles(&self) -> Vec<String> {
+        self.shown().into_iter().map(|shown| shown.title).collect()
+    }
+
+    pub fn on_screen(&self) -> usize {
+        self.0.lock().unwrap().on_screen.len()
+    }
+}
+
+#[async_trait::async_trait]
+impl Notifier for Desktop {
+    async fn show(&self, notification: Notification) -> Result<Delivery, NotifyError> {
+        self.withdraw(&notification.tag).await;
+        let mut screen = self.0.lock().unwrap();
+        screen.instead.clone().unwrap_or_else(|| {
+            screen.shown.push(notification.clone());
+            screen.on_screen.push(notification);
+            Ok(Delivery::Shown)
+        })
+    }
+
+    async fn withdraw(&self, tag: &str) {
+        self.0.lock().unwrap().on_screen.retain(|shown| shown.tag != tag);
+    }
+}
+
+#[derive(Default)]
+pub struct TestKeyring(Mutex<(bool, HashMap<String, Secret>)>);
+
+impl TestKeyring {
+    pub fn lock(&self, locked: bool) {
+        self.0.lock().unwrap().0 = locked;
+    }
+
+    pub fn entries(&self) -> usize {
+        self.0.lock().unwrap().1.len()
+    }
+
+    fn with<T>(
+        &self,
+        act: impl FnOnce(&mut HashMap<String, Secret>) -> T,
+    ) -> Result<T, KeyringError> {
+        let (locked, entries) = &mut *self.0.lock().unwrap();
+        if *locked { Err(KeyringError::Locked("by the test".into())) } else { Ok(act(entries)) }
+    }
+}
+
+#[async_trait::async_trait]
+impl Keyring for TestKeyring {
+    async fn get(&self, account: &str) -> Result<Option<Secret>, KeyringError> {
+        self.with(|entries| entries.get(account).cloned())
+    }
+
+    async fn set(&self, account: &str, secret: Secret) -> Result<(), KeyringError> {
+        self.with(|entries| drop(entries.insert(account.into(), secret)))
+    }
+
+    async fn delete(&self, account: &str) -> Result<(), KeyringError> {
+        self.with(|entries| drop(entries.remove(account)))
+    }
+}

@@ -1,0 +1,28 @@
+//! The real `perchctl`, against stand-in services.
+
+#![allow(clippy::unwrap_used)]
+
+mod commands;
+mod feeds;
+mod handover;
+mod secrets;
+mod watch_command;
+mod watch_kills;
+mod watches;
+
+use perch_standins::FeedSite;
+use perch_tests::Home;
+use serde_json::json;
+
+/// A folder with the connector `news`, past its first sync of one old entry.
+async fn news() -> (Home, FeedSite) {
+    let (mut home, site) = (Home::default(), FeedSite::start().await);
+    site.publish("Old");
+    home.add("feed", "news", json!({"url": site.feed_url()}), None).await;
+    home.run(&["sync"]).await.ok();
+    (home, site)
+}
+
+fn keys(value: &serde_json::Value) -> Vec<&str> {
+    value.as_object().unwrap().keys().map(String::as_str).collect()
+}

@@ -1,0 +1,95 @@
+//! `make demo`: the app on a temporary data folder, with stand-in services that keep it busy.
+
+use std::time::Duration;
+
+use perch_standins::{FeedSite, GitHub, Trigger};
+use perch_tests::{Background, Home};
+use serde_json::json;
+
+const STORIES: [(&str, &str); 6] = [
+    (
+        "Swifts are back over the harbour",
+        "The first dozen arrived on a warm south wind, a week early.",
+    ),
+    (
+        "A field guide to winter owls",
+        "Short-eared owls hunt by day. Look low over rough grass an hour before dusk.",
+    ),
+    (
+        "Why robins sing at night",
+        "Street lights matter less than traffic: a quiet hour carries a song further.",
+    ),
+    ("The estuary count is in", "Volunteers logged 41,200 waders, with knot and dunlin both up."),
+    ("Build a nest box in an afternoon", "One plank, six cuts, and a hole of 28 mm for most tits."),
+    ("Kingfisher seen at the old lock", "It fishes from the third post most mornings."),
+];
+const ISSUES: [&str; 4] = [
+    "Search ignores accented letters",
+    "Add a dark theme to the map",
+    "Export sightings as CSV",
+    "Crash when a photo has no date",
+];
+
+#[tokio::main]
+async fn main() {
+    let (site, work, client, tasks) = (
+        FeedSite::start().await,
+        GitHub::start().await,
+        GitHub::start().await,
+        Trigger::start().await,
+    );
+    site.set_title("Field Notes");
+    STORIES[..3].iter().for_each(|(title, text)| site.publish_html(title, text));
+    client.set_token("demo");
+
+    let mut home = Home::on_desktop();
+    home.add("feed", "Field Notes", json!({"url": site.feed_url(), "interval": 5}), None).await;
+    work.set_poll_interval(5);
+    home.add("github", "work", json!({"base_url": work.url(), "interval": 5}), Some(GitHub::TOKEN))
+        .await;
+    home.add("github", "client", json!({"base_url": client.url()}), Some("an-expired-token")).await;
+    home.add("trigger", "renders", json!({"base_url": tasks.url()}), Some(Trigger::TOKEN)).await;
+    let inputs: Vec<_> = (1..=12).map(|scene| json!({"scene": scene})).collect();
+    let spec = json!({"name": "Render the trailer", "connector": "renders", "target": "render-scene",
+        "start": inputs, "batchSize": 4, "interval": 2});
+    home.run(&["watch", "--file", &home.file("watch.json", spec.to_string())]).await.ok();
+
+    let has_display = cfg!(not(target_os = "linux"))
+        || ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some());
+    let mut app =
+        if has_display { Background::spawn(home.command("perch")) } else { home.serve().await };
+    println!(
+        "Perch is running on stand-in services{}.\n\n  \
+         Field Notes and work get new items every few seconds.\n  \
+         A watch renders twelve scenes, four at a time.\n  \
+         client has a bad token, and raises \"Sync Error\" in half a minute. Click that, and paste: demo\n\n\
+         Try: PERCH_HOME={} {} status\nCtrl-C ends the demo and deletes its data.",
+        if has_display { "" } else { ", without its tray, since there is no display" },
+        home.path().display(),
+        perch_tests::program("perchctl").display(),
+    );
+    tokio::select! {
+        () = keep_busy(&site, &work, &tasks) => {}
+        _ = tokio::signal::ctrl_c() => {}
+        () = app.ended() => eprint!("{}", app.output()),
+    }
+    // A token pasted during the demo went to the real keyring.
+    home.run(&["remove", "client"]).await;
+}
+
+async fn keep_busy(site: &FeedSite, work: &GitHub, tasks: &Trigger) {
+    for tick in 0_usize.. {
+        tokio::time::sleep(Duration::from_secs(4)).await;
+        match tasks.open().first() {
+            Some(run) if tick == 6 => tasks.fail_run(run, "The scene's audio track is missing."),
+            Some(run) => tasks.complete(run, json!({"seconds": 40 + tick})),
+            None => {}
+        }
+        if tick % 5 == 1 {
+            work.notify("perch/sightings", ISSUES[tick / 5 % ISSUES.len()]);
+        } else if tick % 5 == 3 {
+            let (title, text) = STORIES[(3 + tick / 5) % STORIES.len()];
+            site.publish_html(title, text);
+        }
+    }
+}
