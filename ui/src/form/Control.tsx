@@ -31,12 +31,15 @@ export function Control({ field, wiring, value, suggestions, onInput }: Props) {
   switch (input.type) {
     case "text":
     case "address":
-      if (!suggestions?.length) return <input type="text" {...typed} />;
       return (
         <>
-          <input type="text" list={`${wiring.id}-offers`} {...typed} />
+          <input
+            type="text"
+            list={suggestions?.length ? `${wiring.id}-offers` : undefined}
+            {...typed}
+          />
           <datalist id={`${wiring.id}-offers`}>
-            {suggestions.map((offer) => (
+            {suggestions?.map((offer) => (
               <option key={offer} value={offer} />
             ))}
           </datalist>
@@ -53,7 +56,7 @@ export function Control({ field, wiring, value, suggestions, onInput }: Props) {
       );
     case "list":
     case "json": {
-      const rows = Math.min(10, Math.max(2, text.split("\n").length));
+      const rows = Math.min(10, Math.max(2, (text || typed.placeholder).split("\n").length));
       return <textarea class={input.type} rows={rows} {...typed} />;
     }
     case "toggle":

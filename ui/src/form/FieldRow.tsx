@@ -47,6 +47,7 @@ export function FieldRow({ field, entry, savedIn, mark, suggestions, onEdit }: P
   };
   const canBeSecret = input.type === "secret" || (input.type === "address" && input.private);
   const optional = !field.required && field.default === null && input.type !== "toggle";
+  const help = [field.help, input.type === "list" && "One on each line."].filter(Boolean).join(" ");
   const notes = (
     <div class="notes" id={`${id}-notes`}>
       {mark && (
@@ -58,9 +59,9 @@ export function FieldRow({ field, entry, savedIn, mark, suggestions, onEdit }: P
           </div>
         </div>
       )}
-      {(field.help || field.link) && (
+      {(help || field.link) && (
         <p class="hint">
-          {field.help}{" "}
+          {help}{" "}
           {field.link && (
             <WebLink url={field.link.url}>
               {field.link.label}

@@ -33,7 +33,10 @@ export function GeneralPage() {
     <Page title="General">
       {error && <Notice tone="bad" text={error.message} detail={error.detail} />}
       <Group title="Quiet">
-        <Row title="Pause all syncing" text="Perch checks nothing, and catches up when you resume.">
+        <Row
+          title="Pause all syncing"
+          text="Connectors catch up when you resume. Watches carry on."
+        >
           <input
             type="checkbox"
             class="switch"

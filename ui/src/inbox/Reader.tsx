@@ -1,17 +1,18 @@
 // The reading pane. Whatever a message holds is drawn as text.
 
-import { useLayoutEffect, useMemo, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { call, openLink } from "../api/bridge";
 import { useOnce } from "../api/live";
 import type { StoredMessage } from "../api/types";
 import { Button, WebLink } from "../controls/Button";
 import { Empty } from "../controls/Empty";
 import { Icon } from "../controls/Icon";
+import { Linked } from "../controls/Linked";
+import { canOpen } from "../controls/links";
 import { useKeys } from "../shell/keys";
 import { go } from "../shell/location";
 import { attempt } from "../shell/Toast";
 import { fullTime } from "../time/format";
-import { canOpen, splitLinks } from "./links";
 
 interface Props {
   id: number;
@@ -66,10 +67,7 @@ export function Reader({ id, read: listedAsRead, onClose }: Props) {
 
 function Body({ message }: { message: StoredMessage }) {
   const { title, content, connector, sender, timestamp, attachments } = message;
-  const pieces = useMemo(() => {
-    const repeatsTitle = `${content}\n`.startsWith(`${title}\n`);
-    return splitLinks(repeatsTitle ? content.slice(title.length).trimStart() : content);
-  }, [title, content]);
+  const repeatsTitle = `${content}\n`.startsWith(`${title}\n`);
 
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
@@ -79,15 +77,7 @@ function Body({ message }: { message: StoredMessage }) {
         {[connector, sender?.name, fullTime(timestamp)].filter(Boolean).join(" · ")}
       </p>
       <p class="reader-text" dir="auto">
-        {pieces.map((piece, place) =>
-          place % 2 ? (
-            <WebLink key={place} url={piece}>
-              {piece}
-            </WebLink>
-          ) : (
-            piece
-          ),
-        )}
+        <Linked text={repeatsTitle ? content.slice(title.length).trimStart() : content} />
       </p>
       {attachments.length > 0 && (
         <ul class="attachments" aria-label="Attachments">

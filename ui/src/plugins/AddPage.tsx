@@ -13,10 +13,7 @@ import { ConnectorForm } from "./ConnectorForm";
 export function AddPage({ plugin: id, from }: { plugin: string; from?: string }) {
   const plugin = manifestOf(useApp().plugins, id);
   return (
-    <Page
-      title={`New ${plugin.name} connector`}
-      parent={{ title: "Plugins", route: { page: "gallery" } }}
-    >
+    <Page title={plugin.name} parent={{ title: "Add a connector", route: { page: "gallery" } }}>
       <div class="plugin-intro">
         <PluginIcon path={plugin.icon} />
         <p>{plugin.description}</p>

@@ -6,7 +6,7 @@ import { Badge } from "../controls/Badge";
 import { Button } from "../controls/Button";
 import { count } from "../controls/count";
 import { Notice } from "../controls/Notice";
-import { draftOf, firstMissing } from "../form/draft";
+import { firstMissing } from "../form/draft";
 import { Fields, focusField } from "../form/Fields";
 import { shortTime } from "../time/format";
 import { NAME, useEditing } from "./editing";
@@ -49,7 +49,7 @@ export function ConnectorForm({ plugin, existing, proposed, onSaved }: Props) {
         <div class="presets">
           <span class="hint">Fill in for</span>
           {plugin.presets.map((preset) => (
-            <Button key={preset.id} onClick={() => form.edit(draftOf(preset.settings))}>
+            <Button key={preset.id} onClick={() => form.fillIn(preset)}>
               {preset.name}
             </Button>
           ))}

@@ -57,11 +57,13 @@ function Chooser() {
 }
 
 export function Cards({ title, plugins }: { title: string; plugins: Manifest[] }) {
+  // Sources that anyone has come before services that run jobs.
+  const sorted = [...plugins].sort((a, b) => Number(Boolean(a.runs)) - Number(Boolean(b.runs)));
   return (
     <section class="group">
       <h2>{title}</h2>
       <div class="gallery">
-        {plugins.map((plugin) => (
+        {sorted.map((plugin) => (
           <a key={plugin.id} class="card" href={href({ page: "add", plugin: plugin.id })}>
             <PluginIcon path={plugin.icon} />
             <div>

@@ -2,7 +2,7 @@
 
 import { useRef, useState } from "preact/hooks";
 import { asApiError, call } from "../api/bridge";
-import type { ApiError, ConnectorDetail, Manifest, Preview, Proposed } from "../api/types";
+import type { ApiError, ConnectorDetail, Manifest, Preset, Preview, Proposed } from "../api/types";
 import {
   asText,
   changes,
@@ -62,6 +62,13 @@ export function useEditing(plugin: Manifest, existing?: ConnectorDetail, propose
     setPreview(undefined);
   }
 
+  /** Also clears what another preset filled in and this one leaves out. */
+  function fillIn(preset: Preset) {
+    const keys = plugin.presets.flatMap(({ settings }) => Object.keys(settings));
+    edit(draftOf({ ...Object.fromEntries(keys.map((key) => [key, null])), ...preset.settings }));
+    setSuggestion(free(preset.name, taken));
+  }
+
   function revert() {
     edition.current += 1;
     setDraft({});
@@ -107,7 +114,21 @@ export function useEditing(plugin: Manifest, existing?: ConnectorDetail, propose
     }
   }
 
-  return { saved, draft, marks, dirty, busy, error, errorKey, preview, edit, revert, test, save };
+  return {
+    saved,
+    draft,
+    marks,
+    dirty,
+    busy,
+    error,
+    errorKey,
+    preview,
+    edit,
+    fillIn,
+    revert,
+    test,
+    save,
+  };
 }
 
 function free(name: string, taken: string[]): string {

@@ -4,12 +4,13 @@ import { useMemo, useState } from "preact/hooks";
 import type { JsonValue, RunView } from "../api/types";
 import { Button, WebLink } from "../controls/Button";
 import { Icon } from "../controls/Icon";
+import { Linked } from "../controls/Linked";
+import { canOpen } from "../controls/links";
 import { Notice, Summary } from "../controls/Notice";
 import { Segments } from "../controls/Segments";
-import { canOpen } from "../inbox/links";
 import { duration } from "../time/format";
 import { useNow } from "../time/now";
-import { PHASES, timeline } from "./progress";
+import { PHASES, statusOf, timeline } from "./progress";
 
 const AT_FIRST = 50;
 /** Characters of JSON. A scrape's whole dataset would freeze the window. */
@@ -77,9 +78,8 @@ interface RunProps {
 
 function Run({ run, name, span, alone }: RunProps) {
   const [open, setOpen] = useState(alone);
-  const { shape, word, tone } = PHASES[run.phase];
-  const plain = run.serviceStatus?.toLowerCase() === word.toLowerCase();
-  const status = [word, !plain && run.serviceStatus].filter(Boolean).join(" · ");
+  const { shape, tone } = PHASES[run.phase];
+  const status = statusOf(run);
   return (
     <details class="run" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <Summary>
@@ -129,7 +129,9 @@ function Json({ title, value }: { title: string; value: JsonValue }) {
         {title}
         {text.length > SHOWN && " (only its start; the export has every result in full)"}
       </figcaption>
-      <pre class="code">{text.slice(0, SHOWN)}</pre>
+      <pre class="code">
+        <Linked text={text.slice(0, SHOWN)} />
+      </pre>
     </figure>
   );
 }

@@ -211,6 +211,6 @@ function delivery({ state }: CallbackView): [Look, string] {
   }
   if (state.delivered)
     return [{ ...PHASES.completed, word: "Delivered" }, fullTime(state.delivered)];
-  const tries = `Perch keeps trying, after ${count(state.attempts, "attempt")}.`;
+  const tries = `Perch keeps trying (${count(state.attempts, "attempt")} so far).`;
   return [{ ...PHASES.failed, word: "Not delivered" }, `${state.error ?? ""} ${tries}`];
 }

@@ -18,6 +18,14 @@ export function lookOf({ status, cancelling, failure }: WatchSummary): Look {
   return failure ? { shape: "alert", word: "Out of touch", tone: "warn" } : PHASES.running;
 }
 
+/** The service's own word is shown as it came, unless it only repeats Perch's. */
+export function statusOf({ phase, serviceStatus }: RunView): string {
+  const { word } = PHASES[phase];
+  if (!serviceStatus || serviceStatus.toLowerCase() === word.toLowerCase()) return word;
+  // To Perch a run is running until it has ended, even one that its service calls queued.
+  return phase === "running" ? serviceStatus : `${word} · ${serviceStatus}`;
+}
+
 type Timed = Pick<RunView, "started" | "ended">;
 
 /** Gives each run's place between the first start and the last end, in percent. */

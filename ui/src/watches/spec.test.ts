@@ -44,7 +44,7 @@ test("the deadline is typed in minutes, and a typo is never taken for the defaul
 
 test("a callback carries its secret's place, and needs an address", () => {
   const { callback } = specOf("follow", {
-    "callback.url": { place: "keyring", value: "https://example.org/done" },
+    ...draftOf({ "callback.url": "https://example.org/done", "callback.private": true }),
     "callback.secret": { place: "env", value: "HOOK" },
   });
   expect(callback).toEqual({ url: "https://example.org/done", private: true, secretEnv: "HOOK" });

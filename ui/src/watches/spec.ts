@@ -23,7 +23,7 @@ export function watchFields(
   const follow = ownField("runs", "Runs", {
     input: { type: "list" },
     placeholder: support?.idExample ?? null,
-    help: "The id or the address of each run, one on a line.",
+    help: "The id or the address of each run.",
   });
   const target = support?.targetLabel
     ? [ownField("target", support.targetLabel, { placeholder: support.targetExample })]
@@ -52,8 +52,13 @@ export function watchFields(
     ownField("interval", "Check every", { ...ADVANCED, input: amount("seconds"), default: 10 }),
     ownField("callback.url", "Callback address", {
       ...CALLBACK,
-      input: { type: "address", private: true },
+      input: { type: "address", private: false },
       help: "Perch posts the results there, and keeps trying until they arrive.",
+    }),
+    ownField("callback.private", "Private address", {
+      ...CALLBACK,
+      input: { type: "toggle" },
+      help: "Keeps the address in your system’s keyring.",
     }),
     ownField("callback.threadId", "Thread id", {
       ...CALLBACK,
@@ -80,12 +85,12 @@ export function specOf(mode: Mode, draft: Draft): WatchSpec {
     const [url, threadId, secret] = ["url", "threadId", "secret"].map((key) =>
       text(`callback.${key}`),
     );
-    const place = draft["callback.url"]?.place;
-    if (place === "env") throw invalid("callback.url", "A callback needs the address itself.");
     if (!url && (threadId || secret)) throw invalid("callback.url", "Say where to call back.");
     const kept = draft["callback.secret"]?.place === "env" ? { secretEnv: secret } : { secret };
     const header = text("callback.header");
-    return url ? { url, private: place === "keyring", threadId, header, ...kept } : undefined;
+    return url
+      ? { url, private: draft["callback.private"]?.value === true, threadId, header, ...kept }
+      : undefined;
   }
 
   const minutes = number("deadline");

@@ -1,6 +1,6 @@
 // Finding web addresses in plain text. A link's text is always its address, so it cannot mislead.
 
-const ADDRESS = /\bhttps?:\/\/[^\s<>"]{1,2000}/gi;
+const ADDRESS = /\bhttps?:\/\/[^\s<>"\\]{1,2000}/gi;
 const OPENING: Record<string, string> = { ")": "(", "]": "[" };
 
 export function canOpen(url: string | null | undefined): url is string {
