@@ -4,6 +4,7 @@ import logo from "../../../icons/app.svg";
 import { Badge } from "../controls/Badge";
 import { Icon, type IconName } from "../controls/Icon";
 import { isFailing, overall } from "../plugins/health";
+import { lookOf } from "../watches/progress";
 import { useKeys } from "./keys";
 import { go } from "./location";
 import { href, type Route } from "./route";
@@ -49,12 +50,22 @@ export function Sidebar({ route }: { route: Route }) {
         count={{ value: failing, of: "failing", bad: true }}
       />
       <Entry to={{ page: "general" }} icon="sliders" title="General" current={on("general")} />
-      {overview.connectors.length > 0 && (
-        <a class="sidebar-health" href={href({ page: overview.paused ? "general" : "plugins" })}>
-          <Badge look={overall(overview.connectors, overview.paused)} />
-        </a>
-      )}
+      {overview.connectors.length > 0 && <Health />}
     </nav>
+  );
+}
+
+function Health() {
+  const { connectors, watches, paused } = useApp().overview;
+  const look = overall(connectors, paused);
+  const blind = look.tone !== "bad" && watches.find(({ failure }) => failure);
+  const to: Route = blind
+    ? { page: "watch", id: blind.id }
+    : { page: paused ? "general" : "plugins" };
+  return (
+    <a class="sidebar-health" href={href(to)}>
+      <Badge look={blind ? lookOf(blind) : look} />
+    </a>
   );
 }
 

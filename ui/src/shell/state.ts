@@ -22,6 +22,15 @@ export function useApp(): AppState {
 /** A connector can outlive its plugin, and must still be shown so that it can be removed. */
 export function manifestOf(plugins: Manifest[], id: string): Manifest {
   const description = "This plugin is not installed.";
-  const missing = { id, name: id, description, icon: "", fields: [], presets: [], runs: null };
+  const missing = {
+    id,
+    name: id,
+    description,
+    icon: "",
+    fields: [],
+    presets: [],
+    runs: null,
+    package: null,
+  };
   return plugins.find((plugin) => plugin.id === id) ?? missing;
 }

@@ -79,7 +79,7 @@ function Watch({ detail: { summary: watch, runs, callback } }: { detail: WatchDe
   return (
     <>
       {failure && (
-        <Notice tone="warn" text={`${failure.message} Perch keeps trying.`} detail={failure.detail}>
+        <Notice tone="warn" text={failure.message} detail={failure.detail}>
           {connector && failure.field && (
             <Button onClick={() => go({ page: "connector", name: connector })}>Fix</Button>
           )}
@@ -211,6 +211,6 @@ function delivery({ state }: CallbackView): [Look, string] {
   }
   if (state.delivered)
     return [{ ...PHASES.completed, word: "Delivered" }, fullTime(state.delivered)];
-  const tries = `Perch keeps trying (${count(state.attempts, "attempt")} so far).`;
+  const tries = `${count(state.attempts, "attempt")} so far, with more to come.`;
   return [{ ...PHASES.failed, word: "Not delivered" }, `${state.error ?? ""} ${tries}`];
 }
