@@ -1,0 +1,95 @@
+//! The real `perch`, on a desktop and a data folder of its own.
+
+use std::ops::Deref;
+
+use perch_tests::{Background, Home};
+use serde_json::Value;
+
+use super::{Desktop, Window, check, free_port, until};
+
+/// Is also its [`Home`], for `perchctl`.
+pub struct App<'a> {
+    desktop: &'a Desktop,
+    running: Option<Background>,
+    inspector: u16,
+    home: Home,
+}
+
+impl<'a> App<'a> {
+    /// Not running yet, so that connectors can be added first.
+    pub fn on(desktop: &'a Desktop) -> Self {
+        let mut home = Home::default();
+        for (name, value) in &desktop.environment {
+            home.set_variable(name, value);
+        }
+        Self { desktop, running: None, inspector: 0, home }
+    }
+
+    /// Starts the app with its window.
+    pub async fn launch(&mut self) -> Window {
+        self.start(&[]);
+        self.window().await
+    }
+
+    pub fn launch_hidden(&mut self) {
+        self.start(&["--hidden"]);
+    }
+
+    fn start(&mut self, arguments: &[&str]) {
+        self.inspector = free_port();
+        let mut perch = self.command("perch");
+        perch.args(arguments).env("TAURI_WEBVIEW_AUTOMATION", "true");
+        perch.env("WEBKIT_INSPECTOR_SERVER", format!("127.0.0.1:{}", self.inspector));
+        self.running = Some(Background::spawn(perch));
+    }
+
+    /// Waits for the window to open.
+    pub async fn window(&self) -> Window {
+        let is_open = async || check(self.desktop.windows().await, |all| all.len() == 1);
+        until("one window", is_open).await;
+        Window::attach(self.desktop, self.inspector).await
+    }
+
+    /// Starts a second copy, and waits for it to hand over and end.
+    pub async fn launch_again(&self) {
+        let mut second = Background::spawn(self.command("perch"));
+        assert!(second.exited().await.success(), "{}", second.output());
+    }
+
+    pub async fn quit(&mut self) {
+        self.desktop.tray.click("Quit").await;
+        let mut perch = self.running.take().expect("a running app");
+        assert!(perch.exited().await.success(), "{}", perch.output());
+    }
+
+    /// Polls at once, without waiting out a backoff. Gives whether the poll worked.
+    pub async fn sync(&self, name: &str) -> bool {
+        self.run(&["sync", name]).await.code == 0
+    }
+
+    /// Waits until the only connector has `expected` under `key` in `perchctl status`.
+    pub async fn reports(&self, key: &str, expected: impl Into<Value>) {
+        let expected = expected.into();
+        until(&format!("{key} to be {expected}"), async || {
+            let status = self.run(&["status", "--json"]).await.json();
+            check(status, |status| status[0][key] == expected)
+        })
+        .await;
+    }
+}
+
+impl Deref for App<'_> {
+    type Target = Home;
+
+    fn deref(&self) -> &Home {
+        &self.home
+    }
+}
+
+impl Drop for App<'_> {
+    fn drop(&mut self) {
+        if let Some(perch) = self.running.as_ref().filter(|_| std::thread::panicking()) {
+            eprintln!("perch printed: {}", perch.output());
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! The inside of the window, through WebKitWebDriver. Things are found by the words a user sees.
+
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+use tokio::process::Child;
+
+use super::{Desktop, check, free_port, until};
+
+const ELEMENT: &str = "element-6066-11e4-a52e-4f735466cecf";
+
+const FIND_CONTROL: &str = "
+    const all = document.querySelectorAll('a, button, summary, label, [role=option], .switch');
+    const names = (one) => [one.ariaLabel, one.title, ...one.innerText.split('\\n')];
+    const found = [...all].find((one) => one.checkVisibility() && one.ariaDisabled !== 'true'
+        && names(one).some((name) => name?.trim() === arguments[0]));
+    found?.scrollIntoView({ block: 'center' });
+    return found;";
+
+pub struct Window {
+    client: reqwest::Client,
+    session: String,
+    _driver: Child,
+}
+
+impl Window {
+    /// Takes hold of the open window of the app whose inspector listens on `inspector`.
+    pub(super) async fn attach(desktop: &Desktop, inspector: u16) -> Self {
+        let port = free_port();
+        let mut driver = desktop.command("WebKitWebDriver");
+        driver.args([format!("--port={port}"), format!("--target=127.0.0.1:{inspector}")]);
+        // The client has no TLS provider until one is chosen, although it needs none here.
+        #[allow(deprecated, reason = "nothing here is encrypted")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let mut window = Self {
+            client: reqwest::Client::builder().no_proxy().build().expect("an HTTP client"),
+            session: format!("http://127.0.0.1:{port}/session"),
+            _driver: driver.stderr(Stdio::null()).spawn().expect("WebKitWebDriver runs"),
+        };
+        let session = until("a WebDriver session", async || {
+            window.post("", json!({"capabilities": {}})).await
+        });
+        let id = session.await["sessionId"].as_str().expect("a session id").to_owned();
+        window.session += &format!("/{id}");
+        // A session starts on the app's first window, even if that has been closed since.
+        until("the open window", async || {
+            let handles = window.client.get(format!("{}/window/handles", window.session));
+            let handles = answer(handles).await?;
+            window.post("/window", json!({"handle": handles[0]})).await
+        })
+        .await;
+        window
+    }
+
+    /// Clicks the link, button or row with exactly this text on one of its lines.
+    pub async fn click(&self, name: &str) {
+        until(&format!("a click on \"{name}\""), async || {
+            let element = self.element(FIND_CONTROL, name).await?;
+            self.post(&format!("{element}/click"), json!({})).await
+        })
+        .await;
+    }
+
+    /// Replaces the text of the field with this key.
+    pub async fn fill(&self, key: &str, text: &str) {
+        let find = "const field = document.getElementsByName(arguments[0])[0];
+            field?.focus(); field?.select(); return field;";
+        let keys = json!({"text": text});
+        until(&format!("the field {key}"), async || {
+            let element = self.element(find, key).await?;
+            self.post(&format!("{element}/value"), keys.clone()).await
+        })
+        .await;
+    }
+
+    /// Waits for this text, and gives all the text on the page.
+    pub async fn shows(&self, text: &str) -> String {
+        until(&format!("\"{text}\""), async || check(self.text().await?, |all| all.contains(text)))
+            .await
+    }
+
+    pub async fn stops_showing(&self, text: &str) {
+        let gone = async || check(self.text().await?, |all| !all.contains(text));
+        until(&format!("\"{text}\" to go"), gone).await;
+    }
+
+    /// Waits until a JavaScript expression has this value.
+    pub async fn has(&self, expression: &str, expected: impl Into<Value>) {
+        let (script, expected) = (format!("return {expression}"), expected.into());
+        until(&format!("{expression} to be {expected}"), async || {
+            check(self.run(&script, "").await?, |value| *value == expected)
+        })
+        .await;
+    }
+
+    /// Waits until the field with this key is marked as faulty, is in view and has the cursor.
+    pub async fn points_at(&self, key: &str) {
+        let facts = "[document.activeElement].flatMap((field) => {
+            const { x, y } = field.getBoundingClientRect();
+            const seen = document.elementFromPoint(x + 10, y + 10) === field;
+            return [field.name, field.ariaInvalid, seen];
+        })";
+        self.has(facts, json!([key, "true", true])).await;
+    }
+
+    async fn text(&self) -> Result<String, String> {
+        let text = self.run("return document.body.innerText", "").await;
+        text.map(|text| text.as_str().unwrap_or_default().to_owned()).map_err(|e| e.to_string())
+    }
+
+    async fn element(&self, script: &str, argument: &str) -> Result<String, Value> {
+        match self.run(script, argument).await?[ELEMENT].as_str() {
+            Some(id) => Ok(format!("/element/{id}")),
+            None => Err(self.text().await?.into()),
+        }
+    }
+
+    async fn run(&self, script: &str, argument: &str) -> Result<Value, Value> {
+        self.post("/execute/sync", json!({"script": script, "args": [argument]})).await
+    }
+
+    async fn post(&self, path: &str, body: Value) -> Result<Value, Value> {
+        answer(self.client.post(format!("{}{path}", self.session)).body(body.to_string())).await
+    }
+}
+
+async fn answer(request: reqwest::RequestBuilder) -> Result<Value, Value> {
+    let reply = request.timeout(super::PATIENCE).send().await.map_err(|e| e.to_string())?;
+    let worked = reply.status().is_success();
+    let bytes = reply.bytes().await.map_err(|e| e.to_string())?;
+    let mut answer: Value = serde_json::from_slice(&bytes).map_err(|e| e.to_string())?;
+    check(answer["value"].take(), |_| worked)
+}

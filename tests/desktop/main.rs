@@ -1,0 +1,24 @@
+//! The real `perch` on a real Linux desktop. Each test gets its own from `scripts/desktop`.
+//!
+//! Build the window and the programs first: `npm run build` in `ui`, then `cargo build --workspace`.
+
+#![cfg(target_os = "linux")]
+
+mod failure;
+mod harness;
+mod inbox;
+mod settings;
+mod startup;
+mod watches;
+
+use harness::App;
+use perch_standins::FeedSite;
+
+/// A feed with one old entry, added as the connector `news` and synced once.
+async fn follow_news(app: &App<'_>) -> FeedSite {
+    let site = FeedSite::start().await;
+    site.publish("An old story");
+    app.run(&["add", "feed", "news", &format!("url={}", site.feed_url())]).await.ok();
+    assert!(app.sync("news").await);
+    site
+}

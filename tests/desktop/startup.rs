@@ -1,0 +1,60 @@
+//! Starting twice, and starting on a desktop that lacks something.
+
+use perch_standins::GitHub;
+
+use crate::follow_news;
+use crate::harness::{App, Desktop};
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_second_launch_opens_the_first_ones_window() {
+    let desktop = Desktop::start().await;
+    let mut app = App::on(&desktop);
+    app.launch_hidden();
+    desktop.tray.shows(&["Quit"]).await;
+    assert_eq!(desktop.windows().await.len(), 0);
+
+    app.launch_again().await;
+
+    desktop.focuses("Welcome – Perch").await;
+    app.quit().await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn without_a_keyring_perch_runs_and_says_what_to_do() {
+    let (desktop, github) = (Desktop::without("keyring").await, GitHub::start().await);
+    let mut app = App::on(&desktop);
+    follow_news(&app).await;
+    let window = app.launch().await;
+    window.click("Plugins").await;
+    window.shows("Connected").await;
+
+    window.click("GitHub").await;
+    window.fill("token", GitHub::TOKEN).await;
+    window.click("Advanced").await;
+    window.fill("base_url", &github.url()).await;
+    window.click("Add connector").await;
+
+    window.points_at("token").await;
+    let advice = "/keyring.*environment variable/.test(document.querySelector('.mark').innerText)";
+    window.has(advice, true).await;
+    assert!(!app.holds(GitHub::TOKEN));
+    window.click("General").await;
+    window.shows("Not available").await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn without_a_tray_perch_polls_and_its_icon_appears_once_there_is_one() {
+    let desktop = Desktop::without("tray").await;
+    let mut app = App::on(&desktop);
+    let site = follow_news(&app).await;
+    app.run(&["set", "news", "interval=1"]).await.ok();
+    app.launch_hidden();
+
+    site.publish("Nobody is looking");
+    desktop.notifications.titled("Nobody is looking").await;
+    app.launch_again().await;
+    desktop.focuses("Inbox – Perch").await;
+
+    let _panel = desktop.command("xfce4-panel").arg("--sm-client-disable").spawn().unwrap();
+    desktop.tray.shows(&["1 unread"]).await;
+}
