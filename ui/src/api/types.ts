@@ -6,6 +6,67 @@
 export type Acknowledge = { name: string, };
 
 /**
+ * Templates may hold `{{title}}`, `{{content}}`, `{{url}}`, `{{sender}}`, `{{channel}}`,
+ * `{{connector}}`, `{{type}}`, `{{timestamp}}`, or a JSONPath in the payload: `{{$.repo}}`.
+ */
+export type Action = { action: ActionKind,
+/**
+ * `notify`: a template.
+ */
+title?: string,
+/**
+ * `notify` and `webhook`: a template. A webhook without one gets the event's JSON.
+ */
+body?: string,
+/**
+ * `classify`.
+ */
+classification?: Classification,
+/**
+ * `webhook`. Null once saved if it is `private`; left so, the saved one stays.
+ */
+url?: string,
+/**
+ * `webhook`: keeps the URL in the keyring.
+ */
+private?: boolean,
+/**
+ * `webhook`: templates by header name.
+ */
+headers?: Record<string, string>,
+/**
+ * `webhook`: the header that carries the secret, `authorization` by default.
+ */
+header?: string,
+/**
+ * `webhook`: goes to the keyring, and is null once saved. Left so, the saved one stays; empty,
+ * it is removed.
+ */
+secret?: string,
+/**
+ * `webhook`: the variable that holds the secret instead.
+ */
+secretEnv?: string,
+/**
+ * `webhook`: set by Perch, and to be handed back as it came.
+ */
+saved?: Endpoint,
+/**
+ * `command`: the program and its arguments, as they are. It gets the event on standard input.
+ */
+argv?: Array<string>,
+/**
+ * `command`: where it runs, by default the home folder.
+ */
+folder?: string,
+/**
+ * `webhook` and `command`: seconds, 30 by default.
+ */
+timeout?: number, };
+
+export type ActionKind = "notify" | "mute" | "markRead" | "star" | "classify" | "webhook" | "command";
+
+/**
  * Values may be as typed ("60", "a, b"). A blank one takes its default.
  */
 export type AddConnector = { plugin: string, name: string, settings: Record<string, JsonValue>, secrets: Record<string, SecretInput>, };
@@ -75,6 +136,15 @@ state: CallbackState | null, };
  */
 export type CancelWatch = { id: number, };
 
+export type Change = "read" | "unread" | "star" | "unstar" | "archive" | "toInbox" | { "snooze": string } | { "classify": Classification | null };
+
+/**
+ * Gives the earlier marks of the messages that it changed, for `restoreMarks`.
+ */
+export type ChangeMessages = { selection: Selection, change: Change, };
+
+export type ChannelCount = { connector: string, channel: string, unread: number, };
+
 export type Choice = { value: string, label: string, };
 
 export type Classification = "personal" | "work" | "automated" | "spam";
@@ -117,9 +187,23 @@ unreliable: boolean,
 /**
  * The failure no longer colours the tray.
  */
-acknowledged: boolean, };
+acknowledged: boolean, noise: Noise, };
+
+/**
+ * Turning a rule off gives up what it has not delivered.
+ */
+export type EnableRule = { id: number, enabled: boolean, };
 
 export type EndCommand = { id: number, data: JsonValue, error?: string, };
+
+/**
+ * Where a POST goes. Its secrets are those of `owner`, under the keys `url` and `secret`.
+ */
+export type Endpoint = { owner: string,
+/**
+ * Absent when the address is itself a secret.
+ */
+url: string | null, host: string, header: string, secret: SecretPlace | null, };
 
 export type ErrorCode = "invalid" | "notFound" | "keyring" | "stopping" | "failed";
 
@@ -127,6 +211,19 @@ export type ErrorCode = "invalid" | "notFound" | "keyring" | "stopping" | "faile
  * Gives every run that has not ended this much more time.
  */
 export type ExtendWatch = { id: number, seconds: number, };
+
+/**
+ * The ways to narrow the inbox, with their unread counts.
+ */
+export type Facets = {
+/**
+ * By connector, then by name.
+ */
+channels: Array<ChannelCount>,
+/**
+ * Only those with unread messages.
+ */
+classifications: Array<[Classification, number]>, starred: number, snoozed: number, };
 
 export type Failure = { kind: FailureKind,
 /**
@@ -148,6 +245,12 @@ retryAt: string | null, };
 
 export type FailureKind = "network" | "remote" | "rateLimited" | "auth" | "settings" | "keyring" | "internal";
 
+/**
+ * An attachment with its content. One that has only a `url` is downloaded, without credentials,
+ * so call this only when the user asks.
+ */
+export type FetchAttachment = { id: number, index: number, };
+
 export type Field = { key: string, label: string, help: string | null, placeholder: string | null,
 /**
  * A page that helps to fill this in, such as where to create a token.
@@ -162,9 +265,22 @@ advanced: boolean,
  */
 section: string | null, };
 
+/**
+ * One action of one rule, for one event.
+ */
+export type Firing = { id: number, ruleId: number, rule: string, action: ActionKind, at: string,
+/**
+ * What the event was about.
+ */
+title: string, state: FiringState, attempts: number, error: string | null, };
+
+export type FiringState = "done" | "pending" | "failing" | "dropped";
+
 export type GetAbout = Record<symbol, never>;
 
 export type GetConnector = { name: string, };
+
+export type GetFacets = Record<symbol, never>;
 
 export type GetMessage = { id: number, };
 
@@ -172,6 +288,8 @@ export type GetMessage = { id: number, };
  * Everything that the tray and the sidebar show.
  */
 export type GetOverview = Record<symbol, never>;
+
+export type GetPreferences = Record<symbol, never>;
 
 export type GetWatch = { id: number, };
 
@@ -213,9 +331,19 @@ export type Level = "debug" | "info" | "warn" | "error";
 export type Link = { label: string, url: string, };
 
 /**
+ * The types of recent events, most frequent first.
+ */
+export type ListEventTypes = Record<symbol, never>;
+
+/**
  * Events after the one with the id `after`, oldest first. With `wait`, waits a while for one.
  */
 export type ListEvents = { after: number, limit: number, wait: boolean, };
+
+/**
+ * Of one rule or all, newest first.
+ */
+export type ListFirings = { rule?: number, limit: number, };
 
 /**
  * The same page with every field of each message.
@@ -228,6 +356,11 @@ export type ListFullMessages = { filter: MessageFilter, after?: Position, limit:
 export type ListMessages = { filter: MessageFilter, after?: Position, limit: number, };
 
 export type ListPlugins = Record<symbol, never>;
+
+/**
+ * In the order in which they apply.
+ */
+export type ListRules = Record<symbol, never>;
 
 /**
  * Whether this connector can start runs, and which tasks its service offers.
@@ -274,11 +407,39 @@ export type MarkAllRead = { filter: MessageFilter, };
 
 export type MarkRead = { ids: Array<number>, read: boolean, };
 
-export type MessageFilter = { connector?: string, unread?: boolean,
+/**
+ * All that a [`Change`] can alter in a message, to be handed back for undo.
+ */
+export type Marks = { id: number, read: boolean, starred: boolean, archived: boolean, snoozedUntil: string | null, classification: Classification | null, };
+
+export type MatchedEvent = { event: StoredEvent, title: string, };
+
+export type Matches = {
+/**
+ * How many recent events were looked at.
+ */
+examined: number, matched: number,
+/**
+ * The newest few.
+ */
+events: Array<MatchedEvent>, };
+
+/**
+ * Every condition that is set must hold.
+ */
+export type MessageFilter = { place?: Place, connector?: string, channel?: string, classification?: Classification, unread?: boolean, starred?: boolean,
+/**
+ * The thread of the message with this id.
+ */
+threadOf?: number,
 /**
  * Words as typed, in any script. Case and accents are ignored.
  */
-search?: string, };
+search?: string,
+/**
+ * Lists each thread once, by its latest message that matches. A search lists every match.
+ */
+threads?: boolean, };
 
 export type MessageSummary = { id: number,
 /**
@@ -288,12 +449,21 @@ connector: string | null, channel: string, title: string,
 /**
  * The start of the content, on one line.
  */
-snippet: string, sender: string | null, url: string | null, timestamp: string, read: boolean, };
+snippet: string, sender: string | null, url: string | null, timestamp: string, read: boolean, starred: boolean, archived: boolean, snoozedUntil: string | null, classification: Classification | null, hasAttachments: boolean,
+/**
+ * The messages in its thread, itself included.
+ */
+threadSize: number, threadUnread: number, };
 
 /**
  * Holds notifications until then. Without `until`, ends the hold.
  */
 export type Mute = { until?: string, };
+
+/**
+ * What a connector's new messages do. Its failures are told regardless.
+ */
+export type Noise = "notify" | "count" | "mute";
 
 export type Overview = {
 /**
@@ -311,7 +481,11 @@ paused: boolean, mutedUntil: string | null,
 /**
  * Why the last notification could not be shown, until one is.
  */
-notificationProblem: string | null, };
+notificationProblem: string | null,
+/**
+ * Why nothing can be saved, until something can.
+ */
+storageProblem: string | null, };
 
 /**
  * What a package says about itself, for the user to agree to.
@@ -348,6 +522,11 @@ meaning: string, };
 
 export type Phase = "queued" | "starting" | "running" | "completed" | "failed" | "timeout";
 
+/**
+ * Each message is in exactly one.
+ */
+export type Place = "inbox" | "archive" | "snoozed";
+
 export type Poll = { at: string, outcome: PollOutcome, millis: number,
 /**
  * New messages.
@@ -360,6 +539,24 @@ export type PollOutcome = "ok" | "failed" | "waited";
  * A place in a list, to be handed back as it came.
  */
 export type Position = [number, number];
+
+export type Preferences = {
+/**
+ * Messages are deleted this long after they arrived, unless starred or snoozed.
+ */
+retentionDays: number,
+/**
+ * Beyond this many, the oldest go too.
+ */
+retentionCount: number,
+/**
+ * Notifications wait for their end, and then come as one digest.
+ */
+quietHours: QuietHours | null,
+/**
+ * Notifications say that something came, and not what.
+ */
+hideText: boolean, };
 
 /**
  * Ready-made settings for one well-known service.
@@ -383,6 +580,11 @@ suggestedName: string | null, warning: Warning | null, };
 export type PreviewItem = { title: string, sender: string | null, timestamp: string | null, };
 
 /**
+ * Which recent events these conditions would match.
+ */
+export type PreviewRule = { when: When, };
+
+/**
  * The plugin and settings for a pasted URL. Makes no request.
  */
 export type Propose = { text: string, };
@@ -392,6 +594,11 @@ export type Proposed = { plugin: string,
  * A name that is not taken.
  */
 name: string, settings: Record<string, JsonValue>, };
+
+/**
+ * Local times of day, as `22:00`. They may span midnight.
+ */
+export type QuietHours = { from: string, to: string, };
 
 /**
  * Removes a connector with its messages and secrets, and gives its id. When `undoable`, they
@@ -405,19 +612,41 @@ export type RemoveConnector = { name: string, undoable: boolean, };
 export type RemovePlugin = { id: string, };
 
 /**
+ * When `undoable`, `restoreRule` brings it back for half a minute.
+ */
+export type RemoveRule = { id: number, undoable: boolean, };
+
+/**
  * For a watch that has ended. `restoreWatch` undoes it for half a minute.
  */
 export type RemoveWatch = { id: number, };
 
 export type RestoreConnector = { id: number, };
 
+export type RestoreMarks = { marks: Array<Marks>, };
+
+export type RestoreRule = { id: number, };
+
 export type RestoreWatch = { id: number, };
+
+/**
+ * Sends a webhook or runs a command again now, with the same idempotency key.
+ */
+export type RetryFiring = { id: number, };
 
 /**
  * For a watch that has ended. Failed runs that it started are started anew; runs that timed
  * out or were only followed are followed again.
  */
 export type RetryWatch = { id: number, };
+
+export type Rule = { name: string, when: When, then: Array<Action>, };
+
+export type RuleView = { id: number, rule: Rule, enabled: boolean, lastFired: string | null,
+/**
+ * The latest error, while any of its actions is failing.
+ */
+failing: string | null, };
 
 export type RunResult = {
 /**
@@ -449,13 +678,28 @@ serviceStatus: string | null, url: string | null, input: JsonValue, data: JsonVa
 failure: Failure | null, };
 
 /**
+ * Adds a rule, or replaces the one with this id, and gives the id. Errors name a field such as
+ * `name`, `when.where` or `then[0].url`.
+ */
+export type SaveRule = { id?: number, rule: Rule, };
+
+/**
  * A secret on its way in: `{"keyring": "the value"}` or `{"env": "VARIABLE"}`.
  */
 export type SecretInput = { "keyring": string } | { "env": string };
 
 export type SecretPlace = "keyring" | { "env": string };
 
+export type Selection = { "messages": Array<number> } | { "threads": Array<number> } | { "matching": MessageFilter };
+
 export type Sender = { id: string, name: string, avatarUrl?: string, };
+
+export type SetNoise = { name: string, noise: Noise, };
+
+/**
+ * A shorter retention deletes nothing until the next hourly sweep.
+ */
+export type SetPreferences = { preferences: Preferences, };
 
 /**
  * Gives the new watch's id. Errors name a field of the spec, such as `callback.url`.
@@ -474,7 +718,11 @@ connector: string | null, source: string, channel: string, title: string,
 /**
  * Plain text.
  */
-content: string, url: string | null, sender: Sender | null, metadata: Record<string, JsonValue> | null, threadId: string | null, classification: Classification | null, timestamp: string, attachments: Array<Attachment>, read: boolean, };
+content: string, url: string | null, sender: Sender | null, metadata: Record<string, JsonValue> | null, threadId: string | null, classification: Classification | null, timestamp: string,
+/**
+ * One with neither `content` nor `url` was too large to keep.
+ */
+attachments: Array<Attachment>, read: boolean, starred: boolean, archived: boolean, snoozedUntil: string | null, };
 
 /**
  * Polls these connectors now, through the last page, and answers when all have ended. With no
@@ -582,6 +830,35 @@ deadline: string | null,
  */
 failure: Failure | null, cancelling: boolean, };
 
+/**
+ * Every condition that is set must hold. Text is compared without regard to case.
+ */
+export type When = {
+/**
+ * `*` stands for any text. Without it, `message.received`.
+ */
+event?: string,
+/**
+ * May hold `*`.
+ */
+connector?: string,
+/**
+ * May hold `*`.
+ */
+channel?: string,
+/**
+ * The sender's name or id. May hold `*`.
+ */
+sender?: string, classification?: Classification,
+/**
+ * Occurs in the title or content. Accents are ignored.
+ */
+text?: string,
+/**
+ * JSONPaths in the payload, and the values that they must have.
+ */
+where?: Record<string, JsonValue>, };
+
 export type Calls = {
   overview: { params: GetOverview; result: Overview };
   plugins: { params: ListPlugins; result: Array<Manifest> };
@@ -593,6 +870,7 @@ export type Calls = {
   removeConnector: { params: RemoveConnector; result: number };
   restoreConnector: { params: RestoreConnector; result: ConnectorStatus };
   pauseConnector: { params: PauseConnector; result: null };
+  setNoise: { params: SetNoise; result: null };
   acknowledge: { params: Acknowledge; result: null };
   sync: { params: SyncNow; result: Array<Synced> };
   messages: { params: ListMessages; result: Page<MessageSummary> };
@@ -600,6 +878,19 @@ export type Calls = {
   message: { params: GetMessage; result: StoredMessage };
   markRead: { params: MarkRead; result: null };
   markAllRead: { params: MarkAllRead; result: Array<number> };
+  facets: { params: GetFacets; result: Facets };
+  changeMessages: { params: ChangeMessages; result: Array<Marks> };
+  restoreMarks: { params: RestoreMarks; result: null };
+  fetchAttachment: { params: FetchAttachment; result: Attachment };
+  rules: { params: ListRules; result: Array<RuleView> };
+  saveRule: { params: SaveRule; result: number };
+  enableRule: { params: EnableRule; result: null };
+  removeRule: { params: RemoveRule; result: null };
+  restoreRule: { params: RestoreRule; result: null };
+  previewRule: { params: PreviewRule; result: Matches };
+  eventTypes: { params: ListEventTypes; result: Array<string> };
+  firings: { params: ListFirings; result: Array<Firing> };
+  retryFiring: { params: RetryFiring; result: null };
   events: { params: ListEvents; result: Array<[number, StoredEvent]> };
   watches: { params: ListWatches; result: Array<WatchSummary> };
   watch: { params: GetWatch; result: WatchDetail };
@@ -621,5 +912,7 @@ export type Calls = {
   callTool: { params: CallTool; result: ToolResult };
   pauseAll: { params: PauseAll; result: null };
   mute: { params: Mute; result: null };
+  preferences: { params: GetPreferences; result: Preferences };
+  setPreferences: { params: SetPreferences; result: null };
   about: { params: GetAbout; result: Installation };
 };

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Parser, Subcommand};
 
+use crate::commands::PluginCommand;
+
 /// Perch on the command line.
 ///
 /// Talks to the running Perch, or opens the data folder (PERCH_HOME) itself when none runs.
@@ -80,7 +82,10 @@ pub enum Command {
     },
     /// Follow long-running jobs, or a local command, to their end
     Watch(Watch),
-    /// List watches, newest first
+    /// Add, list or remove rules
+ #[command(subcommand)]
+ Rule(Rule),
+ /// List watches, newest first
     Watches {
         /// Print a JSON array with every result
         #[arg(long)]
@@ -115,4 +120,18 @@ pub struct Watch {
     /// A command to run, whose output and exit status are passed through
     #[arg(last = true)]
     pub command: Vec<OsString>,
+}
+
+#[derive(Subcommand)]
+pub enum Rule {
+    /// Add the rule in a JSON file; - for standard input
+    Add { file: PathBuf },
+    /// List the rules in the order in which they apply
+    List {
+        /// Print a JSON array
+        #[arg(long)]
+        json: bool,
+    },
+    /// Remove a rule, with its history and what it has not delivered
+    Remove { name: String },
 }

@@ -10,7 +10,7 @@ pub fn with(notifier: Arc<dyn Notifier>) -> Parts {
     let keyring = Arc::new(OsKeyring::default());
     Parts {
         plugins: perch_builtin::plugins(),
-        installer: None,
+        installer: Some(Arc::new(perch_plugin_host::PackageInstaller)),
         keyring,
         notifier,
         clock: Arc::new(SystemClock),

@@ -41,11 +41,13 @@ pub struct Item {
     pub events: Vec<Event>,
     /// It was there before Perch began to look: stored as read, and never announced.
     pub backlog: bool,
+    /// Its service has a read mark for it: see [`crate::Mirror`].
+    pub mirrored: bool,
 }
 
 impl Item {
     pub fn new(message: Message, event: Event) -> Self {
-        Self { message, events: vec![event], backlog: false }
+        Self { message, events: vec![event], backlog: false, mirrored: false }
     }
 
     #[must_use]
@@ -56,7 +58,7 @@ impl Item {
 
 impl From<Message> for Item {
     fn from(message: Message) -> Self {
-        Self { message, events: Vec::new(), backlog: false }
+        Self { message, events: Vec::new(), backlog: false, mirrored: false }
     }
 }
 

@@ -12,7 +12,8 @@ use url::Url;
 
 use crate::runs::{RunSupport, Runs};
 use crate::{
-    About, Batch, Context, Failure, Manifest, Plugin, Preset, Proposal, Source, Values, form,
+    About, Batch, Context, Failure, Manifest, Mirror, Plugin, Preset, Proposal, Source, Values,
+    form,
 };
 
 pub trait Connector: Sized + Send + 'static {
@@ -54,6 +55,11 @@ pub trait Connector: Sized + Send + 'static {
     }
 
     fn runs(&self) -> Option<Arc<dyn Runs>> {
+        None
+    }
+
+    /// Set by a plugin that marks items as [`crate::Item::mirrored`].
+    fn mirror(&self) -> Option<Arc<dyn Mirror>> {
         None
     }
 }
@@ -115,6 +121,10 @@ impl<C: Connector> Source for Typed<C> {
 
     fn runs(&self) -> Option<Arc<dyn Runs>> {
         self.0.runs()
+    }
+
+    fn mirror(&self) -> Option<Arc<dyn Mirror>> {
+        self.0.mirror()
     }
 }
 

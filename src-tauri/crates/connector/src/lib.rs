@@ -12,6 +12,7 @@ pub mod http;
 pub mod installed;
 mod manifest;
 mod message;
+mod mirror;
 mod plugin;
 pub mod runs;
 pub mod text;
@@ -22,6 +23,7 @@ pub use context::{Context, Progress};
 pub use failure::{Failure, FailureKind};
 pub use manifest::{About, Manifest, Preset, Proposal};
 pub use message::{Attachment, Classification, Event, Message, Sender};
+pub use mirror::Mirror;
 pub use perch_ports::{Secret, Time};
 pub use plugin::{Plugin, Source};
 

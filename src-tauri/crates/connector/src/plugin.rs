@@ -7,7 +7,7 @@ use url::Url;
 
 use crate::installed::Program;
 use crate::runs::Runs;
-use crate::{Batch, Context, Failure, Manifest, Proposal, Values};
+use crate::{Batch, Context, Failure, Manifest, Mirror, Proposal, Values};
 
 /// A kind of source.
 pub trait Plugin: Send + Sync {
@@ -34,4 +34,8 @@ pub trait Source: Send {
     async fn changed(&mut self);
 
     fn runs(&self) -> Option<Arc<dyn Runs>>;
+
+    fn mirror(&self) -> Option<Arc<dyn Mirror>> {
+        None
+    }
 }

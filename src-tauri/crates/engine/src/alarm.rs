@@ -22,6 +22,10 @@ impl Alarm {
         Self { clock, jumps: watch::Sender::new(()) }
     }
 
+    pub fn clock(&self) -> &dyn Clock {
+        &*self.clock
+    }
+
     pub fn now(&self) -> Time {
         self.clock.now()
     }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use perch_connector::http::Http;
 use perch_connector::installed::Installer;
-use perch_connector::{Context, Failure, Manifest, Plugin, Time};
+use perch_connector::{Failure, Plugin, Time};
 use perch_ports::{Clock, Keyring, Notifier};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
@@ -15,9 +15,9 @@ use tokio_util::task::TaskTracker;
 use crate::alarm::Alarm;
 use crate::api::Call;
 use crate::loops::Loops;
-use crate::outbox::Outbox;
+use crate::outbox::{Outbox, Screen};
 use crate::secrets::Vault;
-use crate::store::connectors::Connector;
+
 use crate::store::{Store, connectors, state};
 use crate::watches::Watches;
 use crate::{ApiError, Folder, Lease, housekeeping, locked, outbox};
@@ -46,6 +46,7 @@ pub struct Inner {
     pub(crate) loops: Loops,
     pub(crate) watches: Watches,
     pub(crate) outbox: Outbox,
+    pub(crate) screen: Screen,
     /// Held while connectors are added, changed or removed, which spans keyring and database.
     pub(crate) editing: tokio::sync::Mutex<()>,
     pub(crate) stopping: CancellationToken,
@@ -90,7 +91,8 @@ impl Engine {
             alarm: Alarm::new(parts.clock),
             loops: Loops::default(),
             watches: Watches::default(),
-            outbox: Outbox::new(parts.notifier),
+            outbox: Outbox::default(),
+            screen: Screen::new(parts.notifier),
             editing: tokio::sync::Mutex::default(),
             stopping: CancellationToken::new(),
             tasks: TaskTracker::new(),
@@ -105,7 +107,7 @@ impl Engine {
     pub async fn start(&self) -> Result<(), ApiError> {
         self.started.store(true, Ordering::SeqCst);
         let now = self.now();
-        self.store.write(move |db| crate::store::outbox::retry_all(db, now)).await?;
+        self.store.write(move |db| crate::store::outbox::retry_all(db, "", now)).await?;
         let engine = self.clone();
         self.spawn(async move { engine.alarm.notice_jumps().await });
         self.spawn(outbox::deliver(self.clone()));
@@ -170,15 +172,5 @@ impl Engine {
         plugins.retain(|known| known.manifest().id != id);
         plugins.extend(plugin);
         self.store.touch();
-    }
-
-    /// What a plugin is lent for a step of this connector.
-    pub(crate) fn context(&self, connector: &Connector, manifest: &Manifest) -> Context {
-        Context {
-            added: connector.added,
-            since: connector.added - connector.settings.backfill(manifest),
-            secret_keys: connector.settings.secrets.keys().cloned().collect(),
-            ..Context::new(self.http.clone())
-        }
     }
 }

@@ -1,33 +1,60 @@
-//! Work that follows a change and that nobody waits for: keeping the search index up to date.
+//! Work that nobody waits for: the search index and retention.
 
 use std::time::Duration;
 
+use tokio::time::{Instant, sleep, timeout_at};
+
 use crate::Engine;
-use crate::store::{StoreError, search};
+use crate::store::{StoreError, retention, search};
 
 /// Indexing many batches at once is several times cheaper than one by one.
 const GATHER: Duration = Duration::from_secs(2);
+const SWEEP_EVERY: Duration = Duration::from_secs(3600);
 
 pub(crate) async fn run(engine: Engine) {
     let mut changes = engine.changes();
+    let mut next_sweep = Instant::now();
     loop {
-        tokio::time::sleep(GATHER).await;
+        sleep(GATHER).await;
         changes.mark_unchanged();
-        if let Err(error) = engine.index_messages().await {
-            log::warn!("Search is behind: {error}");
+        let sweep = next_sweep <= Instant::now();
+        if sweep {
+            next_sweep = Instant::now() + SWEEP_EVERY;
         }
-        if changes.changed().await.is_err() {
-            return;
-        }
+        engine.tidy_up(sweep).await;
+        let _ = timeout_at(next_sweep, changes.changed()).await;
     }
 }
 
 impl Engine {
+    pub(crate) async fn tidy_up(&self, sweep: bool) {
+        let tidying = async {
+            if sweep {
+                self.sweep().await?;
+            }
+            self.index_messages().await
+        };
+        if let Err(error) = tidying.await {
+            log::warn!("Housekeeping is behind: {error}");
+        }
+    }
+
     /// Works in slices, so that polls can commit in between.
     pub(crate) async fn index_messages(&self) -> Result<(), StoreError> {
         while self.store.read(search::is_behind).await? {
             self.store.write_quietly(search::index_some).await?;
         }
         Ok(())
+    }
+
+    async fn sweep(&self) -> Result<(), StoreError> {
+        let now = self.now();
+        loop {
+            let expired = self.store.read(move |db| retention::expired(db, now)).await?;
+            if expired.is_empty() {
+                return Ok(());
+            }
+            self.store.write(move |db| retention::delete(db, &expired, now)).await?;
+        }
     }
 }

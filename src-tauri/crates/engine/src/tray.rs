@@ -84,7 +84,9 @@ impl Tray {
             connectors.iter().any(|c| test(c) && !c.acknowledged)
         };
         let shape = match () {
-            () if loud(is_failing) || blind_watches > 0 => Shape::Failing,
+            () if overview.storage_problem.is_some() || loud(is_failing) || blind_watches > 0 => {
+                Shape::Failing
+            }
             () if *paused || loud(is_waiting) => Shape::Paused,
             () if !watches.is_empty() => Shape::Running,
             () if *unread > 0 => Shape::Unread,

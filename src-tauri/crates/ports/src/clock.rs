@@ -5,6 +5,11 @@ pub type Time = chrono::DateTime<chrono::Utc>;
 
 pub trait Clock: Send + Sync + 'static {
     fn now(&self) -> Time;
+
+    /// How far local time is from UTC at that instant.
+    fn offset(&self, at: Time) -> chrono::FixedOffset {
+        *at.with_timezone(&chrono::Local).offset()
+    }
 }
 
 /// The machine's own clock.

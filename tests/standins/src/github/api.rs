@@ -63,6 +63,15 @@ fn route(account: &mut Account, request: &Request) -> Response {
         ("GET", ["notifications"]) => {
             Some(notifications(account, request, &format!("{root}{path}")))
         }
+        (method @ ("GET" | "PATCH"), ["notifications", "threads", id]) => {
+            account.notifications.iter_mut().find(|thread| thread["id"] == *id).map(|thread| {
+                if method == "GET" {
+                    return Response::json(200, thread);
+                }
+                thread["unread"] = false.into();
+                Response::status(205)
+            })
+        }
         ("GET", ["repositories", id, rest @ ..]) => {
             let repo = account.repos.iter().find(|repo| repo.id.to_string() == *id);
             repo.and_then(|repo| in_repo(repo, rest, request, &by_id(repo, rest)))

@@ -5,12 +5,13 @@ mod actions;
 mod address;
 mod api;
 mod lists;
+mod read_marks;
 mod rows;
 
 use std::sync::Arc;
 
 use perch_connector::runs::{RunSupport, Runs};
-use perch_connector::{About, Batch, Connector, Context, Failure, Proposal, Secret, form};
+use perch_connector::{About, Batch, Connector, Context, Failure, Mirror, Proposal, Secret, form};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use url::Url;
@@ -19,6 +20,7 @@ use self::actions::Actions;
 use self::address::Repo;
 use self::api::Api;
 use self::lists::{GitHubList, Subject};
+use self::read_marks::ReadMarks;
 use crate::listing::{Cursor, Rounds};
 
 #[derive(Deserialize, JsonSchema)]
@@ -67,6 +69,7 @@ pub struct GitHub {
     repos: Vec<Repo>,
     lists: Vec<GitHubList>,
     rounds: Rounds,
+    read_marks: Arc<ReadMarks>,
 }
 
 impl Connector for GitHub {
@@ -106,7 +109,8 @@ impl Connector for GitHub {
             subjects.extend(repos.iter().cloned().map(subject));
         }
         let lists = subjects.into_iter().map(|subject| GitHubList::new(api.clone(), subject));
-        Ok(Self { lists: lists.collect(), api, repos, rounds: Rounds::default() })
+        let read_marks = Arc::new(ReadMarks::new(api.clone()));
+        Ok(Self { lists: lists.collect(), read_marks, api, repos, rounds: Rounds::default() })
     }
 
     async fn poll(
@@ -128,6 +132,10 @@ impl Connector for GitHub {
     fn run_support() -> Option<RunSupport> {
         let id_example = "owner/name/30433642".to_owned();
         Some(RunSupport { id_example, target_label: None, target_example: None })
+    }
+
+    fn mirror(&self) -> Option<Arc<dyn Mirror>> {
+        Some(self.read_marks.clone())
     }
 
     fn runs(&self) -> Option<Arc<dyn Runs>> {

@@ -26,7 +26,11 @@ pub fn notification(thread: &Value) -> Option<Row> {
         timestamp: time(&thread["updated_at"]),
         ..Message::default()
     };
-    Some(row(id, message, "notification", facts, thread["unread"] == false))
+    let mut row = row(id, message, "notification", facts, thread["unread"] == false);
+    if let State::Ready(item) = &mut row.state {
+        item.mirrored = !item.backlog;
+    }
+    Some(row)
 }
 
 fn reason(reason: &str) -> &'static str {

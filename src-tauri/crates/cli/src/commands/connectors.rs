@@ -43,7 +43,7 @@ fn done(verb: &str, name: &str) -> Outcome {
 }
 
 /// No error quotes an argument, which may be a secret typed in the wrong place.
-fn read(changes: Changes) -> Result<(Values, BTreeMap<String, SecretInput>), Problem> {
+pub fn read(changes: Changes) -> Result<(Values, BTreeMap<String, SecretInput>), Problem> {
     let split = |pair: &str, usage: String| match pair.split_once('=') {
         Some((key, value)) if is_key(key.trim()) => Ok((key.trim().to_owned(), value.to_owned())),
         _ => Err(Problem::Usage(usage)),

@@ -2,13 +2,19 @@
 
 mod connectors;
 mod local_command;
+mod plugin;
+mod plugin_dev;
+mod plugin_new;
 mod reading;
+mod rule;
 mod serve;
 mod sync;
 mod watch;
 
 use perch_engine::api::MessageFilter;
 use perch_engine::{Folder, logging};
+
+pub use plugin::PluginCommand;
 
 use crate::args::Command;
 use crate::problem::Outcome;
@@ -39,12 +45,13 @@ async fn dispatch(command: Command, session: &mut Session) -> Outcome {
         Command::Sync { names } => sync::sync(session, names).await,
         Command::Status { json } => reading::status(session, json).await,
         Command::Messages { connector, unread, search, json } => {
-            let filter = MessageFilter { connector, unread: unread.then_some(true), search };
+            let filter = MessageFilter { connector, unread: unread.then_some(true), search, ..MessageFilter::default() };
             reading::messages(session, filter, json).await
         }
         Command::Events { follow, json } => reading::events(session, follow, json).await,
         Command::Watch(watch) if watch.command.is_empty() => watch::watch(session, watch).await,
         Command::Watch(watch) => local_command::watch(session, &watch.command).await,
-        Command::Watches { json } => watch::list(session, json).await,
+        Command::Rule(command) => rule::run(session, command).await,
+Command::Watches { json } => watch::list(session, json).await,
     }
 }

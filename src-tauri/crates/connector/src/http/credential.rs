@@ -36,6 +36,10 @@ impl Credential {
         Ok(Self { origin: origin.origin(), name, value })
     }
 
+    pub fn is_header_name(name: &str) -> bool {
+        HeaderName::try_from(name).is_ok()
+    }
+
     /// `Authorization: Bearer TOKEN`. A token pasted with its "Bearer " is taken as meant.
     pub fn bearer(origin: &Url, token: &Secret) -> Result<Self, Failure> {
         let token = match token.expose().split_once(' ') {

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use perch_connector::{Manifest, Time, Values};
+use perch_connector::{Attachment, Manifest, Time, Values};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -68,8 +68,11 @@ async fn answer<C: Call + DeserializeOwned>(
     engine: &Engine,
     params: Value,
 ) -> Result<Value, ApiError> {
-    let call: C = serde_json::from_value(params)
-        .map_err(|error| ApiError::invalid(format!("The request is not valid: {error}.")))?;
+    let call: C = serde_path_to_error::deserialize(params).map_err(|error| {
+        let path = error.path().to_string();
+        let field = path.split_once('.').map_or(&*path, |(_, within)| within);
+        ApiError::invalid(format!("This is not valid: {}.", error.inner())).on(field)
+    })?;
     Ok(serde_json::to_value(call.run(engine).await?)?)
 }
 
@@ -123,6 +126,8 @@ calls! {
 
     "pauseConnector" PauseConnector { name: String, paused: bool } -> () = pause_connector;
 
+    "setNoise" SetNoise { name: String, noise: Noise } -> () = set_noise;
+
     /// Keeps a failure from colouring the tray, until the connector recovers and fails again.
     "acknowledge" Acknowledge { name: String } -> () = acknowledge;
 
@@ -150,6 +155,44 @@ calls! {
 
     /// Gives the ids that it changed, for undo.
     "markAllRead" MarkAllRead { filter: MessageFilter } -> Vec<i64> = mark_all_read;
+
+    "facets" GetFacets {} -> Facets = facets;
+
+    /// Gives the earlier marks of the messages that it changed, for `restoreMarks`.
+    "changeMessages" ChangeMessages { selection: Selection, change: Change } -> Vec<Marks> = change_messages;
+
+    "restoreMarks" RestoreMarks { marks: Vec<Marks> } -> () = restore_marks;
+
+    /// An attachment with its content. One that has only a `url` is downloaded, without credentials,
+    /// so call this only when the user asks.
+    "fetchAttachment" FetchAttachment { id: i64, index: u32 } -> Attachment = fetch_attachment;
+
+    /// In the order in which they apply.
+    "rules" ListRules {} -> Vec<RuleView> = list_rules;
+
+    /// Adds a rule, or replaces the one with this id, and gives the id. Errors name a field such as
+    /// `name`, `when.where` or `then[0].url`.
+    "saveRule" SaveRule { id: Option<i64>, rule: Rule } -> i64 = save_rule;
+
+    /// Turning a rule off gives up what it has not delivered.
+    "enableRule" EnableRule { id: i64, enabled: bool } -> () = enable_rule;
+
+    /// When `undoable`, `restoreRule` brings it back for half a minute.
+    "removeRule" RemoveRule { id: i64, undoable: bool } -> () = remove_rule;
+
+    "restoreRule" RestoreRule { id: i64 } -> () = restore_rule;
+
+    /// Which recent events these conditions would match.
+    "previewRule" PreviewRule { when: When } -> Matches = preview_rule;
+
+    /// The types of recent events, most frequent first.
+    "eventTypes" ListEventTypes {} -> Vec<String> = list_event_types;
+
+    /// Of one rule or all, newest first.
+    "firings" ListFirings { rule: Option<i64>, limit: u32 } -> Vec<Firing> = list_firings;
+
+    /// Sends a webhook or runs a command again now, with the same idempotency key.
+    "retryFiring" RetryFiring { id: i64 } -> () = retry_firing;
 
     /// Events after the one with the id `after`, oldest first. With `wait`, waits a while for one.
     "events" ListEvents { after: i64, limit: u32, wait: bool } -> Vec<(i64, StoredEvent)> = list_events;
@@ -218,6 +261,11 @@ calls! {
 
     /// Holds notifications until then. Without `until`, ends the hold.
     "mute" Mute { until: Option<Time> } -> () = mute;
+
+    "preferences" GetPreferences {} -> Preferences = preferences;
+
+    /// A shorter retention deletes nothing until the next hourly sweep.
+    "setPreferences" SetPreferences { preferences: Preferences } -> () = set_preferences;
 
     "about" GetAbout {} -> Installation = about;
 }

@@ -8,7 +8,7 @@ use super::*;
 use crate::health::STOPPED;
 use crate::outbox::Act;
 use crate::settings::Settings;
-use crate::store::{connectors, kept, outbox, watches};
+use crate::store::{connectors, kept, outbox, rules, watches};
 use crate::{ApiError, Engine};
 
 const NAME_LIMIT: usize = 100;
@@ -74,6 +74,7 @@ impl Engine {
             self.keep_secrets(&uid, &settings).await?;
             let saving = self.store.write(move |db| {
                 connectors::update(db, id, &name, &settings)?;
+                rules::follow_rename(db, &connector.name, &name)?;
                 for key in connector.settings.keyring_keys() {
                     Act::forget_secret(db, &connector.uid, key, now)?;
                 }
@@ -180,6 +181,14 @@ impl Engine {
         Ok(())
     }
 
+    pub(super) async fn set_noise(
+        &self,
+        SetNoise { name, noise }: SetNoise,
+    ) -> Result<(), ApiError> {
+        let id = self.find(&name).await?.id;
+        Ok(self.store.write(move |db| connectors::set_noise(db, id, noise)).await?)
+    }
+
     pub(super) async fn acknowledge(&self, call: Acknowledge) -> Result<(), ApiError> {
         let id = self.find(&call.name).await?.id;
         Ok(self.store.write(move |db| connectors::acknowledge(db, id)).await?)
@@ -212,9 +221,8 @@ impl Engine {
         if self.stopping.is_cancelled() {
             return Err(crate::store::StoreError::Closed.into());
         }
-        if let Err(error) = self.index_messages().await {
-            log::warn!("Search is behind: {error}");
-        }
+        // Where only single syncs ever run, nothing else would apply retention.
+        self.tidy_up(!self.is_started()).await;
         Ok(results)
     }
 

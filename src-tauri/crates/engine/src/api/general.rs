@@ -20,6 +20,18 @@ impl Engine {
         Ok(self.store.write(move |db| state::set(db, state::MUTED_UNTIL, &until)).await?)
     }
 
+    pub(super) async fn preferences(&self, _: GetPreferences) -> Result<Preferences, ApiError> {
+        Ok(self.store.read(|db| state::get(db, state::PREFERENCES)).await?)
+    }
+
+    pub(super) async fn set_preferences(
+        &self,
+        SetPreferences { preferences }: SetPreferences,
+    ) -> Result<(), ApiError> {
+        preferences.check()?;
+        Ok(self.store.write(move |db| state::set(db, state::PREFERENCES, &preferences)).await?)
+    }
+
     pub(super) async fn about(&self, _: GetAbout) -> Result<Installation, ApiError> {
         Ok(Installation {
             version: env!("CARGO_PKG_VERSION").into(),

@@ -2,10 +2,14 @@
 
 use std::time::Duration;
 
-use super::*;
-use crate::store::{events, inbox};
-use crate::{ApiError, Engine};
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use perch_connector::{Attachment, Context, form};
 
+use super::*;
+use crate::store::{events, inbox, marks};
+use crate::{ApiError, Engine, step};
+
+const FETCH_WAIT: Duration = Duration::from_secs(120);
 const EVENT_WAIT: Duration = Duration::from_secs(60);
 
 impl Engine {
@@ -16,7 +20,9 @@ impl Engine {
         self.prepare(&call.filter).await?;
         Ok(self
             .store
-            .read(move |db| inbox::summaries(db, &call.filter, call.after, call.limit))
+            .read(move |db| {
+                inbox::page(db, &call.filter, call.after, call.limit, inbox::get_summary)
+            })
             .await?)
     }
 
@@ -27,7 +33,7 @@ impl Engine {
         self.prepare(&call.filter).await?;
         Ok(self
             .store
-            .read(move |db| inbox::wholes(db, &call.filter, call.after, call.limit))
+            .read(move |db| inbox::page(db, &call.filter, call.after, call.limit, inbox::get))
             .await?)
     }
 
@@ -39,18 +45,84 @@ impl Engine {
         message.ok_or_else(|| ApiError::not_found("This message is no longer in the inbox."))
     }
 
+    pub(super) async fn facets(&self, _: GetFacets) -> Result<Facets, ApiError> {
+        Ok(self.store.read(inbox::facets).await?)
+    }
+
     pub(super) async fn mark_read(&self, MarkRead { ids, read }: MarkRead) -> Result<(), ApiError> {
-        Ok(self.store.write(move |db| inbox::mark_read(db, &ids, read)).await?)
+        let change = if read { Change::Read } else { Change::Unread };
+        self.change_messages(ChangeMessages { selection: Selection::Messages(ids), change })
+            .await
+            .map(drop)
     }
 
     pub(super) async fn mark_all_read(&self, call: MarkAllRead) -> Result<Vec<i64>, ApiError> {
-        self.prepare(&call.filter).await?;
-        let marking = self.store.write(move |db| {
-            let ids = inbox::ids(db, &MessageFilter { unread: Some(true), ..call.filter })?;
-            inbox::mark_read(db, &ids, true)?;
-            Ok(ids)
+        let all =
+            ChangeMessages { selection: Selection::Matching(call.filter), change: Change::Read };
+        Ok(self.change_messages(all).await?.into_iter().map(|marks| marks.id).collect())
+    }
+
+    pub(super) async fn change_messages(
+        &self,
+        ChangeMessages { selection, change }: ChangeMessages,
+    ) -> Result<Vec<Marks>, ApiError> {
+        if let Selection::Matching(filter) = &selection {
+            self.prepare(filter).await?;
+        }
+        let now = self.now();
+        let changing = self.store.write(move |db| {
+            let ids = match selection {
+                Selection::Messages(ids) => ids,
+                Selection::Threads(ids) => inbox::with_threads(db, &ids)?,
+                Selection::Matching(filter) => {
+                    let found = inbox::find(
+                        db,
+                        &MessageFilter { threads: None, ..filter },
+                        None,
+                        usize::MAX,
+                    )?;
+                    found.into_iter().map(|Position(_, id)| id).collect()
+                }
+            };
+            let before = marks::change(db, &ids, change)?;
+            marks::follow_up(db, &before.iter().map(|marks| marks.id).collect::<Vec<_>>(), now)?;
+            Ok(before)
         });
-        Ok(marking.await?)
+        Ok(changing.await?)
+    }
+
+    pub(super) async fn restore_marks(&self, call: RestoreMarks) -> Result<(), ApiError> {
+        let now = self.now();
+        let restoring = self.store.write(move |db| {
+            call.marks.iter().try_for_each(|one| marks::set(db, one))?;
+            marks::follow_up(db, &call.marks.iter().map(|marks| marks.id).collect::<Vec<_>>(), now)
+        });
+        Ok(restoring.await?)
+    }
+
+    pub(super) async fn fetch_attachment(
+        &self,
+        FetchAttachment { id, index }: FetchAttachment,
+    ) -> Result<Attachment, ApiError> {
+        let attachment =
+            self.message(GetMessage { id }).await?.attachments.into_iter().nth(index as usize);
+        let attachment =
+            attachment.ok_or_else(|| ApiError::not_found("The message has no such attachment."))?;
+        if attachment.content.is_some() {
+            return Ok(attachment);
+        }
+        let address = attachment.url.as_deref().ok_or_else(|| {
+            ApiError::failed(
+                "This attachment is larger than the limit of 25 MiB, so it was not kept.",
+            )
+        })?;
+        let url = form::web_address(address).map_err(ApiError::failed)?;
+        let cx = Context::new(self.network().await?);
+        let reply = step::bounded(&cx, FETCH_WAIT, |cx| async move {
+            cx.http.get(url).send().await?.ok("url", "login")
+        })
+        .await?;
+        Ok(Attachment { content: Some(BASE64_STANDARD.encode(reply.body)), ..attachment })
     }
 
     pub(super) async fn list_events(
@@ -63,6 +135,8 @@ impl Engine {
         tokio::pin!(patience);
         loop {
             let events = self.store.read(move |db| events::after(db, after, limit)).await?;
+            let events: Vec<_> =
+                events.into_iter().map(|logged| (logged.id, logged.event)).collect();
             // Only a started engine stays long enough to be waited on.
             if !events.is_empty() || !wait || !self.is_started() {
                 return Ok(events);

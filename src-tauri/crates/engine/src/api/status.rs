@@ -21,13 +21,15 @@ impl Engine {
         let count = |id| unread.get(&id).copied().unwrap_or(0);
         let connectors: Vec<_> =
             all.into_iter().map(|one| self.status_of(count(Some(one.id)), one)).collect();
+        let (notification_problem, storage_problem) = self.screen.problems();
         Ok(Overview {
             unread: count(None) + connectors.iter().map(|connector| connector.unread).sum::<u32>(),
             connectors,
             watches,
             paused,
             muted_until: muted_until.filter(|until| *until > self.now()),
-            notification_problem: self.outbox.problem(),
+            notification_problem,
+            storage_problem,
         })
     }
 
@@ -83,6 +85,7 @@ impl Engine {
             failure: health.failure.filter(|_| state != State::Disconnected),
             warning: health.warning,
             acknowledged: connector.acknowledged,
+            noise: connector.noise,
         }
     }
 

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 pub use perch_connector::installed::{Level, Package, Tool, ToolResult};
-use perch_connector::{Attachment, Classification, Failure, Sender, Time, Values, Warning};
+use perch_connector::{Failure, Time, Values, Warning};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+
 use ts_rs::TS;
 
 use super::WatchSummary;
@@ -24,6 +24,8 @@ pub struct Overview {
     pub muted_until: Option<Time>,
     /// Why the last notification could not be shown, until one is.
     pub notification_problem: Option<String>,
+    /// Why nothing can be saved, until something can.
+    pub storage_problem: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -59,6 +61,19 @@ pub struct ConnectorStatus {
     pub unreliable: bool,
     /// The failure no longer colours the tray.
     pub acknowledged: bool,
+    pub noise: Noise,
+}
+
+/// What a connector's new messages do. Its failures are told regardless.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Noise {
+    #[default]
+    Notify,
+    /// They count as unread, and raise no notification.
+    Count,
+    /// They arrive as read.
+    Mute,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
@@ -156,73 +171,6 @@ pub struct Synced {
     pub name: String,
     pub ok: bool,
     pub message: String,
-}
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
-#[ts(optional_fields)]
-pub struct MessageFilter {
-    pub connector: Option<String>,
-    pub unread: Option<bool>,
-    /// Words as typed, in any script. Case and accents are ignored.
-    pub search: Option<String>,
-}
-
-/// A place in a list, to be handed back as it came.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize, TS)]
-pub struct Position(pub i64, pub i64);
-
-#[derive(Debug, Clone, Serialize, Deserialize, TS)]
-pub struct Page<T> {
-    pub items: Vec<T>,
-    /// Null on the last page.
-    pub next: Option<Position>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub struct MessageSummary {
-    pub id: i64,
-    /// Null for the end of a watched command.
-    pub connector: Option<String>,
-    pub channel: String,
-    pub title: String,
-    /// The start of the content, on one line.
-    pub snippet: String,
-    pub sender: Option<String>,
-    pub url: Option<String>,
-    pub timestamp: Time,
-    pub read: bool,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub struct StoredMessage {
-    pub id: i64,
-    /// Null for the end of a watched command.
-    pub connector: Option<String>,
-    pub source: String,
-    pub channel: String,
-    pub title: String,
-    /// Plain text.
-    pub content: String,
-    pub url: Option<String>,
-    pub sender: Option<Sender>,
-    #[ts(type = "Record<string, JsonValue> | null")]
-    pub metadata: Option<Values>,
-    pub thread_id: Option<String>,
-    pub classification: Option<Classification>,
-    pub timestamp: Time,
-    pub attachments: Vec<Attachment>,
-    pub read: bool,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
-pub struct StoredEvent {
-    #[serde(rename = "type")]
-    pub kind: String,
-    pub payload: Value,
-    pub connector: Option<String>,
-    pub timestamp: Time,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]

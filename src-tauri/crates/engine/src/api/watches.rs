@@ -120,11 +120,7 @@ impl Engine {
     ) -> Result<(), ApiError> {
         self.ended_watch(id).await?;
         let due = self.now() + UNDO;
-        let hiding = self.store.write(move |db| {
-            watches::set_removed(db, id, true)?;
-            outbox::put(db, &format!("watch:{id}:purge"), &Act::PurgeWatch { id }, due)
-        });
-        Ok(hiding.await?)
+        Ok(self.store.write(move |db| watches::remove(db, id, due)).await?)
     }
 
     pub(super) async fn restore_watch(

@@ -19,7 +19,7 @@ use crate::outbox::{Act, Notice};
 use crate::secrets::Scrubber;
 use crate::store::connectors::Connector;
 use crate::store::intake::{GATHER, Intake};
-use crate::store::{events, history, kept, outbox};
+use crate::store::{history, kept, outbox};
 use crate::{Engine, locked, page};
 
 /// Messages that come one by one outside a sync wait this long to share a notification.
@@ -34,6 +34,8 @@ pub(super) struct ConnectorHost {
     folder: PathBuf,
     /// The last emit held a duplicate, so the events that follow may be repeats too.
     repeating: AtomicBool,
+    /// The last emit was one new message, which the next event is taken to be about.
+    fresh: AtomicBool,
 }
 
 impl ConnectorHost {
@@ -50,7 +52,22 @@ impl ConnectorHost {
         })?;
         let (pulse, scrubber, repeating) =
             (Pulse::default(), Mutex::new(scrubber), AtomicBool::new(false));
-        Ok(Self { pulse, scrubber, standing, engine, connector, folder, repeating })
+        Ok(Self {
+            pulse,
+            scrubber,
+            standing,
+            engine,
+            connector,
+            folder,
+            repeating,
+            fresh: AtomicBool::new(false),
+        })
+    }
+
+    /// A plugin that has kept no secret can run without a keyring.
+    async fn has_kept(&self, key: &String) -> Result<bool, Failure> {
+        let id = self.connector.id;
+        Ok(self.engine.store.read(move |db| kept::secret_keys(db, id)).await?.contains(key))
     }
 
     fn scrubbed(&self, text: &str, limit: usize) -> String {
@@ -79,6 +96,7 @@ impl Host for ConnectorHost {
         });
         let new = storing.await?;
         self.repeating.store((new as usize) < sent, Ordering::Relaxed);
+        self.fresh.store(new == 1 && sent == 1, Ordering::Relaxed);
         if let Some(standing) = &self.standing {
             standing.count(new).await;
         }
@@ -89,16 +107,13 @@ impl Host for ConnectorHost {
         self.pulse.beat();
         let (connector, now) = (self.connector.clone(), self.engine.now());
         let repeating = self.repeating.load(Ordering::Relaxed);
+        let follows = self.fresh.swap(false, Ordering::Relaxed);
         let storing = self.engine.store.write(move |db| {
             // Among the dedup keys, where it is quick to find and outlives the event.
             let digest = Sha256::digest(format!("{}\n{}", event.kind, event.payload));
-            let is_new =
-                Intake::new(db, &connector, now)?.remember(&format!("\u{1}event:{digest:.32x}"))?;
-            if is_new || !repeating {
-                events::insert(db, Some(connector.id), &event, None, now)
-            } else {
-                Ok(())
-            }
+            let intake = Intake::new(db, &connector, now)?;
+            let is_new = intake.remember(&format!("\u{1}event:{digest:.32x}"))?;
+            if is_new || !repeating { intake.raise(&event, follows) } else { Ok(()) }
         });
         Ok(storing.await?)
     }
@@ -110,7 +125,7 @@ impl Host for ConnectorHost {
         };
         let message =
             status.message.map(|text| self.scrubbed(&text, 600)).filter(|text| !text.is_empty());
-        standing.report(Status { message, ..status }, self.pulse.is_loop_speaking()).await;
+        standing.report(Status { message, ..status }, &self.pulse).await;
         self.pulse.report(status.state);
     }
 
@@ -120,7 +135,7 @@ impl Host for ConnectorHost {
     ) -> Result<(), Failure> {
         let (title, body) = (self.scrubbed(&title, 120), self.scrubbed(&body, 600));
         if let Some(standing) =
-            self.standing.as_ref().filter(|_| title.eq_ignore_ascii_case("Sync Error"))
+            self.standing.as_ref().filter(|_| title.to_lowercase().contains("sync error"))
         {
             return Ok(standing.own_alert(&body).await?);
         }
@@ -131,7 +146,8 @@ impl Host for ConnectorHost {
             Opens::Link(url) => url.into(),
         };
         // Under its connector's name, so that no plugin can pose as another.
-        let act = Act::Notify(Notice::passing(&title, format!("{name}: {body}"), page));
+        let act =
+            Act::Notify(Notice::passing(&title, format!("{name}: {body}"), page).or_hidden(name));
         let (tag, now) = (format!("plugin:{}", uuid::Uuid::new_v4().simple()), self.engine.now());
         Ok(self.engine.store.write(move |db| outbox::put(db, &tag, &act, now)).await?)
     }
@@ -171,9 +187,8 @@ impl Host for ConnectorHost {
     }
 
     async fn secret(&self, key: &str) -> Result<Option<Secret>, Failure> {
-        let (id, key) = (self.connector.id, secret_key(key));
-        // A plugin that has kept none can run without a keyring.
-        if !self.engine.store.read(move |db| kept::secret_keys(db, id)).await?.contains(&key) {
+        let key = secret_key(key);
+        if !self.has_kept(&key).await? {
             return Ok(None);
         }
         let secret = self.engine.vault.get(&self.connector.uid, &key).await?;
@@ -183,7 +198,12 @@ impl Host for ConnectorHost {
 
     async fn set_secret(&self, key: &str, secret: Option<Secret>) -> Result<(), Failure> {
         let (Connector { id, uid, .. }, key) = (&*self.connector, secret_key(key));
-        let Some(secret) = secret else { return Ok(self.engine.vault.delete(uid, &key).await?) };
+        let Some(secret) = secret else {
+            if self.has_kept(&key).await? {
+                self.engine.vault.delete(uid, &key).await?;
+            }
+            return Ok(());
+        };
         locked(&self.scrubber).learn(&secret);
         let (id, name) = (*id, key.clone());
         self.engine.store.write_quietly(move |db| kept::note_secret(db, id, &name)).await?;

@@ -63,6 +63,7 @@ async fn live(
     task.show(State::Connecting, "Starting...");
     let hosted = task.engine.launch_process(connector, plugin, Some(standing.clone())).await?;
     task.slot.live().hosted = Some(hosted.clone());
+    task.engine.store.touch();
     let Hosted { process, host } = hosted;
     let working = async {
         if process.has_loop() {
@@ -72,6 +73,8 @@ async fn live(
             standing.first_round_ended(host.pulse.first_round().await).await;
         } else {
             standing.ready().await;
+            // Its scheduled tasks are all the loop that it has.
+            host.pulse.loop_begins();
         }
         task.slot.answer(std::mem::take(asked), &standing.synced().await);
         if task.looping {
@@ -129,6 +132,21 @@ impl Engine {
         Ok(Hosted { process, host })
     }
 
+    /// Waits for one that is starting, since two would share the store and the data folder.
+    async fn running_process(&self, id: i64) -> Option<Hosted> {
+        let (slot, mut changes) = (self.loops.slot(id), self.changes());
+        loop {
+            let (hosted, busy) = {
+                let live = slot.live();
+                (live.hosted.clone(), live.activity.is_some())
+            };
+            if hosted.is_some() || !busy || !slot.is_looping() {
+                return hosted.filter(|hosted| !hosted.host.pulse.is_stopping());
+            }
+            changes.changed().await.ok()?;
+        }
+    }
+
     /// Lends the connector's process, or one that is started for the purpose and runs no loop.
     pub(crate) async fn with_process<T, F>(
         &self,
@@ -138,8 +156,7 @@ impl Engine {
     where
         F: Future<Output = Result<T, Failure>>,
     {
-        let running = self.loops.slot(connector.id).live().hosted.clone();
-        let hosted = match running.clone().filter(|hosted| !hosted.host.pulse.is_stopping()) {
+        let hosted = match self.running_process(connector.id).await {
             Some(hosted) => hosted,
             None => {
                 self.launch_process(

@@ -45,6 +45,10 @@ impl Pulse {
         self.0.send_modify(|beat| beat.looping = true);
     }
 
+    pub fn has_begun(&self) -> bool {
+        self.0.borrow().looping
+    }
+
     pub fn stopping(&self) {
         self.0.send_modify(|beat| beat.stopping = true);
     }

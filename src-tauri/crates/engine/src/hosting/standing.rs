@@ -8,8 +8,9 @@ use perch_connector::{Failure, Time};
 use tokio::sync::Mutex;
 use tokio::time::Instant;
 
+use super::pulse::Pulse;
 use crate::api::{State, Synced};
-use crate::health::{ALERT_AT, Health, STARTING};
+use crate::health::{Health, STARTING};
 use crate::loops::{Attempt, Task};
 use crate::outbox::{Act, Notice};
 use crate::store::connectors::{self, Connector};
@@ -29,13 +30,17 @@ pub(super) struct Standing {
 struct Now {
     health: Health,
     round: Attempt,
+    /// The plugin sent a "Sync Error" with no failure on record.
     own_alert: bool,
+    /// It reported an error while starting, which is counted already if the start then fails.
+    failed_early: bool,
 }
 
 impl Standing {
     pub fn new(task: Task, connector: Arc<Connector>) -> Self {
         let round = Attempt { started: Instant::now(), new: 0 };
-        let now = Mutex::new(Now { health: connector.health.clone(), round, own_alert: false });
+        let health = connector.health.clone();
+        let now = Mutex::new(Now { health, round, own_alert: false, failed_early: false });
         Self { task, connector, now }
     }
 
@@ -57,6 +62,7 @@ impl Standing {
     pub async fn loop_begins(&self) {
         let mut now = self.now.lock().await;
         now.round = Attempt { started: Instant::now(), new: 0 };
+        now.failed_early = false;
         let mut health = Health { next_poll: None, ..now.health.clone() };
         if health.failures == 0 {
             (health.state, health.message, health.failure) =
@@ -67,7 +73,9 @@ impl Standing {
 
     /// It has no loop, so a good activation is all the success that it can have.
     pub async fn ready(&self) {
-        self.succeed(Some("Ready".into())).await;
+        if !std::mem::take(&mut self.now.lock().await.failed_early) {
+            self.succeed(Some("Ready".into())).await;
+        }
     }
 
     pub async fn first_round_ended(&self, reported: Option<Reported>) {
@@ -77,7 +85,7 @@ impl Standing {
         }
     }
 
-    pub async fn report(&self, Status { state, message, progress }: Status, from_loop: bool) {
+    pub async fn report(&self, Status { state, message, progress }: Status, pulse: &Pulse) {
         let busy = |state, default: &str| {
             let percent = progress.map(|percent| format!(" ({:.0}%)", percent.clamp(0.0, 100.0)));
             self.task.show(
@@ -95,7 +103,8 @@ impl Standing {
                 busy(State::Syncing, STARTING);
             }
             Reported::Disconnected => busy(State::Disconnected, "Disconnected"),
-            Reported::Connected if from_loop => self.succeed(message).await,
+            Reported::Connected if pulse.is_loop_speaking() => self.succeed(message).await,
+            Reported::Connected if !pulse.has_begun() => busy(State::Connecting, "Starting..."),
             Reported::Connected => {
                 self.task.slot.live().activity = None;
                 self.task.engine.store.touch();
@@ -104,7 +113,8 @@ impl Standing {
             Reported::Error => {
                 let mut now = self.now.lock().await;
                 let failure = Failure::remote(reason(message.as_deref()));
-                let health = now.health.failed(failure, self.task.engine.now());
+                let health = self.failing(&mut now, failure).await;
+                now.failed_early = !pulse.has_begun();
                 self.save(&mut now, Health { next_poll: None, ..health }, true).await;
             }
         }
@@ -113,17 +123,32 @@ impl Standing {
     /// Gives the time to restart it, if it has a loop to go on with.
     pub async fn crashed(&self, failure: Failure) -> Option<Time> {
         let (mut now, time) = (self.now.lock().await, self.task.engine.now());
-        let mut health = now.health.failed(failure, time);
+        let mut health = self.failing(&mut now, failure).await;
         let due = schedule::next_poll(&health, TimeDelta::zero(), time, fastrand::f64());
         health.next_poll = self.task.looping.then_some(due);
         self.save(&mut now, health, true).await;
         now.health.next_poll
     }
 
-    /// The user gets one "Sync Error", whether the plugin sends its own or not.
+    async fn failing(&self, now: &mut Now, failure: Failure) -> Health {
+        if now.own_alert && now.health.failures == 0 {
+            // Perch is counting now, and raises the alert itself at the third.
+            let tag = format!("alert:{}", self.connector.id);
+            let _ = self.task.engine.store.write(move |db| outbox::cancel(db, &tag)).await;
+        }
+        let mut before = now.health.clone();
+        if std::mem::take(&mut now.failed_early) {
+            before.failures = before.failures.saturating_sub(1);
+            before.recent >>= 1;
+        }
+        before.failed(failure, self.task.engine.now())
+    }
+
+    /// The user gets one "Sync Error", whether the plugin sends its own or not. Its own is shown
+    /// only if it reports no failures, since nothing else would then break the silence.
     pub async fn own_alert(&self, body: &str) -> store::Result<()> {
         let mut now = self.now.lock().await;
-        if now.health.failures >= ALERT_AT || std::mem::replace(&mut now.own_alert, true) {
+        if now.health.failures > 0 || std::mem::replace(&mut now.own_alert, true) {
             return Ok(());
         }
         let Connector { id, name, .. } = &*self.connector;

@@ -15,6 +15,9 @@ use crate::page;
 use crate::store::connectors::{self, Connector};
 use crate::store::{Result, history, outbox, state};
 
+/// Jitter parts the third failures of one incident by up to three seconds.
+const TOGETHER: chrono::TimeDelta = chrono::TimeDelta::seconds(4);
+
 /// A sync under way.
 #[derive(Clone, Copy)]
 pub(crate) struct Attempt {
@@ -49,7 +52,7 @@ impl Task {
         if let Err(error) = &saved {
             log::error!("{}: {error}", connector.name);
         }
-        self.engine.outbox.report_storage(saved.err()).await;
+        self.engine.screen.report_storage(saved.err()).await;
     }
 }
 
@@ -105,7 +108,14 @@ fn queue_notices(
     if before.failures < ALERT_AT && after.failures >= ALERT_AT {
         // A connector that flaps is reported again only if it stays down.
         let again = before.recovered.filter(|_| before.alerted_for.as_deref() == Some(reason));
-        let due = again.map_or(now, |recovered| now.max(recovered + PATIENCE));
+        // Connectors that fail together share an alert, so it waits a moment for the last of them.
+        let shared = if connectors::another_is_on_the_brink(db, *id, now + TOGETHER)? {
+            now + TOGETHER
+        } else {
+            now
+        };
+        outbox::gather(db, "alert:", (now, now + TOGETHER), shared)?;
+        let due = again.map_or(shared, |recovered| shared.max(recovered + PATIENCE));
         queue(
             "alert",
             Act::Notify(Notice::sync_error(name, reason, page::connector(name)).about(*id)),

@@ -1,10 +1,9 @@
 //! The loop of one connector, in the order in which it happens.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use chrono::TimeDelta;
-use perch_connector::{Batch, Context, Failure, FailureKind, Next, Source, Time};
+use perch_connector::{Batch, Failure, FailureKind, Next, Time};
 use serde_json::Value;
 use tokio::time::Instant;
 
@@ -12,7 +11,7 @@ use super::Task;
 use super::record::{self, Attempt};
 use crate::api::{State, Synced};
 use crate::health::{Health, STARTING};
-use crate::secrets::Scrubber;
+use crate::source::Open;
 use crate::store::connectors::{self, Connector};
 use crate::store::intake::{GATHER, Intake};
 use crate::{schedule, step};
@@ -27,13 +26,6 @@ pub(super) struct Loop {
     interval: TimeDelta,
     /// Kept between polls for plugins that hold a connection, and dropped after a failure.
     open: Option<Open>,
-}
-
-struct Open {
-    source: Box<dyn Source>,
-    cx: Context,
-    timeout: Duration,
-    scrubber: Scrubber,
 }
 
 impl Loop {
@@ -122,6 +114,7 @@ impl Loop {
             self.commit(batch, attempt).await?;
             if !more {
                 self.open = Some(open);
+                self.take_read_marks().await;
                 return Ok(());
             }
             self.task.show(State::Syncing, &format!("Syncing... {} new so far", attempt.new));
@@ -131,25 +124,32 @@ impl Loop {
 
     async fn connect(&mut self) -> Result<Open, Failure> {
         let Self { task, connector, .. } = self;
-        let plugin = task.engine.plugin(&connector.plugin)?;
-        let (manifest, settings) = (plugin.manifest(), &connector.settings);
-        self.interval = settings.interval(manifest);
+        self.interval =
+            connector.settings.interval(task.engine.plugin(&connector.plugin)?.manifest());
         if self.health.state == State::Disconnected {
             task.show(State::Connecting, "Connecting...");
         }
-        let whole = settings.whole(manifest, &task.engine.vault, &connector.uid).await?;
+        let mut open = task.engine.open_source(connector).await?;
         let (engine, slot) = (task.engine.clone(), task.slot.clone());
-        let progress = Arc::new(move |text: &str| {
+        open.cx.progress = Arc::new(move |text: &str| {
             slot.live().activity =
                 Some((State::Syncing, perch_connector::text::one_line(text, 200)));
             engine.store.touch();
         });
-        Ok(Open {
-            source: whole.open(&*plugin)?,
-            cx: Context { progress, ..task.engine.context(connector, manifest) },
-            timeout: settings.timeout(manifest),
-            scrubber: whole.scrubber,
-        })
+        Ok(open)
+    }
+
+    /// A failure here loses no update, so it only goes to the log.
+    async fn take_read_marks(&mut self) {
+        let Some(Open { source, cx, timeout, scrubber }) = &mut self.open else { return };
+        let Some(mirror) = source.mirror() else { return };
+        if let Err(failure) =
+            self.task.engine.take_read_marks(self.task.id, &*mirror, cx, *timeout).await
+        {
+            let failure = scrubber.failure(failure);
+            log::warn!("{}: Read marks were not fetched: {failure}", self.connector.name);
+            self.task.slot.hold(&failure);
+        }
     }
 
     /// Messages, events, outbox rows and the cursor together, and with the last page, step 4.

@@ -8,17 +8,26 @@ use crate::api::SecretPlace;
 use crate::health::ALERT_AT;
 use crate::store::{self, outbox};
 
+pub(crate) const ARRIVALS: &str = "arrivals";
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "act", rename_all = "camelCase")]
 pub(crate) enum Act {
     Notify(Notice),
-    /// One notification for this connector's messages that are still to be announced.
-    Arrivals {
-        connector: i64,
-    },
+    /// One notification for all the messages that are still to be announced.
+    Arrivals,
     /// Takes the notification with the entry's tag off the screen.
     Withdraw,
     Post(Post),
+    /// A rule's webhook or command.
+    Fire {
+        firing: i64,
+    },
+    /// Tells a message's service that it was read.
+    MirrorRead {
+        message: i64,
+    },
+    EndSnoozes,
     ForgetSecret {
         owner: String,
         key: String,
@@ -30,12 +39,22 @@ pub(crate) enum Act {
     PurgeWatch {
         id: i64,
     },
+    PurgeRule {
+        id: i64,
+    },
 }
 
 impl Act {
-    /// Whether "Mute" holds it back.
-    pub fn interrupts(&self) -> bool {
-        matches!(self, Self::Notify(_) | Self::Arrivals { .. })
+    pub fn is_for_the_screen(&self) -> bool {
+        matches!(self, Self::Notify(_) | Self::Arrivals | Self::Withdraw)
+    }
+
+    pub(super) fn notice(&self, hide_text: bool) -> Option<Notice> {
+        let Self::Notify(notice) = self else { return None };
+        Some(match notice.hidden.clone().filter(|_| hide_text) {
+            Some(title) => Notice { title, body: String::new(), ..notice.clone() },
+            None => notice.clone(),
+        })
     }
 
     pub fn forget_secret(db: &Connection, owner: &str, key: &str, now: Time) -> store::Result<()> {
@@ -57,11 +76,19 @@ pub(crate) struct Notice {
     pub lasting: bool,
     /// The connector whose settings it opens, under whatever name that has by then.
     pub connector: Option<i64>,
+    /// All that it says when the user hides message text.
+    pub hidden: Option<String>,
 }
 
 impl Notice {
+    pub const SYNC_ERROR: &str = "Sync Error";
+
+    pub fn or_hidden(self, title: &str) -> Self {
+        Self { hidden: Some(title.to_owned()), ..self }
+    }
+
     pub fn passing(title: &str, body: String, page: String) -> Self {
-        Self { title: title.to_owned(), body, page, lasting: false, connector: None }
+        Self { title: title.to_owned(), body, page, lasting: false, connector: None, hidden: None }
     }
 
     pub fn lasting(title: &str, body: String, page: String) -> Self {
@@ -70,7 +97,7 @@ impl Notice {
 
     pub fn sync_error(name: &str, reason: &str, page: String) -> Self {
         let body = format!("{name}: Failed to sync after {ALERT_AT} attempts: {reason}");
-        Self::lasting("Sync Error", body, page)
+        Self::lasting(Self::SYNC_ERROR, body, page)
     }
 
     pub fn about(self, connector: i64) -> Self {
@@ -79,10 +106,10 @@ impl Notice {
 }
 
 /// Where a POST goes. Its secrets are those of `owner`, under the keys `url` and `secret`.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Endpoint {
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ts_rs::TS)]
+pub struct Endpoint {
     pub owner: String,
-    /// `None` when the address is itself a secret.
+    /// Absent when the address is itself a secret.
     pub url: Option<String>,
     pub host: String,
     pub header: String,

@@ -3,52 +3,65 @@
 mod act;
 mod notify;
 mod post;
+mod wording;
 
-use std::collections::HashSet;
-use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::collections::HashMap;
+use std::sync::Mutex;
 
 use perch_connector::{Failure, Time};
-use perch_ports::Notifier;
 
-pub(crate) use act::{Act, Endpoint, Notice, Post};
+pub use act::Endpoint;
+pub(crate) use act::{ARRIVALS, Act, Notice, Post};
+pub(crate) use notify::Screen;
+pub(crate) use post::Letter;
 
 use crate::store::outbox::{self, Entry};
-use crate::store::{StoreError, state};
-use crate::{Engine, locked, schedule};
+use crate::store::{StoreError, marks};
+use crate::{Engine, locked, rules, schedule};
 
-/// The most acts other than notifications that are under way at once.
-const AT_ONCE: usize = 64;
+/// Entries whose tags differ only after the last colon share a lane. A receiver that hangs fills
+/// its own lane, and holds up nothing else.
+const LANE_WIDTH: usize = 4;
 
-pub(crate) struct Outbox {
-    notifier: Arc<dyn Notifier>,
-    /// Entries under way, and those done that the disk would not let go of.
-    taken: Mutex<HashSet<i64>>,
-    /// Why the last notification could not be shown.
-    problem: Mutex<Option<String>>,
-    storage_reported: Mutex<bool>,
-}
+/// The lane of each entry that is under way, or done but not yet recorded as such.
+#[derive(Default)]
+pub(crate) struct Outbox(Mutex<HashMap<i64, String>>);
 
 impl Outbox {
-    pub fn new(notifier: Arc<dyn Notifier>) -> Self {
-        Self {
-            notifier,
-            taken: Mutex::default(),
-            problem: Mutex::default(),
-            storage_reported: Mutex::default(),
-        }
-    }
-
-    pub fn problem(&self) -> Option<String> {
-        locked(&self.problem).clone()
+    fn take(&self, id: i64, tag: &str) -> bool {
+        let lane = tag.rsplit_once(':').map_or(tag, |(lane, _)| lane);
+        let mut taken = locked(&self.0);
+        let is_free = !taken.contains_key(&id)
+            && taken.values().filter(|other| *other == lane).count() < LANE_WIDTH;
+        is_free && taken.insert(id, lane.to_owned()).is_none()
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Done {
+    Wholly,
+    /// It went to the log, and is kept for a desktop.
+    Logged,
+}
+
+/// Notifications go one by one, so that a withdrawal never overtakes what it withdraws. All else
+/// goes side by side.
 pub(crate) async fn deliver(engine: Engine) {
-    let mut changes = engine.changes();
+    tokio::join!(
+        keep_doing(&engine, || engine.notify_due("")),
+        keep_doing(&engine, || engine.start_due())
+    );
+}
+
+/// `round` gives the time at which it has more to do.
+async fn keep_doing<F: Future<Output = Result<Option<Time>, StoreError>>>(
+    engine: &Engine,
+    round: impl Fn() -> F,
+) {
+    let mut changes = engine.store.outbox_changes();
     loop {
         changes.mark_unchanged();
-        let next = engine.deliver_due().await.unwrap_or_else(|error| {
+        let next = round().await.unwrap_or_else(|error| {
             log::error!("The outbox is stuck: {error}");
             Some(engine.now() + schedule::backoff(1, 0.0))
         });
@@ -66,101 +79,105 @@ pub(crate) async fn deliver(engine: Engine) {
 }
 
 impl Engine {
-    /// Gives the time at which there is more to do.
-    async fn deliver_due(&self) -> Result<Option<Time>, StoreError> {
+    async fn start_due(&self) -> Result<Option<Time>, StoreError> {
         let now = self.now();
-        let reading = self.store.read(move |db| {
-            Ok((
-                outbox::due(db, now)?,
-                outbox::next_due(db, now)?,
-                state::get(db, state::MUTED_UNTIL)?,
-            ))
-        });
-        let (entries, next, muted_until) = reading.await?;
-        let muted_until = muted_until.filter(|until| *until > now);
-        for entry in entries {
-            if entry.act.interrupts() && muted_until.is_some() {
-                continue;
-            }
-            // Notifications go one by one, so that a withdrawal never overtakes what it withdraws.
-            let in_order = entry.act.interrupts() || entry.act == Act::Withdraw;
-            {
-                let mut taken = locked(&self.outbox.taken);
-                if (!in_order && taken.len() >= AT_ONCE) || !taken.insert(entry.id) {
-                    continue;
-                }
-            }
+        let (due, next) = self
+            .store
+            .read(move |db| Ok((outbox::due(db, false, now)?, outbox::next_due(db, false, now)?)))
+            .await?;
+        for (id, _) in due.into_iter().filter(|(id, tag)| self.outbox.take(*id, tag)) {
             let engine = self.clone();
-            let work = async move { engine.carry_out(entry).await };
-            if in_order { work.await } else { self.spawn(work) }
+            self.spawn(async move { engine.carry_out(id).await });
         }
-        Ok(next.into_iter().chain(muted_until).min())
+        Ok(next)
     }
 
-    /// For an engine that was not started: one try at the due entries whose tag begins so.
+    /// One try, here and now, at the due entries whose tag begins so.
     pub(crate) async fn deliver_once(&self, prefix: &str) -> Result<(), StoreError> {
         let now = self.now();
-        for entry in self.store.read(move |db| outbox::due(db, now)).await? {
-            if entry.tag.starts_with(prefix) && locked(&self.outbox.taken).insert(entry.id) {
-                Box::pin(self.carry_out(entry)).await;
+        for (id, tag) in self.store.read(move |db| outbox::due(db, false, now)).await? {
+            if tag.starts_with(prefix) && self.outbox.take(id, &tag) {
+                Box::pin(self.carry_out(id)).await;
             }
+        }
+        if !self.is_started() {
+            self.notify_due(prefix).await?;
         }
         Ok(())
     }
 
-    async fn carry_out(&self, entry: Entry) {
-        let (id, attempts) = (entry.id, entry.attempts);
-        let outcome = self.perform(&entry).await;
-        let now = self.now();
-        let retry = outcome.as_ref().err().map(|failure| {
-            log::warn!("Delivery of {} failed: {}", entry.tag, failure.message);
-            let due = now + schedule::backoff(attempts + 1, fastrand::f64());
-            failure.retry_at.map_or(due, |held| held.max(due))
-        });
-        // Until this is recorded the entry stays taken, or a full disk would have it repeated.
-        loop {
-            let (entry, outcome) = (entry.clone(), outcome.clone());
-            let recording = self.store.write(move |db| {
-                if let (Act::Post(post), true) = (&entry.act, outbox::is_pending(db, id)?) {
-                    post::record(db, post, attempts + 1, outcome.as_ref().err(), now)?;
-                }
-                match (retry, outcome) {
-                    (Some(due), _) => outbox::postpone(db, id, due),
-                    (None, Ok(Done::Logged)) => outbox::park(db, id),
-                    (None, _) => outbox::finish(db, id),
-                }
-            });
-            match recording.await {
-                Ok(()) => break,
-                Err(_) if !self.is_started() => return,
-                Err(_) => tokio::time::sleep(Duration::from_secs(10)).await,
+    async fn carry_out(&self, id: i64) {
+        match self.store.read(move |db| outbox::get(db, id)).await {
+            Ok(Some(entry)) => {
+                let outcome = self.perform(&entry.act).await.map(|()| Done::Wholly);
+                self.conclude(vec![entry], outcome).await;
             }
+            Ok(None) => {}
+            Err(_) => self.alarm.until(self.now() + schedule::backoff(1, 0.0)).await,
         }
-        locked(&self.outbox.taken).remove(&id);
-        self.store.touch();
+        locked(&self.outbox.0).remove(&id);
+        self.store.touch_outbox();
     }
 
-    async fn perform(&self, entry: &Entry) -> Result<Done, Failure> {
-        let id = entry.id;
-        if !self.store.read(move |db| outbox::is_pending(db, id)).await? {
-            return Ok(Done::Wholly);
+    async fn perform(&self, act: &Act) -> Result<(), Failure> {
+        let now = self.now();
+        match act {
+            Act::Post(post) => self.call_back(post).await,
+            Act::Fire { firing } => self.fire(*firing).await,
+            Act::MirrorRead { message } => self.mirror_read(*message).await,
+            Act::EndSnoozes => Ok(self.store.write(move |db| marks::end_snoozes(db, now)).await?),
+            Act::ForgetSecret { owner, key } => Ok(self.vault.delete(owner, key).await?),
+            Act::PurgeConnector { id } => self.purge_connector(*id).await,
+            Act::PurgeWatch { id } => self.purge_watch(*id).await,
+            Act::PurgeRule { id } => self.purge_rule(*id).await,
+            Act::Notify(_) | Act::Arrivals | Act::Withdraw => Ok(()),
         }
-        match &entry.act {
-            Act::Notify(notice) => return self.notify(&entry.tag, notice).await,
-            Act::Arrivals { connector } => self.announce(*connector).await?,
-            Act::Withdraw => self.outbox.notifier.withdraw(&entry.tag).await,
-            Act::Post(post) => self.post(post).await?,
-            Act::ForgetSecret { owner, key } => self.vault.delete(owner, key).await?,
-            Act::PurgeConnector { id } => self.purge_connector(*id).await?,
-            Act::PurgeWatch { id } => self.purge_watch(*id).await?,
+    }
+
+    /// Records how entries fared. It insists, or a full disk would have them repeated.
+    async fn conclude(&self, entries: Vec<Entry>, outcome: Result<Done, Failure>) {
+        if let (Some(first), Err(failure)) = (entries.first(), &outcome) {
+            log::warn!("Delivery of {} failed: {}", first.tag, failure.message);
         }
-        Ok(Done::Wholly)
+        let now = self.now();
+        loop {
+            let (entries, outcome) = (entries.clone(), outcome.clone());
+            let recording = self.store.write(move |db| {
+                entries.iter().try_for_each(|entry| record(db, entry, &outcome, now))
+            });
+            if recording.await.is_ok() || !self.is_started() {
+                return;
+            }
+            self.alarm.until(self.now() + schedule::backoff(1, 0.0)).await;
+        }
     }
 }
 
-#[derive(Clone, Copy)]
-enum Done {
-    Wholly,
-    /// It went to the log, and is kept for a desktop.
-    Logged,
+fn record(
+    db: &rusqlite::Connection,
+    entry: &Entry,
+    outcome: &Result<Done, Failure>,
+    now: Time,
+) -> Result<(), StoreError> {
+    let (attempts, failure) = (entry.attempts + 1, outcome.as_ref().err());
+    // One that was replaced or cancelled meanwhile has nothing to add, unless it got through.
+    if failure.is_none() || outbox::get(db, entry.id)?.is_some() {
+        match &entry.act {
+            Act::Post(post) => post::record(db, post, attempts, failure, now)?,
+            Act::Fire { firing } => rules::record(db, *firing, attempts, failure, now)?,
+            _ => {}
+        }
+    }
+    match outcome {
+        Ok(Done::Logged) if matches!(&entry.act, Act::Notify(notice) if notice.lasting) => {
+            outbox::park(db, entry.id)
+        }
+        Ok(_) => outbox::finish(db, entry.id),
+        Err(failure) => {
+            // A notification server that comes up at login should not be kept waiting for minutes.
+            let step = if entry.act.is_for_the_screen() { attempts.min(2) } else { attempts };
+            let due = now + schedule::backoff(step, fastrand::f64());
+            outbox::postpone(db, entry.id, failure.retry_at.map_or(due, |held| held.max(due)))
+        }
+    }
 }

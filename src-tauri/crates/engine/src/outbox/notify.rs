@@ -1,75 +1,195 @@
-//! Turns entries into notifications.
+//! Decides which due notifications are shown, when, and which share one.
 
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use perch_connector::Failure;
+use chrono::TimeDelta;
 use perch_connector::text::one_line;
-use perch_ports::{Delivery, Notification, NotifyError};
+use perch_connector::{Failure, Time};
+use perch_ports::{Delivery, Notification, Notifier, NotifyError};
+use rusqlite::Connection;
+use tokio::time::Instant;
 
-use super::{Done, Notice, Outbox};
-use crate::api::MessageSummary;
-use crate::store::{StoreError, connectors, inbox};
+use super::{Act, Done, Notice, wording};
+use crate::store::marks::{self, Unannounced};
+use crate::store::outbox::{self, Entry};
+use crate::store::{StoreError, connectors, state};
 use crate::{Engine, locked, page};
 
 const ANSWER_WAIT: Duration = Duration::from_secs(10);
+/// After a notification of new messages, the next ones gather for this long.
+const COOL_DOWN: Duration = Duration::from_secs(5);
+/// This many notifications at once become one summary.
+const BURST: usize = 4;
+/// The time zone may change during quiet hours.
+const RECHECK: TimeDelta = TimeDelta::minutes(15);
 const STORAGE_TAG: &str = "storage";
 
+pub(crate) struct Screen {
+    notifier: Arc<dyn Notifier>,
+    memory: Mutex<Memory>,
+}
+
+#[derive(Default)]
+struct Memory {
+    /// Why the last notification could not be shown.
+    problem: Option<String>,
+    storage_problem: Option<String>,
+    storage_told: bool,
+    arrivals_told: Option<Instant>,
+    /// Something was held back, and is owed a digest.
+    held: bool,
+    /// For the tag of each alert on screen that shares a notification, that notification's tag.
+    shared: HashMap<String, String>,
+}
+
 impl Engine {
-    pub(super) async fn notify(&self, tag: &str, notice: &Notice) -> Result<Done, Failure> {
-        let mut notice = notice.clone();
-        if let Some(id) = notice.connector {
-            match self.store.read(move |db| connectors::get(db, id)).await? {
-                Some(connector) if !connector.removed => {
-                    notice.page = page::connector(&connector.name)
+    /// Shows what is due among the entries whose tag begins so, and gives the time to look again.
+    pub(super) async fn notify_due(&self, prefix: &str) -> Result<Option<Time>, StoreError> {
+        let now = self.now();
+        let reading =
+            self.store.read(move |db| Ok((due(db, now)?, outbox::next_due(db, true, now)?)));
+        let (mut entries, mut next) = reading.await?;
+        entries.retain(|entry| entry.tag.starts_with(prefix));
+        let withdrawals: Vec<Entry> =
+            entries.extract_if(.., |entry| entry.act == Act::Withdraw).collect();
+        if !withdrawals.is_empty() {
+            for entry in &withdrawals {
+                self.screen.withdraw(&entry.tag).await;
+            }
+            self.conclude(withdrawals, Ok(Done::Wholly)).await;
+        }
+        if entries.is_empty() {
+            locked(&self.screen.memory).held = false;
+            return Ok(next);
+        }
+
+        let reading = self.store.read(|db| {
+            Ok((state::get(db, state::MUTED_UNTIL)?, state::get(db, state::PREFERENCES)?))
+        });
+        let (muted_until, preferences) = reading.await?;
+        let quiet_until =
+            preferences.quiet_hours.as_ref().and_then(|quiet| quiet.end(self.alarm.clock()));
+        if let Some(until) = muted_until.filter(|until| *until > now).max(quiet_until) {
+            locked(&self.screen.memory).held = true;
+            return Ok(next.into_iter().chain([until, now + RECHECK]).min());
+        }
+        let (was_held, arrivals_told) = {
+            let mut memory = locked(&self.screen.memory);
+            (std::mem::take(&mut memory.held), memory.arrivals_told)
+        };
+        let cooling = arrivals_told
+            .and_then(|told| COOL_DOWN.checked_sub(told.elapsed()))
+            .filter(|left| !left.is_zero());
+        if let Some(left) =
+            cooling.filter(|_| entries.iter().any(|entry| entry.act == Act::Arrivals))
+        {
+            entries.retain(|entry| entry.act != Act::Arrivals);
+            next = next.into_iter().chain([now + left]).min();
+        }
+        for group in groups(entries, was_held) {
+            self.show_together(group, was_held, preferences.hide_text).await?;
+        }
+        Ok(next)
+    }
+
+    async fn show_together(
+        &self,
+        entries: Vec<Entry>,
+        was_held: bool,
+        hide_text: bool,
+    ) -> Result<(), StoreError> {
+        let has_arrivals = entries.iter().any(|entry| entry.act == Act::Arrivals);
+        let arrivals = if has_arrivals {
+            self.store.read(marks::unannounced).await?
+        } else {
+            Unannounced::default()
+        };
+        let notices: Vec<Notice> =
+            entries.iter().filter_map(|entry| entry.act.notice(hide_text)).collect();
+        let tag = match (&entries[..], arrivals.ids.first()) {
+            ([only], None) => only.tag.clone(),
+            _ => format!("together:{}", entries[0].id),
+        };
+        let outcome = match wording::summary(&notices, &arrivals, was_held, hide_text) {
+            Some(notice) => self.screen.show(&tag, notice).await,
+            None => Ok(Done::Wholly),
+        };
+        if outcome.is_ok() {
+            {
+                let mut memory = locked(&self.screen.memory);
+                if entries.len() > 1 && entries.iter().all(is_alert) {
+                    memory
+                        .shared
+                        .extend(entries.iter().map(|entry| (entry.tag.clone(), tag.clone())));
                 }
-                _ => return Ok(Done::Wholly),
+                if !arrivals.ids.is_empty() {
+                    memory.arrivals_told = Some(Instant::now());
+                }
+            }
+            if !arrivals.ids.is_empty() {
+                // If the disk refuses this, `conclude` waits for it, and nothing is told meanwhile.
+                let _ = self
+                    .store
+                    .write_quietly(move |db| marks::mark_announced(db, &arrivals.ids))
+                    .await;
             }
         }
-        let lasting = notice.lasting;
-        let delivery = self.outbox.show(tag, notice).await?;
-        Ok(if lasting && delivery == Delivery::Logged { Done::Logged } else { Done::Wholly })
+        self.conclude(entries, outcome).await;
+        Ok(())
     }
+}
 
-    pub(super) async fn announce(&self, id: i64) -> Result<(), Failure> {
-        let reading =
-            self.store.read(move |db| Ok((connectors::get(db, id)?, inbox::to_announce(db, id)?)));
-        let (Some(connector), (count, latest)) = reading.await? else { return Ok(()) };
-        let Some(newest) = latest.first().map(|message| message.id) else { return Ok(()) };
-        if !connector.removed {
-            self.outbox
-                .show(&format!("message:{newest}"), arrivals(&connector.name, count, &latest))
-                .await?;
+/// The due entries, each leading to its connector under the name that it has now.
+fn due(db: &Connection, now: Time) -> Result<Vec<Entry>, StoreError> {
+    let mut entries = Vec::new();
+    for (id, _) in outbox::due(db, true, now)? {
+        let Some(mut entry) = outbox::get(db, id)? else { continue };
+        if let Act::Notify(Notice { connector: Some(id), page, .. }) = &mut entry.act
+            && let Some(connector) = connectors::get(db, *id)?
+        {
+            *page = page::connector(&connector.name);
         }
-        Ok(self.store.write_quietly(move |db| inbox::mark_announced(db, id, newest)).await?)
+        entries.push(entry);
     }
+    Ok(entries)
 }
 
-fn arrivals(connector: &str, count: u32, latest: &[MessageSummary]) -> Notice {
-    if let [only] = latest {
-        let from = only
-            .sender
-            .iter()
-            .map(String::as_str)
-            .chain([connector])
-            .collect::<Vec<_>>()
-            .join(" · ");
-        let body = format!("{}\n{}", one_line(&from, 80), only.snippet);
-        return Notice::passing(&only.title, body.trim_end().to_owned(), page::message(only.id));
-    }
-    let mut lines: Vec<String> =
-        latest.iter().map(|message| one_line(&message.title, 70)).collect();
-    if count as usize > latest.len() {
-        lines.push(format!("and {} more", count as usize - latest.len()));
-    }
-    Notice::passing(
-        &format!("{connector}: {count} new items"),
-        lines.join("\n"),
-        page::inbox_of(connector),
-    )
+fn is_alert(entry: &Entry) -> bool {
+    matches!(&entry.act, Act::Notify(notice) if notice.title == Notice::SYNC_ERROR)
 }
 
-impl Outbox {
-    async fn show(&self, tag: &str, notice: Notice) -> Result<Delivery, Failure> {
+/// A hold ends in one digest. Otherwise one incident is one alert, and a burst is one summary.
+fn groups(mut entries: Vec<Entry>, was_held: bool) -> Vec<Vec<Entry>> {
+    let mut groups = Vec::new();
+    if !was_held {
+        groups.push(entries.extract_if(.., |entry| is_alert(entry)).collect());
+        let alone = entries
+            .extract_if(.., |entry| matches!(&entry.act, Act::Notify(notice) if notice.lasting));
+        groups.extend(alone.map(|entry| vec![entry]));
+    }
+    if was_held || entries.len() >= BURST {
+        groups.push(entries);
+    } else {
+        groups.extend(entries.into_iter().map(|entry| vec![entry]));
+    }
+    groups.retain(|group| !group.is_empty());
+    groups
+}
+
+impl Screen {
+    pub fn new(notifier: Arc<dyn Notifier>) -> Self {
+        Self { notifier, memory: Mutex::default() }
+    }
+
+    /// Why notifications cannot be shown, and why nothing can be saved.
+    pub fn problems(&self) -> (Option<String>, Option<String>) {
+        let memory = locked(&self.memory);
+        (memory.problem.clone(), memory.storage_problem.clone())
+    }
+
+    async fn show(&self, tag: &str, notice: Notice) -> Result<Done, Failure> {
         let Notice { title, body, page, lasting, .. } = notice;
         let notification = Notification {
             tag: tag.to_owned(),
@@ -80,23 +200,42 @@ impl Outbox {
         };
         let shown = tokio::time::timeout(ANSWER_WAIT, self.notifier.show(notification)).await;
         let shown = shown.unwrap_or_else(|_| Err(NotifyError("the desktop did not answer".into())));
-        *locked(&self.problem) = shown.as_ref().err().map(ToString::to_string);
-        shown.map_err(|error| Failure::internal(error.to_string()))
+        locked(&self.memory).problem = shown.as_ref().err().map(ToString::to_string);
+        match shown.map_err(|error| Failure::internal(error.to_string()))? {
+            Delivery::Shown => Ok(Done::Wholly),
+            Delivery::Logged => Ok(Done::Logged),
+        }
+    }
+
+    /// A shared alert goes when the last of its connectors has recovered.
+    async fn withdraw(&self, tag: &str) {
+        let abandoned = {
+            let shared = &mut locked(&self.memory).shared;
+            shared.remove(tag).filter(|together| !shared.values().any(|other| other == together))
+        };
+        self.notifier.withdraw(abandoned.as_deref().unwrap_or(tag)).await;
     }
 
     /// Tells once that the disk refuses writes, and takes that back when it accepts them again.
     /// This one alert cannot go through the outbox, which is on that disk.
-    pub(crate) async fn report_storage(&self, error: Option<StoreError>) {
-        let error = error.filter(|error| !matches!(error, StoreError::Closed));
-        if std::mem::replace(&mut *locked(&self.storage_reported), error.is_some())
-            == error.is_some()
-        {
-            return;
-        }
-        let Some(error) = error else { return self.notifier.withdraw(STORAGE_TAG).await };
-        let notice = Notice::lasting("Perch Cannot Save", error.to_string(), page::GENERAL.into());
-        if self.show(STORAGE_TAG, notice).await.is_err() {
-            *locked(&self.storage_reported) = false;
+    pub async fn report_storage(&self, error: Option<StoreError>) {
+        let problem = error
+            .filter(|error| !matches!(error, StoreError::Closed))
+            .map(|error| error.to_string());
+        let was_told = {
+            let mut memory = locked(&self.memory);
+            memory.storage_problem.clone_from(&problem);
+            std::mem::replace(&mut memory.storage_told, problem.is_some())
+        };
+        match problem {
+            Some(problem) if !was_told => {
+                let notice = Notice::lasting("Perch Cannot Save", problem, page::GENERAL.into());
+                if self.show(STORAGE_TAG, notice).await.is_err() {
+                    locked(&self.memory).storage_told = false;
+                }
+            }
+            None if was_told => self.notifier.withdraw(STORAGE_TAG).await,
+            _ => {}
         }
     }
 }

@@ -17,9 +17,17 @@ use crate::{ApiError, Engine, page, step};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
 
+pub(crate) struct Letter<'a> {
+    pub headers: Vec<(String, String)>,
+    pub body: &'a str,
+    /// The same on every attempt, so that the receiver can drop a repeat.
+    pub key: &'a str,
+    pub timeout: Duration,
+}
+
 impl Endpoint {
     /// The keys of its entries in the keyring.
-    pub fn keyring_keys(&self) -> impl Iterator<Item = &'static str> {
+    pub(crate) fn keyring_keys(&self) -> impl Iterator<Item = &'static str> {
         let url = self.url.is_none().then_some("url");
         url.into_iter().chain((self.secret == Some(SecretPlace::Keyring)).then_some("secret"))
     }
@@ -69,7 +77,12 @@ impl Engine {
         })
     }
 
-    pub(super) async fn post(&self, Post { to, body, key, .. }: &Post) -> Result<(), Failure> {
+    pub(super) async fn call_back(&self, Post { to, body, key, .. }: &Post) -> Result<(), Failure> {
+        let headers = vec![("content-type".into(), "application/json".into())];
+        self.post(to, Letter { headers, body, key, timeout: TIMEOUT }).await
+    }
+
+    pub(crate) async fn post(&self, to: &Endpoint, letter: Letter<'_>) -> Result<(), Failure> {
         let mut scrubber = Scrubber::default();
         let address = match &to.url {
             Some(url) => Secret::new(url),
@@ -85,10 +98,13 @@ impl Engine {
             credential =
                 Some(Credential::header(&url, &to.header, &Secret::new(secret.expose().trim()))?);
         }
-        let cx = Context::new(self.http.clone());
-        let sending = step::bounded(&cx, TIMEOUT, |cx| async move {
-            let request = cx.http.post(url).header("content-type", "application/json");
-            let request = request.header("idempotency-key", key).body(body.as_str());
+        let cx = Context::new(self.network().await?);
+        let sending = step::bounded(&cx, letter.timeout, |cx| async move {
+            let request = cx.http.post(url).header("idempotency-key", letter.key).body(letter.body);
+            let request = letter
+                .headers
+                .iter()
+                .fold(request, |request, (name, value)| request.header(name, value));
             let request = credential.iter().fold(request, |request, one| request.credential(one));
             accepted(&request.send().await?)
         });

@@ -27,10 +27,18 @@ impl<T: DeserializeOwned> FromSql for Json<T> {
 /// An enum without data, as its serialised name.
 pub struct Word<T>(pub T);
 
+impl<T: Serialize> Word<T> {
+    pub fn text(&self) -> String {
+        serde_json::to_value(&self.0)
+            .ok()
+            .and_then(|word| word.as_str().map(str::to_owned))
+            .unwrap_or_default()
+    }
+}
+
 impl<T: Serialize> ToSql for Word<T> {
     fn to_sql(&self, column: Assign<'_>) -> rusqlite::Result<()> {
-        let word = serde_json::to_value(&self.0).map_err(unwritable)?;
-        word.as_str().to_sql(column)
+        self.text().to_sql(column)
     }
 }
 

@@ -5,7 +5,8 @@ use rusqlite::{Connection, Row};
 use serde_json::Value;
 
 use super::Result;
-use super::columns::{Columns, Json, Millis, Sql};
+use super::columns::{Columns, Json, Millis, Sql, Word};
+use crate::api::Noise;
 use crate::health::Health;
 use crate::settings::Settings;
 
@@ -20,6 +21,7 @@ pub struct Connector {
     pub paused: bool,
     pub removed: bool,
     pub acknowledged: bool,
+    pub noise: Noise,
     pub health: Health,
 }
 
@@ -35,6 +37,7 @@ fn read(row: &Row<'_>) -> rusqlite::Result<Connector> {
         paused: row.get("paused")?,
         removed: row.get("removed")?,
         acknowledged: row.get("acknowledged")?,
+        noise: row.word("noise")?.unwrap_or_default(),
         health: row.json("health")?,
     })
 }
@@ -76,6 +79,10 @@ pub fn update(db: &Connection, id: i64, name: &str, settings: &Settings) -> Resu
 
 pub fn set_paused(db: &Connection, id: i64, paused: bool) -> Result<()> {
     db.run("UPDATE connectors SET paused = ? WHERE id = ?", (paused, id)).map(drop)
+}
+
+pub fn set_noise(db: &Connection, id: i64, noise: Noise) -> Result<()> {
+    db.run("UPDATE connectors SET noise = ? WHERE id = ?", (Word(noise), id)).map(drop)
 }
 
 pub fn set_removed(db: &Connection, id: i64, removed: bool) -> Result<()> {
@@ -122,9 +129,19 @@ pub fn set_cursor(db: &Connection, id: i64, cursor: &Value) -> Result<()> {
     db.run(sql, (id, Json(cursor))).map(drop)
 }
 
-/// Whether its first sync is over.
-pub fn is_primed(db: &Connection, id: i64) -> Result<bool> {
-    db.value("SELECT primed FROM connectors WHERE id = ?", [id])
+/// Whether its first sync is over, and how loud it may be. Both change while its loop runs.
+pub fn manner(db: &Connection, id: i64) -> Result<(bool, Noise)> {
+    let sql = "SELECT primed, noise FROM connectors WHERE id = ?";
+    Ok(db
+        .first(sql, [id], |row| Ok((row.get(0)?, row.get::<_, Word<_>>(1)?.0)))?
+        .unwrap_or_default())
+}
+
+/// Whether another connector is one failure from its alert, with that attempt due by `soon`.
+pub fn another_is_on_the_brink(db: &Connection, id: i64, soon: Time) -> Result<bool> {
+    let sql = "SELECT EXISTS (SELECT 1 FROM connectors WHERE id != ? AND health ->> 'failures' = ?
+               AND unixepoch(health ->> 'nextPoll') <= ?)";
+    db.value(sql, (id, crate::health::ALERT_AT - 1, soon.timestamp()))
 }
 
 pub fn set_primed(db: &Connection, id: i64) -> Result<()> {

@@ -2,24 +2,33 @@
 
 use perch_connector::{Event, Time};
 use rusqlite::Connection;
-use serde_json::Value;
+use serde_json::json;
 
 use super::columns::{Columns, Json, Millis, Sql};
 use super::{Result, inbox};
-use crate::api::StoredEvent;
+use crate::api::{StoredEvent, StoredMessage};
 
 pub const RECEIVED: &str = "message.received";
 const INSERT: &str =
     "INSERT INTO events (connector, type, at, message, payload) VALUES (?, ?, ?, ?, ?)";
 
+pub struct Logged {
+    pub id: i64,
+    pub event: StoredEvent,
+    /// The message that it came with.
+    pub message: Option<StoredMessage>,
+}
+
+/// Gives its id.
 pub fn insert(
     db: &Connection,
     connector: Option<i64>,
     event: &Event,
     message: Option<i64>,
     at: Time,
-) -> Result<()> {
-    db.run(INSERT, (connector, &event.kind, Millis(at), message, Json(&event.payload))).map(drop)
+) -> Result<i64> {
+    db.run(INSERT, (connector, &event.kind, Millis(at), message, Json(&event.payload)))?;
+    Ok(db.last_insert_rowid())
 }
 
 /// Its payload is the message, which is not stored a second time.
@@ -28,29 +37,44 @@ pub fn insert_received(
     connector: Option<i64>,
     message: i64,
     at: Time,
-) -> Result<()> {
-    db.run(INSERT, (connector, RECEIVED, Millis(at), message, None::<&str>)).map(drop)
+) -> Result<i64> {
+    db.run(INSERT, (connector, RECEIVED, Millis(at), message, None::<&str>))?;
+    Ok(db.last_insert_rowid())
 }
 
-pub fn after(db: &Connection, id: i64, limit: u32) -> Result<Vec<(i64, StoredEvent)>> {
-    let sql = "SELECT e.*, c.name, e.payload IS NULL AS is_message
-               FROM events e LEFT JOIN connectors c ON c.id = e.connector
-               WHERE e.id > ? AND c.removed IS NOT 1 ORDER BY e.id LIMIT ?";
-    let rows = db.rows(sql, (id, limit), |row| {
-        let event = StoredEvent {
-            kind: row.get("type")?,
-            payload: row.json("payload")?,
-            connector: row.get("name")?,
-            timestamp: row.time("at")?,
-        };
-        let is_message: bool = row.get("is_message")?;
-        Ok((row.get("id")?, event, row.get::<_, Option<i64>>("message")?.filter(|_| is_message)))
+/// Oldest first.
+pub fn after(db: &Connection, id: i64, limit: u32) -> Result<Vec<Logged>> {
+    list(db, "e.id > ? ORDER BY e.id", id, limit)
+}
+
+/// Newest first.
+pub fn latest(db: &Connection, limit: u32) -> Result<Vec<Logged>> {
+    list(db, "e.id > ? ORDER BY e.id DESC", 0, limit)
+}
+
+/// The types of recent events, most frequent first.
+pub fn types(db: &Connection) -> Result<Vec<String>> {
+    let sql = "SELECT type FROM (SELECT type FROM events ORDER BY id DESC LIMIT 5000) GROUP BY 1 ORDER BY count(*) DESC, 1";
+    db.rows(sql, [], |row| row.get(0))
+}
+
+fn list(db: &Connection, which: &str, id: i64, limit: u32) -> Result<Vec<Logged>> {
+    let sql = format!(
+        "SELECT e.*, c.name, e.payload IS NULL AS is_message FROM events e LEFT JOIN connectors c ON c.id = e.connector
+         WHERE c.removed IS NOT 1 AND {which} LIMIT ?"
+    );
+    let rows = db.rows(&sql, (id, limit), |row| {
+        let (kind, payload, connector) = (row.get("type")?, row.json("payload")?, row.get("name")?);
+        let event = StoredEvent { kind, payload, connector, timestamp: row.time("at")? };
+        Ok((row.get("id")?, event, row.get("message")?, row.get("is_message")?))
     })?;
-    let with_payload = |(id, mut event, message): (i64, StoredEvent, Option<i64>)| {
-        if let Some(message) = message {
-            event.payload = serde_json::to_value(inbox::get(db, message)?).unwrap_or(Value::Null);
-        }
-        Ok((id, event))
-    };
-    rows.into_iter().map(with_payload).collect()
+    let with_message =
+        |(id, mut event, message, is_message): (i64, StoredEvent, Option<i64>, bool)| {
+            let message = message.map(|message| inbox::get(db, message)).transpose()?.flatten();
+            if is_message {
+                event.payload = json!(message);
+            }
+            Ok(Logged { id, event, message })
+        };
+    rows.into_iter().map(with_message).collect()
 }

@@ -1,4 +1,4 @@
-//! Reading messages, and marking them.
+//! Finding and counting messages.
 
 use std::collections::HashMap;
 
@@ -6,17 +6,25 @@ use perch_connector::Sender;
 use rusqlite::types::Value as Bound;
 use rusqlite::{Connection, Row, params_from_iter};
 
-use super::columns::{Columns, Json, Sql};
+use super::columns::{Columns, Json, Sql, Word};
 use super::{Result, search};
-use crate::api::{MessageFilter, MessageSummary, Page, Position, StoredMessage};
+use crate::api::{
+    ChannelCount, Facets, MessageFilter, MessageSummary, Page, Place, Position, StoredMessage,
+};
 
 const FROM: &str = "FROM messages m LEFT JOIN connectors c ON c.id = m.connector";
 const SUMMARY: &str =
-    "m.id, c.name, m.channel, m.title, m.snippet, m.sender, m.url, m.timestamp, m.read, m.position";
-const WHOLE: &str = "m.*, c.name";
+    "SELECT m.id, c.name, m.channel, m.title, m.snippet, m.sender, m.url, m.timestamp, m.read,
+    m.starred, m.archived, m.snoozed, m.classification, typeof(m.attachments) != 'null' AS attached,
+    (SELECT json_array(count(*), count(*) - total(t.read)) FROM messages t
+     WHERE t.thread = m.thread AND t.connector IS m.connector) AS thread";
+/// With fewer matches than this, a search sorts them. With more, it walks the inbox in order and
+/// soon has a page.
+const FEW: usize = 2000;
 
 fn summary(row: &Row<'_>) -> rusqlite::Result<MessageSummary> {
     let sender: Option<Sender> = row.json("sender")?;
+    let ((size, unread), read): ((u32, f64), bool) = (row.json("thread")?, row.get("read")?);
     Ok(MessageSummary {
         id: row.get("id")?,
         connector: row.get("name")?,
@@ -26,7 +34,14 @@ fn summary(row: &Row<'_>) -> rusqlite::Result<MessageSummary> {
         sender: sender.map(|sender| if sender.name.is_empty() { sender.id } else { sender.name }),
         url: row.get("url")?,
         timestamp: row.time("timestamp")?,
-        read: row.get("read")?,
+        read,
+        starred: row.get("starred")?,
+        archived: row.get("archived")?,
+        snoozed_until: row.maybe_time("snoozed")?,
+        classification: row.word("classification")?,
+        has_attachments: row.get("attached")?,
+        thread_size: size.max(1),
+        thread_unread: (unread as u32).max((!read).into()),
     })
 }
 
@@ -46,114 +61,182 @@ fn whole(row: &Row<'_>) -> rusqlite::Result<StoredMessage> {
         timestamp: row.time("timestamp")?,
         attachments: row.json::<Option<_>>("attachments")?.unwrap_or_default(),
         read: row.get("read")?,
+        starred: row.get("starred")?,
+        archived: row.get("archived")?,
+        snoozed_until: row.maybe_time("snoozed")?,
     })
 }
 
-/// A `WHERE` clause and its parameters.
-struct Conditions(String, Vec<Bound>);
+pub fn get(db: &Connection, id: i64) -> Result<Option<StoredMessage>> {
+    db.first(
+        &format!("SELECT m.*, c.name {FROM} WHERE m.id = ? AND c.removed IS NOT 1"),
+        [id],
+        whole,
+    )
+}
+
+pub fn get_summary(db: &Connection, id: i64) -> Result<Option<MessageSummary>> {
+    db.first(&format!("{SUMMARY} {FROM} WHERE m.id = ?"), [id], summary)
+}
+
+/// Conditions on the columns of `messages`, unqualified so that they apply to whichever is nearest.
+#[derive(Default)]
+struct Conditions {
+    sql: Vec<String>,
+    values: Vec<Bound>,
+}
 
 impl Conditions {
     fn of(filter: &MessageFilter) -> Self {
-        let mut all = Self("WHERE c.removed IS NOT 1".into(), Vec::new());
+        let mut all = Self::default();
+        all.and("coalesce(connector, 0) NOT IN (SELECT id FROM connectors WHERE removed)", []);
+        match filter.place {
+            Some(Place::Inbox) => all.and("NOT archived AND snoozed IS NULL", []),
+            Some(Place::Archive) => all.and("archived", []),
+            Some(Place::Snoozed) => all.and("snoozed NOT NULL", []),
+            None => {}
+        }
         if let Some(name) = &filter.connector {
-            let sql = "m.connector = (SELECT id FROM connectors WHERE name = ? AND NOT removed)";
-            all.and(sql, [name.clone().into()]);
+            all.and(
+                "connector = (SELECT id FROM connectors WHERE name = # AND NOT removed)",
+                [name.trim().to_owned().into()],
+            );
+        }
+        if let Some(channel) = &filter.channel {
+            all.and("channel = #", [channel.clone().into()]);
+        }
+        if let Some(classification) = filter.classification {
+            all.and("classification = #", [Word(classification).text().into()]);
         }
         if let Some(unread) = filter.unread {
-            all.and(if unread { "NOT m.read" } else { "m.read" }, []);
+            all.and(if unread { "NOT read" } else { "read" }, []);
         }
-        if let Some(typed) = filter.search.as_deref().filter(|typed| !typed.trim().is_empty()) {
-            all.and("m.id IN (SELECT rowid FROM search(?))", [search::query(typed).into()]);
+        if let Some(starred) = filter.starred {
+            all.and(if starred { "starred" } else { "NOT starred" }, []);
+        }
+        if let Some(id) = filter.thread_of {
+            all.and(&format!("id IN ({})", THREADS.replace("?1", "#")), [format!("[{id}]").into()]);
         }
         all
     }
 
+    /// Each `#` takes the next value. They are numbered, so that the clause can occur twice.
     fn and(&mut self, sql: &str, values: impl IntoIterator<Item = Bound>) {
-        self.0 = format!("{} AND {sql}", self.0);
-        self.1.extend(values);
+        let mut sql = sql.to_owned();
+        for value in values {
+            self.values.push(value);
+            sql = sql.replacen('#', &format!("?{}", self.values.len()), 1);
+        }
+        self.sql.push(sql);
+    }
+
+    fn clause(&self) -> String {
+        self.sql.join(" AND ")
     }
 }
 
-pub fn summaries(
-    db: &Connection,
-    filter: &MessageFilter,
-    after: Option<Position>,
-    limit: u32,
-) -> Result<Page<MessageSummary>> {
-    page(db, SUMMARY, summary, filter, after, limit)
+/// The ids in the JSON array `?1`, and those of the rest of their threads.
+const THREADS: &str =
+    "SELECT coalesce(t.id, s.id) FROM json_each(?1) j JOIN messages s ON s.id = j.value
+    LEFT JOIN messages t ON t.thread = s.thread AND t.connector IS s.connector";
+
+pub fn with_threads(db: &Connection, ids: &[i64]) -> Result<Vec<i64>> {
+    db.rows(&format!("{THREADS} GROUP BY 1"), [Json(ids)], |row| row.get(0))
 }
 
-pub fn wholes(
+/// The places of up to `limit` matches, newest first. It reads indexes only.
+pub fn find(
     db: &Connection,
     filter: &MessageFilter,
     after: Option<Position>,
-    limit: u32,
-) -> Result<Page<StoredMessage>> {
-    page(db, WHOLE, whole, filter, after, limit)
-}
-
-fn page<T>(
-    db: &Connection,
-    columns: &str,
-    read: fn(&Row<'_>) -> rusqlite::Result<T>,
-    filter: &MessageFilter,
-    after: Option<Position>,
-    limit: u32,
-) -> Result<Page<T>> {
+    limit: usize,
+) -> Result<Vec<Position>> {
     let mut conditions = Conditions::of(filter);
-    if let Some(Position(position, id)) = after {
-        conditions.and("(m.position, m.id) < (?, ?)", [position.into(), id.into()]);
+    let typed = filter.search.as_deref().filter(|typed| !typed.trim().is_empty());
+    let found = typed.map(|typed| search::matches(db, typed)).transpose()?;
+    match &found {
+        Some(ids) if ids.len() < FEW => {
+            conditions.and(
+                "id IN (SELECT value FROM json_each(#))",
+                [serde_json::json!(ids).to_string().into()],
+            );
+        }
+        None if filter.threads == Some(true) => {
+            let later = format!(
+                "(thread IS NULL OR NOT EXISTS (SELECT 1 FROM messages INDEXED BY messages_by_thread
+                  WHERE thread = m.thread AND connector IS m.connector AND (position, id) > (m.position, m.id) AND {}))",
+                conditions.clause()
+            );
+            conditions.and(&later, []);
+        }
+        _ => {}
     }
-    let Conditions(conditions, mut values) = conditions;
-    let limit = limit.max(1) as usize;
-    values.push((limit as i64 + 1).into());
-    let sql =
-        format!("SELECT {columns} {FROM} {conditions} ORDER BY m.position DESC, m.id DESC LIMIT ?");
-    let mut rows = db.rows(&sql, params_from_iter(values), |row| {
-        Ok((Position(row.get("position")?, row.get("id")?), read(row)?))
+    if let Some(Position(position, id)) = after {
+        conditions.and("(position, id) < (#, #)", [position.into(), id.into()]);
+    }
+    let by_id = filter.thread_of.is_some() || found.as_ref().is_some_and(|ids| ids.len() < FEW);
+    let index = if by_id { "NOT INDEXED" } else { "INDEXED BY messages_in_order" };
+    let sql = format!(
+        "SELECT position, id FROM messages m {index} WHERE {} ORDER BY position DESC, id DESC",
+        conditions.clause()
+    );
+    let mut statement = db.prepare_cached(&sql)?;
+    let rows = statement.query_map(params_from_iter(conditions.values), |row| {
+        Ok(Position(row.get(0)?, row.get(1)?))
     })?;
-    let next = (rows.len() > limit).then(|| rows[limit - 1].0);
-    rows.truncate(limit);
-    Ok(Page { items: rows.into_iter().map(|(_, item)| item).collect(), next })
+    let is_found = |id: &i64| found.as_ref().is_none_or(|ids| ids.binary_search(id).is_ok());
+    let rows = rows.filter(|row| row.as_ref().map_or(true, |Position(_, id)| is_found(id)));
+    Ok(rows.take(limit).collect::<rusqlite::Result<_>>()?)
 }
 
-pub fn get(db: &Connection, id: i64) -> Result<Option<StoredMessage>> {
-    db.first(&format!("SELECT {WHOLE} {FROM} WHERE m.id = ? AND c.removed IS NOT 1"), [id], whole)
-}
-
-pub fn ids(db: &Connection, filter: &MessageFilter) -> Result<Vec<i64>> {
-    let Conditions(conditions, values) = Conditions::of(filter);
-    db.rows(&format!("SELECT m.id {FROM} {conditions}"), params_from_iter(values), |row| row.get(0))
-}
-
-/// What has been read needs no notification any more.
-pub fn mark_read(db: &Connection, ids: &[i64], read: bool) -> Result<()> {
-    let sql =
-        "UPDATE messages SET read = ?, announce = 0 WHERE id IN (SELECT value FROM json_each(?))";
-    db.run(sql, (read, Json(ids))).map(drop)
+/// `read` is [`get`] or [`get_summary`].
+pub fn page<T>(
+    db: &Connection,
+    filter: &MessageFilter,
+    after: Option<Position>,
+    limit: u32,
+    read: fn(&Connection, i64) -> Result<Option<T>>,
+) -> Result<Page<T>> {
+    let limit = limit.max(1) as usize;
+    let found = find(db, filter, after, limit.saturating_add(1))?;
+    let items = found.iter().take(limit).filter_map(|Position(_, id)| read(db, *id).transpose());
+    Ok(Page {
+        items: items.collect::<Result<_>>()?,
+        next: (found.len() > limit).then(|| found[limit - 1]),
+    })
 }
 
 /// By connector. `None` counts the messages that belong to none.
 pub fn unread_counts(db: &Connection) -> Result<HashMap<Option<i64>, u32>> {
-    let sql = "SELECT connector, count(*) FROM messages WHERE NOT read GROUP BY connector";
+    let sql = "SELECT nullif(connector, 0), sum(unread) FROM tallies GROUP BY connector";
     Ok(db.rows(sql, [], |row| Ok((row.get(0)?, row.get(1)?)))?.into_iter().collect())
 }
 
-/// How many of a connector's messages are still to be announced, and the latest few.
-pub fn to_announce(db: &Connection, connector: i64) -> Result<(u32, Vec<MessageSummary>)> {
-    let count =
-        db.value("SELECT count(*) FROM messages WHERE connector = ? AND announce", [connector])?;
-    let sql = format!(
-        "SELECT {SUMMARY} {FROM} WHERE m.connector = ? AND m.announce ORDER BY m.id DESC LIMIT 3"
-    );
-    Ok((count, db.rows(&sql, [connector], summary)?))
-}
-
-pub fn mark_announced(db: &Connection, connector: i64, through: i64) -> Result<()> {
-    let sql = "UPDATE messages SET announce = 0 WHERE connector = ? AND announce AND id <= ?";
-    db.run(sql, (connector, through)).map(drop)
-}
-
 pub fn unread_count(db: &Connection, connector: i64) -> Result<u32> {
-    db.value("SELECT count(*) FROM messages WHERE connector = ? AND NOT read", [connector])
+    db.value("SELECT coalesce(sum(unread), 0) FROM tallies WHERE connector = ?", [connector])
+}
+
+pub fn facets(db: &Connection) -> Result<Facets> {
+    let channels = "SELECT c.name, t.channel, sum(t.unread) FROM tallies t JOIN connectors c ON c.id = t.connector
+                    WHERE NOT c.removed AND t.total > 0 GROUP BY c.id, t.channel ORDER BY c.name COLLATE NOCASE, t.channel";
+    let classifications = "SELECT classification, sum(unread) FROM tallies WHERE classification != '' AND unread > 0
+                           AND connector NOT IN (SELECT id FROM connectors WHERE removed) GROUP BY 1";
+    let count = |condition: &str| {
+        db.value(
+            &format!(
+                "SELECT count(*) FROM messages WHERE {condition} AND {}",
+                Conditions::of(&MessageFilter::default()).clause()
+            ),
+            [],
+        )
+    };
+    Ok(Facets {
+        channels: db.rows(channels, [], |row| {
+            Ok(ChannelCount { connector: row.get(0)?, channel: row.get(1)?, unread: row.get(2)? })
+        })?,
+        classifications: db
+            .rows(classifications, [], |row| Ok((row.get::<_, Word<_>>(0)?.0, row.get(1)?)))?,
+        starred: count("starred")?,
+        snoozed: count("snoozed NOT NULL")?,
+    })
 }

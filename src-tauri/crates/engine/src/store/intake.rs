@@ -2,12 +2,14 @@
 
 use chrono::TimeDelta;
 use perch_connector::text::one_line;
-use perch_connector::{Item, Message, Time, Values};
+use perch_connector::{Classification, Event, Item, Message, Time, Values};
 use rusqlite::{Connection, params};
 
 use super::columns::{Json, Millis, Sql, Word};
 use super::{Result, connectors, events, outbox};
-use crate::outbox::Act;
+use crate::api::Noise;
+use crate::outbox::{ARRIVALS, Act};
+use crate::rules::Book;
 
 /// While a sync goes on, its messages wait this long to share one notification.
 pub const GATHER: TimeDelta = TimeDelta::seconds(10);
@@ -24,11 +26,14 @@ pub struct Intake<'a> {
     /// The first sync announces nothing.
     first_sync: bool,
     announces: bool,
+    noise: Noise,
+    rules: Book,
 }
 
 impl<'a> Intake<'a> {
     pub fn new(db: &'a Connection, connector: &connectors::Connector, now: Time) -> Result<Self> {
-        let first_sync = !connectors::is_primed(db, connector.id)?;
+        let (primed, noise) = connectors::manner(db, connector.id)?;
+        let (first_sync, rules) = (!primed, Book::open(db)?);
         Ok(Self {
             db,
             connector: connector.id,
@@ -36,6 +41,8 @@ impl<'a> Intake<'a> {
             now,
             first_sync,
             announces: false,
+            noise,
+            rules,
         })
     }
 
@@ -46,37 +53,38 @@ impl<'a> Intake<'a> {
     }
 
     /// Says whether the item is new. A duplicate leaves no trace.
-    pub fn take(&mut self, Item { message, events, backlog }: Item) -> Result<bool> {
+    pub fn take(&mut self, Item { message, events, backlog, mirrored }: Item) -> Result<bool> {
         if !self.remember(&message.source)? {
             return Ok(false);
         }
         let backfilled = self.first_sync && message.timestamp.is_some_and(|at| at < self.added);
-        let read = backlog || backfilled;
-        let announce = !read && !self.first_sync;
-        let connector = Some(self.connector);
-        let id = insert(self.db, connector, message, Arrival { at: self.now, read, announce })?;
-        for event in &events {
-            events::insert(self.db, connector, event, Some(id), self.now)?;
-        }
+        let read = backlog || backfilled || self.noise == Noise::Mute;
+        let is_spam = message.classification == Some(Classification::Spam);
+        let announce = !read && !self.first_sync && !is_spam && self.noise == Noise::Notify;
+        let arrival = Arrival { at: self.now, read, announce, mirrored };
+        let first_event = insert(self.db, Some(self.connector), message, &events, arrival)?;
+        self.rules.apply(self.db, first_event, backlog || self.first_sync)?;
         self.announces |= announce;
         Ok(true)
     }
 
+    /// Stores an event that comes on its own. With `follows`, it is about the connector's last message.
+    pub fn raise(&self, event: &Event, follows: bool) -> Result<()> {
+        let last = "SELECT max(id) FROM messages WHERE connector = ?";
+        let message = if follows { self.db.value(last, [self.connector])? } else { None };
+        let id = events::insert(self.db, Some(self.connector), event, message, self.now)?;
+        self.rules.apply(self.db, id, self.first_sync)
+    }
+
     /// Queues one notification for all that is still to be announced.
     pub fn announce_within(self, wait: TimeDelta) -> Result<()> {
-        let tag = format!("arrivals:{}", self.connector);
         let due = self.now + wait;
         if !self.announces {
-            return outbox::hasten(self.db, &tag, due);
+            return outbox::hasten(self.db, ARRIVALS, due);
         }
         // A stream that never pauses must not put its notification off for ever.
-        let earlier = outbox::due_of(self.db, &tag)?.filter(|earlier| *earlier > self.now);
-        outbox::put(
-            self.db,
-            &tag,
-            &Act::Arrivals { connector: self.connector },
-            earlier.unwrap_or(due).min(due),
-        )
+        let earlier = outbox::due_of(self.db, ARRIVALS)?.filter(|earlier| *earlier > self.now);
+        outbox::put(self.db, ARRIVALS, &Act::Arrivals, earlier.unwrap_or(due).min(due))
     }
 }
 
@@ -84,17 +92,20 @@ pub struct Arrival {
     pub at: Time,
     pub read: bool,
     pub announce: bool,
+    pub mirrored: bool,
 }
 
-/// Stores a message that has passed dedup, with its `message.received` event.
+/// Stores a message that has passed dedup, with `message.received` and its other events. Gives the
+/// id of the first event.
 pub fn insert(
     db: &Connection,
     connector: Option<i64>,
     mut message: Message,
+    events: &[Event],
     arrival: Arrival,
 ) -> Result<i64> {
     apply_limits(&mut message);
-    let Arrival { at, read, announce } = arrival;
+    let Arrival { at, read, announce, mirrored } = arrival;
     // Outside the years that RFC 3339 can write, a date is an error.
     let plausible = |time: &Time| (0..=9999).contains(&chrono::Datelike::year(time));
     let timestamp = message.timestamp.filter(plausible).unwrap_or(at);
@@ -105,14 +116,13 @@ pub fn insert(
     let snippet = one_line(body.strip_prefix(&title).unwrap_or(body), 160);
     let in_metadata = || message.metadata.as_ref()?.get("url")?.as_str();
     db.run(
-        "INSERT INTO messages (connector, read, announce, received, timestamp, position, channel,
+        "INSERT INTO messages (connector, read, announce, mirrored, received, timestamp, position, channel,
              thread, classification, title, snippet, url, sender, source, metadata, content, attachments)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         params![
             connector,
             read,
-            announce,
-            Millis(at),
+            announce, mirrored, Millis(at),
             Millis(timestamp),
             Millis(timestamp.min(at)),
             message.channel,
@@ -129,8 +139,11 @@ pub fn insert(
         ],
     )?;
     let id = db.last_insert_rowid();
-    events::insert_received(db, connector, id, at)?;
-    Ok(id)
+    let first = events::insert_received(db, connector, id, at)?;
+    for event in events {
+        events::insert(db, connector, event, Some(id), at)?;
+    }
+    Ok(first)
 }
 
 fn apply_limits(message: &mut Message) {

@@ -8,8 +8,11 @@ pub mod history;
 pub mod inbox;
 pub mod intake;
 pub mod kept;
+pub mod marks;
 mod migrate;
 pub mod outbox;
+pub mod retention;
+pub mod rules;
 pub mod runs;
 pub mod search;
 pub mod state;
@@ -17,6 +20,7 @@ pub mod watches;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use rusqlite::{Connection, TransactionBehavior};
 use tokio::sync::{Mutex, watch};
@@ -31,18 +35,37 @@ pub struct Store {
     writer: Shared,
     reader: Shared,
     changed: watch::Sender<()>,
+    outbox: Arc<OutboxSignal>,
+}
+
+/// Most commits leave the outbox alone, and need not wake it.
+#[derive(Default)]
+struct OutboxSignal {
+    touched: AtomicBool,
+    changed: watch::Sender<()>,
 }
 
 impl Store {
     pub async fn open(path: PathBuf) -> Result<Self> {
+        let outbox = Arc::<OutboxSignal>::default();
+        let signal = outbox.clone();
         let opening = tokio::task::spawn_blocking(move || {
             let mut writer = connect(&path)?;
             migrate::upgrade(&mut writer, &path, migrate::MIGRATIONS)?;
+            writer.update_hook(Some(move |_, _: &str, table: &str, _| {
+                // A mute and quiet hours are in `state`.
+                signal.touched.fetch_or(matches!(table, "outbox" | "state"), Ordering::Relaxed);
+            }))?;
             Ok::<_, StoreError>((writer, connect(&path)?))
         });
         let (writer, reader) = opening.await.map_err(|_| StoreError::Closed)??;
         let share = |connection| Arc::new(Mutex::new(Some(connection)));
-        Ok(Self { writer: share(writer), reader: share(reader), changed: watch::Sender::new(()) })
+        Ok(Self {
+            writer: share(writer),
+            reader: share(reader),
+            changed: watch::Sender::new(()),
+            outbox,
+        })
     }
 
     pub async fn close(&self) {
@@ -52,6 +75,14 @@ impl Store {
 
     pub fn changes(&self) -> watch::Receiver<()> {
         self.changed.subscribe()
+    }
+
+    pub fn outbox_changes(&self) -> watch::Receiver<()> {
+        self.outbox.changed.subscribe()
+    }
+
+    pub fn touch_outbox(&self) {
+        self.outbox.changed.send_replace(());
     }
 
     /// Signals a change that is not in the database, such as a sync's progress.
@@ -73,11 +104,19 @@ impl Store {
         &self,
         change: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let changed = self.changed.clone();
-        on(&self.writer, move |db| commit(db, change).inspect(|_| changed.send_replace(()))).await
+        let (changed, outbox) = (self.changed.clone(), self.outbox.clone());
+        on(&self.writer, move |db| {
+            let value = commit(db, change)?;
+            changed.send_replace(());
+            if outbox.touched.swap(false, Ordering::Relaxed) {
+                outbox.changed.send_replace(());
+            }
+            Ok(value)
+        })
+        .await
     }
 
-    /// For what no view shows.
+    /// For what no view shows and the outbox need not know.
     pub async fn write_quietly<T: Send + 'static>(
         &self,
         change: impl FnOnce(&Connection) -> Result<T> + Send + 'static,

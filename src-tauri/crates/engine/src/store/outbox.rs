@@ -17,14 +17,20 @@ pub struct Entry {
 
 /// Takes the place of any entry with this tag.
 pub fn put(db: &Connection, tag: &str, act: &Act, due: Time) -> Result<()> {
-    db.run("REPLACE INTO outbox (tag, due, act) VALUES (?, ?, ?)", (tag, Millis(due), Json(act)))
-        .map(drop)
+    let sql = "REPLACE INTO outbox (tag, screen, due, act) VALUES (?, ?, ?, ?)";
+    db.run(sql, (tag, act.is_for_the_screen(), Millis(due), Json(act))).map(drop)
 }
 
 /// Brings an entry forward, unless it is backing off.
 pub fn hasten(db: &Connection, tag: &str, due: Time) -> Result<()> {
     let sql = "UPDATE outbox SET due = ?2 WHERE tag = ?1 AND due > ?2 AND attempts = 0";
     db.run(sql, (tag, Millis(due))).map(drop)
+}
+
+/// Moves the entries whose tag begins so, and that are due within `span`, to `due`.
+pub fn gather(db: &Connection, prefix: &str, span: (Time, Time), due: Time) -> Result<()> {
+    let sql = "UPDATE outbox SET due = ? WHERE screen AND instr(tag, ?) = 1 AND due > ? AND due <= ? AND attempts = 0";
+    db.run(sql, (Millis(due), prefix, Millis(span.0), Millis(span.1))).map(drop)
 }
 
 pub fn cancel(db: &Connection, tag: &str) -> Result<()> {
@@ -35,28 +41,30 @@ pub fn cancel_all(db: &Connection, prefix: &str) -> Result<()> {
     db.run("DELETE FROM outbox WHERE instr(tag, ?) = 1", [prefix]).map(drop)
 }
 
-pub fn due(db: &Connection, now: Time) -> Result<Vec<Entry>> {
-    db.rows(
-        "SELECT * FROM outbox WHERE due <= ? AND NOT parked ORDER BY id",
-        [Millis(now)],
-        |row| {
-            let (id, tag, attempts) = (row.get("id")?, row.get("tag")?, row.get("attempts")?);
-            Ok(Entry { id, tag, attempts, act: row.json("act")? })
-        },
-    )
+/// The ids and tags of the due entries, either those for the screen or the others, oldest first.
+pub fn due(db: &Connection, screen: bool, now: Time) -> Result<Vec<(i64, String)>> {
+    let sql = "SELECT id, tag FROM outbox WHERE screen = ? AND due <= ? AND NOT parked ORDER BY id";
+    db.rows(sql, (screen, Millis(now)), |row| Ok((row.get(0)?, row.get(1)?)))
+}
+
+pub fn get(db: &Connection, id: i64) -> Result<Option<Entry>> {
+    db.first("SELECT * FROM outbox WHERE id = ?", [id], |row| {
+        Ok(Entry {
+            id,
+            tag: row.get("tag")?,
+            attempts: row.get("attempts")?,
+            act: row.json("act")?,
+        })
+    })
 }
 
 pub fn due_of(db: &Connection, tag: &str) -> Result<Option<Time>> {
     db.first("SELECT due FROM outbox WHERE tag = ?", [tag], |row| row.time("due"))
 }
 
-pub fn next_due(db: &Connection, now: Time) -> Result<Option<Time>> {
-    let sql = "SELECT min(due) FROM outbox WHERE due > ? AND NOT parked";
-    Ok(db.value::<Option<Millis>>(sql, [Millis(now)])?.map(|due| due.0))
-}
-
-pub fn is_pending(db: &Connection, id: i64) -> Result<bool> {
-    db.value("SELECT EXISTS (SELECT 1 FROM outbox WHERE id = ?)", [id])
+pub fn next_due(db: &Connection, screen: bool, now: Time) -> Result<Option<Time>> {
+    let sql = "SELECT min(due) FROM outbox WHERE screen = ? AND due > ? AND NOT parked";
+    Ok(db.value::<Option<Millis>>(sql, (screen, Millis(now)))?.map(|due| due.0))
 }
 
 pub fn finish(db: &Connection, id: i64) -> Result<()> {
@@ -72,8 +80,8 @@ pub fn postpone(db: &Connection, id: i64, due: Time) -> Result<()> {
         .map(drop)
 }
 
-/// A starting engine tries at once whatever was backing off or waiting for a desktop.
-pub fn retry_all(db: &Connection, now: Time) -> Result<()> {
-    let sql = "UPDATE outbox SET parked = 0, due = min(due, ?) WHERE parked OR attempts > 0";
-    db.run(sql, [Millis(now)]).map(drop)
+/// Makes due whatever is backing off or waiting for a desktop, among the tags that begin so.
+pub fn retry_all(db: &Connection, prefix: &str, now: Time) -> Result<()> {
+    let sql = "UPDATE outbox SET parked = 0, due = min(due, ?) WHERE (parked OR attempts > 0) AND instr(tag, ?) = 1";
+    db.run(sql, (Millis(now), prefix)).map(drop)
 }

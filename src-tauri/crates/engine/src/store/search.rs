@@ -40,18 +40,29 @@ pub fn index_some(db: &Connection) -> Result<()> {
     state::set(db, state::INDEXED, &last)
 }
 
-/// The FTS5 query for words as typed: all must occur, and each may be the start of a longer one.
-/// Only letters and digits reach it, so nothing typed is a syntax error.
-pub fn query(typed: &str) -> String {
+/// The ids, rising, of the messages with all of these words. The last may be the start of a longer
+/// one. Only letters and digits reach FTS5, so nothing typed is a syntax error.
+pub fn matches(db: &Connection, typed: &str) -> Result<Vec<i64>> {
     let phrase = |word: &str| {
         let mut folded = String::new();
         fold_into(&mut folded, word);
         let parts = folded.split(|c: char| c.is_ascii() && !c.is_ascii_alphanumeric());
-        let phrase = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ");
-        (!phrase.is_empty()).then(|| format!("\"{phrase}\"*"))
+        Some(parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" "))
+            .filter(|all| !all.is_empty())
     };
     let phrases: Vec<String> = typed.split_whitespace().filter_map(phrase).collect();
-    if phrases.is_empty() { "\"\"".into() } else { phrases.join(" ") }
+    let Some(last) = phrases.last() else { return Ok(Vec::new()) };
+    // A letter or two would begin half the words there are.
+    let is_start = last.rsplit(' ').next().is_some_and(|token| token.chars().count() >= 3);
+    let query = format!("\"{}\"{}", phrases.join("\" \""), if is_start { "*" } else { "" });
+    db.rows("SELECT rowid FROM search(?) ORDER BY rowid", [query], |row| row.get(0))
+}
+
+/// Text without its case and accents, and with single spaces, for comparing.
+pub fn plain(text: &str) -> String {
+    let mut folded = String::new();
+    fold_into(&mut folded, text);
+    folded.to_ascii_lowercase().split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// Leaves ASCII to the tokenizer, which lowers its case and splits at its punctuation.

@@ -9,11 +9,13 @@ use serde::de::DeserializeOwned;
 
 use super::Result;
 use super::columns::{Columns, Json, Sql};
+use crate::api::Preferences;
 
 pub struct Key<T>(&'static str, PhantomData<T>);
 
 /// Part of every keyring entry's name, so that two folders never share one.
 pub const FOLDER_ID: Key<String> = Key("folderId", PhantomData);
+pub const PREFERENCES: Key<Preferences> = Key("preferences", PhantomData);
 pub const PAUSED: Key<bool> = Key("paused", PhantomData);
 pub const MUTED_UNTIL: Key<Option<Time>> = Key("mutedUntil", PhantomData);
 /// Hosts that asked for a pause, which a restart must not cut short.

@@ -6,9 +6,9 @@ use rusqlite::{Connection, Row};
 use serde::{Deserialize, Serialize};
 
 use super::columns::{Columns, Json, Millis, Sql};
-use super::{Result, runs};
+use super::{Result, outbox, runs};
 use crate::api::{CallbackState, Phase, WatchResult, WatchStatus, WatchSummary};
-use crate::outbox::Endpoint;
+use crate::outbox::{Act, Endpoint};
 
 #[derive(Debug, Clone)]
 pub struct Watch {
@@ -183,6 +183,12 @@ pub fn reopen(db: &Connection, id: i64) -> Result<bool> {
 
 pub fn set_delivery(db: &Connection, id: i64, state: &CallbackState) -> Result<()> {
     db.run("UPDATE watches SET delivery = ? WHERE id = ?", (Json(state), id)).map(drop)
+}
+
+/// Hides it, and queues its deletion for `due`.
+pub fn remove(db: &Connection, id: i64, due: Time) -> Result<()> {
+    set_removed(db, id, true)?;
+    outbox::put(db, &format!("watch:{id}:purge"), &Act::PurgeWatch { id }, due)
 }
 
 /// Says whether the watch still exists.

@@ -8,8 +8,9 @@ use serde_json::json;
 use crate::api::{RunResult, WatchStatus};
 use crate::outbox::{Act, Notice, Post};
 use crate::page;
+use crate::rules::Book;
 use crate::store::intake::{self, Arrival};
-use crate::store::{Result, events, outbox, watches};
+use crate::store::{Result, outbox, watches};
 
 /// The most runs that the message lists. The watch's page has them all.
 const LISTED: usize = 20;
@@ -40,26 +41,21 @@ pub(super) fn conclude(db: &Connection, id: i64, now: Time) -> Result<()> {
         classification: Some(Classification::Automated),
         ..Message::default()
     };
+    let body = json!(result);
+    let mut payload = body.clone();
+    (payload["id"], payload["name"]) = (id.into(), watch.name.clone().into());
     // The watch's own notification tells of it.
-    let message = intake::insert(
+    let arrival = Arrival { at: now, read: false, announce: false, mirrored: false };
+    let first_event = intake::insert(
         db,
         watch.connector,
         message,
-        Arrival { at: now, read: false, announce: false },
+        &[Event::new("watch.finished", payload)],
+        arrival,
     )?;
+    Book::open(db)?.apply(db, first_event, false)?;
 
-    let body = json!(result);
-    let mut payload = body.clone();
-    (payload["id"], payload["name"]) = (id.into(), watch.name.into());
-    events::insert(
-        db,
-        watch.connector,
-        &Event::new("watch.finished", payload),
-        Some(message),
-        now,
-    )?;
-
-    let notice = Notice::passing(&title, headline, page::watch(id));
+    let notice = Notice::passing(&title, headline, page::watch(id)).or_hidden(&title);
     outbox::put(db, &format!("watch:{id}:end"), &Act::Notify(notice), now)?;
     if let Some(to) = watch.plan.callback {
         let key = format!("perch-{}-{}", watch.uid, watch.round);

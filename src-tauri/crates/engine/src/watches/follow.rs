@@ -163,7 +163,7 @@ impl Follower {
             });
             let error = saving.await.err();
             let saved = error.is_none();
-            self.engine.outbox.report_storage(error).await;
+            self.engine.screen.report_storage(error).await;
             if saved {
                 return;
             }

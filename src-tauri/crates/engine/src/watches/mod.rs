@@ -16,6 +16,7 @@ use perch_connector::{Context, Failure};
 use tokio::sync::Notify;
 
 use crate::secrets::Scrubber;
+use crate::source::Open;
 use crate::store::connectors::Connector;
 use crate::store::{StoreError, watches};
 use crate::{Engine, locked, schedule};
@@ -69,7 +70,7 @@ impl Engine {
                     Ok(()) => {}
                     Err(error) => {
                         log::error!("A watch cannot go on for now: {error}");
-                        engine.outbox.report_storage(Some(error)).await;
+                        engine.screen.report_storage(Some(error)).await;
                         engine.alarm.until(engine.now() + schedule::backoff(1, 0.0)).await;
                     }
                 }
@@ -78,14 +79,12 @@ impl Engine {
     }
 
     pub(crate) async fn service(&self, connector: &Connector) -> Result<Service, Failure> {
-        let plugin = self.plugin(&connector.plugin)?;
-        let (manifest, settings) = (plugin.manifest(), &connector.settings);
-        let whole = settings.whole(manifest, &self.vault, &connector.uid).await?;
+        let Open { source, cx, timeout, scrubber } = self.open_source(connector).await?;
         Ok(Service {
-            runs: whole.open(&*plugin)?.runs().ok_or_else(|| no_runs(connector))?,
-            cx: self.context(connector, manifest),
-            timeout: settings.timeout(manifest),
-            scrubber: whole.scrubber,
+            runs: source.runs().ok_or_else(|| no_runs(connector))?,
+            cx,
+            timeout,
+            scrubber,
         })
     }
 

@@ -3,7 +3,7 @@
 CREATE TABLE state (
     key TEXT PRIMARY KEY,
     value TEXT NOT NULL -- JSON
-) STRICT, WITHOUT ROWID;
+) STRICT;
 
 INSERT INTO state VALUES ('folderId', json_quote(lower(hex(randomblob(8)))));
 
@@ -19,6 +19,7 @@ CREATE TABLE connectors (
     removed INTEGER NOT NULL DEFAULT 0, -- hidden while its removal can be undone
     primed INTEGER NOT NULL DEFAULT 0, -- the first sync is over
     acknowledged INTEGER NOT NULL DEFAULT 0,
+    noise TEXT NOT NULL DEFAULT 'notify',
     health TEXT NOT NULL DEFAULT '{}' -- JSON
 ) STRICT;
 CREATE UNIQUE INDEX connectors_by_name ON connectors (name) WHERE NOT removed;
@@ -50,6 +51,10 @@ CREATE TABLE messages (
     connector INTEGER REFERENCES connectors ON DELETE CASCADE,
     read INTEGER NOT NULL,
     announce INTEGER NOT NULL, -- its notification is still to come
+    mirrored INTEGER NOT NULL, -- its service has a read mark for it, last seen unread
+    starred INTEGER NOT NULL DEFAULT 0,
+    archived INTEGER NOT NULL DEFAULT 0,
+    snoozed INTEGER, -- until when
     received INTEGER NOT NULL,
     timestamp INTEGER NOT NULL,
     position INTEGER NOT NULL, -- the earlier of those two, so that a wrong date pins nothing on top
@@ -65,10 +70,40 @@ CREATE TABLE messages (
     content TEXT NOT NULL,
     attachments TEXT -- JSON
 ) STRICT;
-CREATE INDEX messages_in_order ON messages (position);
-CREATE INDEX messages_by_connector ON messages (connector, position);
-CREATE INDEX messages_unread ON messages (connector) WHERE NOT read;
-CREATE INDEX messages_to_announce ON messages (connector) WHERE announce;
+-- Holds every column that the inbox filters on, so that no filter has to read the table.
+CREATE INDEX messages_in_order ON messages (
+    position, id, connector, read, starred, archived, snoozed, classification, channel, thread
+);
+CREATE INDEX messages_by_connector ON messages (connector);
+CREATE INDEX messages_by_thread ON messages (thread, connector, position, id, read) WHERE thread NOT NULL;
+CREATE INDEX messages_to_announce ON messages (id) WHERE announce;
+CREATE INDEX messages_mirrored ON messages (connector) WHERE mirrored;
+CREATE INDEX messages_starred ON messages (connector) WHERE starred;
+CREATE INDEX messages_snoozed ON messages (snoozed, connector) WHERE snoozed NOT NULL;
+
+-- Counts, kept by triggers, since the tray asks for them after every change.
+CREATE TABLE tallies (
+    connector INTEGER NOT NULL, -- 0 for none
+    channel TEXT NOT NULL,
+    classification TEXT NOT NULL, -- empty for none
+    total INTEGER NOT NULL,
+    unread INTEGER NOT NULL,
+    PRIMARY KEY (connector, channel, classification)
+) STRICT, WITHOUT ROWID;
+CREATE TRIGGER tally_new AFTER INSERT ON messages BEGIN
+    INSERT INTO tallies VALUES (coalesce(new.connector, 0), new.channel, coalesce(new.classification, ''), 1, NOT new.read)
+    ON CONFLICT DO UPDATE SET total = total + 1, unread = unread + (NOT new.read);
+END;
+CREATE TRIGGER tally_changed AFTER UPDATE OF read, classification ON messages BEGIN
+    UPDATE tallies SET total = total - 1, unread = unread - (NOT old.read)
+    WHERE (connector, channel, classification) = (coalesce(old.connector, 0), old.channel, coalesce(old.classification, ''));
+    INSERT INTO tallies VALUES (coalesce(new.connector, 0), new.channel, coalesce(new.classification, ''), 1, NOT new.read)
+    ON CONFLICT DO UPDATE SET total = total + 1, unread = unread + (NOT new.read);
+END;
+CREATE TRIGGER tally_gone AFTER DELETE ON messages BEGIN
+    UPDATE tallies SET total = total - 1, unread = unread - (NOT old.read)
+    WHERE (connector, channel, classification) = (coalesce(old.connector, 0), old.channel, coalesce(old.classification, ''));
+END;
 
 -- Perch folds case and accents and splits words itself, for every script.
 CREATE VIRTUAL TABLE search USING fts5 (text, content = '', contentless_delete = 1, tokenize = 'ascii');
@@ -84,6 +119,7 @@ CREATE TABLE events (
     message INTEGER, -- the message that it came with
     payload TEXT -- JSON; null when the payload is that message
 ) STRICT;
+CREATE INDEX events_by_message ON events (message);
 
 CREATE TABLE polls (
     connector INTEGER NOT NULL REFERENCES connectors ON DELETE CASCADE,
@@ -102,12 +138,36 @@ CREATE TABLE log (
 CREATE TABLE outbox (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     tag TEXT NOT NULL UNIQUE, -- a later row with the same tag takes its place
+    screen INTEGER NOT NULL, -- it shows or withdraws a notification
     due INTEGER NOT NULL,
     attempts INTEGER NOT NULL DEFAULT 0,
     parked INTEGER NOT NULL DEFAULT 0, -- logged, and waiting for a desktop
     act TEXT NOT NULL -- JSON
 ) STRICT;
-CREATE INDEX outbox_by_due ON outbox (due);
+CREATE INDEX outbox_by_due ON outbox (screen, due);
+
+CREATE TABLE rules (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    rule TEXT NOT NULL, -- JSON
+    enabled INTEGER NOT NULL DEFAULT 1,
+    alerted INTEGER NOT NULL DEFAULT 0,
+    removed INTEGER NOT NULL DEFAULT 0
+) STRICT;
+
+CREATE TABLE firings (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    rule INTEGER NOT NULL REFERENCES rules ON DELETE CASCADE,
+    step INTEGER NOT NULL,
+    action TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    state TEXT NOT NULL DEFAULT 'done',
+    attempts INTEGER NOT NULL DEFAULT 0,
+    error TEXT,
+    title TEXT NOT NULL,
+    key TEXT NOT NULL, -- for idempotency
+    occasion TEXT -- JSON; only for a webhook or a command
+) STRICT;
+CREATE INDEX firings_by_rule ON firings (rule, state, at);
 
 CREATE TABLE watches (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

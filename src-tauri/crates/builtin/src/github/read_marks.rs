@@ -1,0 +1,101 @@
+//! Keeps the read marks of notifications in step with GitHub's.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use perch_connector::http::{Method, Validators, under};
+use perch_connector::{Context, Failure, Mirror};
+use serde_json::Value;
+use tokio::sync::Mutex;
+
+use super::api::{self, Api};
+use crate::service::{id, misshapen};
+
+const PAGES: usize = 10;
+/// The most threads asked about one by one in a poll.
+const CONFIRMED: usize = 20;
+
+pub struct ReadMarks {
+    api: Arc<Api>,
+    /// The unread threads while they fit on one page, so that asking again costs a free 304.
+    last: Mutex<(Validators, HashSet<String>)>,
+}
+
+/// From `github:notification:ID:UPDATED`.
+fn thread_of(source: &str) -> &str {
+    source.split(':').nth(2).unwrap_or_default()
+}
+
+impl ReadMarks {
+    pub fn new(api: Arc<Api>) -> Self {
+        Self { api, last: Mutex::default() }
+    }
+
+    /// The unread threads, and whether the list is sure to be whole. Pages shift as threads are
+    /// read, and single sign-on hides some.
+    async fn unread(&self, cx: &Context) -> Result<(HashSet<String>, bool), Failure> {
+        let mut last = self.last.lock().await;
+        let mut url = under(&self.api.root, ["notifications"]);
+        url.set_query(Some("per_page=50"));
+        let mut unread = HashSet::new();
+        for page in 0..PAGES {
+            let known = std::mem::take(&mut last.0);
+            let reply = self.api.get(cx, url, &known).await?;
+            if reply.unchanged() && known.etag.is_some() {
+                last.0 = known;
+                return Ok((last.1.clone(), true));
+            }
+            if !reply.status.is_success() {
+                return Err(api::refusal(&reply, None));
+            }
+            for thread in reply.json::<Vec<Value>>()? {
+                unread.insert(id(&thread["id"]).ok_or_else(|| misshapen(&reply))?);
+            }
+            match reply.link("next") {
+                Some(next) => url = next,
+                None if page == 0 && reply.header("x-github-sso").is_none() => {
+                    // Reading a thread does not move `Last-Modified`.
+                    *last =
+                        (Validators { last_modified: None, ..reply.validators() }, unread.clone());
+                    return Ok((unread, true));
+                }
+                None => break,
+            }
+        }
+        Ok((unread, false))
+    }
+
+    async fn is_read(&self, cx: &Context, thread: &str) -> Result<bool, Failure> {
+        let url = under(&self.api.root, ["notifications", "threads", thread]);
+        let reply = self.api.get(cx, url, &Validators::default()).await?;
+        Ok(reply.status.is_success() && reply.json::<Value>()?["unread"] == false)
+    }
+}
+
+#[async_trait::async_trait]
+impl Mirror for ReadMarks {
+    async fn mark_read(&self, cx: &Context, source: &str) -> Result<(), Failure> {
+        let url = under(&self.api.root, ["notifications", "threads", thread_of(source)]);
+        let reply = self.api.send(cx, Method::PATCH, url, &Validators::default()).await?;
+        match reply.status.as_u16() {
+            200..300 | 304 | 404 => Ok(()),
+            _ => Err(api::refusal(&reply, None)),
+        }
+    }
+
+    async fn read_there(&self, cx: &Context, sources: &[String]) -> Result<Vec<String>, Failure> {
+        let (unread, is_whole) = self.unread(cx).await?;
+        let mut read: Vec<String> =
+            sources.iter().filter(|source| !unread.contains(thread_of(source))).cloned().collect();
+        if !is_whole {
+            let mut confirmed = HashMap::new();
+            for thread in read.iter().map(|source| thread_of(source).to_owned()) {
+                if confirmed.len() < CONFIRMED && !confirmed.contains_key(&thread) {
+                    confirmed.insert(thread.clone(), self.is_read(cx, &thread).await?);
+                }
+            }
+            read.retain(|source| confirmed.get(thread_of(source)) == Some(&true));
+        }
+        Ok(read)
+    }
+}

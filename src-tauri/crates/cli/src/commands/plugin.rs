@@ -1,0 +1,184 @@
+//! `plugin install`, `list`, `remove` and `call`.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::Subcommand;
+use perch_connector::Values;
+use perch_connector::text::one_line;
+use perch_engine::api::{
+    CallTool, InspectPlugin, Inspected, InstallPlugin, ListPlugins, Package, RemovePlugin,
+};
+
+use super::{plugin_dev, plugin_new};
+use crate::args::Changes;
+use crate::output::{self, plain, say};
+use crate::problem::{Outcome, Problem};
+use crate::session::{Length, Session};
+
+#[derive(Subcommand)]
+pub enum PluginCommand {
+    /// Install or update a plugin from a folder or an `npm pack` archive
+    Install {
+        path: PathBuf,
+        /// Agree to its permissions without being asked
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// List the installed plugins
+    List {
+        /// Print a JSON array
+        #[arg(long)]
+        json: bool,
+    },
+    /// Remove a plugin, with its connectors and all that they stored
+    Remove { id: String },
+    /// Run one of a connector's tools, and print its result
+    Call {
+        /// A connector of an installed plugin
+        name: String,
+        tool: String,
+        /// The arguments, as an object
+        json: Option<String>,
+    },
+    /// Write a new plugin into the folder NAME
+    New { name: PathBuf },
+    /// Run a plugin on a temporary data folder, and print what it emits
+    Dev {
+        path: PathBuf,
+        #[command(flatten)]
+        changes: Changes,
+        /// End after its first sync, and exit 1 if that failed
+        #[arg(long)]
+        once: bool,
+    },
+}
+
+pub async fn run(session: &mut Session, command: PluginCommand) -> Outcome {
+    match command {
+        PluginCommand::Install { path, yes } => install(session, &path, yes).await,
+        PluginCommand::List { json } => list(session, json).await,
+        PluginCommand::Remove { id } => {
+            session.call(RemovePlugin { id: id.clone() }).await?;
+            say(&format!("Removed {id}."))?;
+            Ok(ExitCode::SUCCESS)
+        }
+        PluginCommand::Call { name, tool, json } => call(session, name, tool, json).await,
+        PluginCommand::New { name } => plugin_new::write(&name),
+        PluginCommand::Dev { path, changes, once } => plugin_dev::run(&path, changes, once).await,
+    }
+}
+
+/// The engine may run in another folder.
+pub fn absolute(path: &Path) -> Result<String, Problem> {
+    let path = std::path::absolute(path)?.into_os_string().into_string();
+    path.map_err(|_| Problem::Failed("The path is not valid Unicode. Rename the folder.".into()))
+}
+
+pub fn consent_to(path: String, package: &Package) -> InstallPlugin {
+    let permissions = package.permissions.iter().map(|one| one.name.clone()).collect();
+    InstallPlugin { path, permissions }
+}
+
+async fn install(session: &mut Session, path: &Path, yes: bool) -> Outcome {
+    let path = absolute(path)?;
+    let inspected = session.call(InspectPlugin { path: path.clone() }).await?;
+    // Nobody should have to wait while the user reads.
+    session.release().await;
+    describe(&inspected)?;
+    if !yes {
+        agree()?;
+    }
+    let installing = session.insist(consent_to(path, &inspected.package), Length::Long);
+    let Package { id, version, .. } = installing.await?;
+    say(&match inspected.replaces {
+        Some(old) => format!("Updated {id} from {} to {version}.", old.version),
+        None => format!("Installed {id} {version}. Next: perchctl add {id} NAME [KEY=VALUE]..."),
+    })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn describe(Inspected { package, replaces }: &Inspected) -> io::Result<()> {
+    let permissions = package.permissions.iter().map(|one| {
+        let is_new = replaces.as_ref().is_some_and(|old| !old.permissions.contains(one));
+        format!("{} ({}){}", one.meaning, one.name, if is_new { " NEW" } else { "" })
+    });
+    let mut permissions: Vec<_> = permissions.collect();
+    if permissions.is_empty() {
+        permissions.push("No permissions".into());
+    }
+    say(&format!("{} {} ({})", package.name, package.version, package.id))?;
+    if !package.description.is_empty() {
+        say(&package.description)?;
+    }
+    if let Some(old) = replaces {
+        say(&format!("It replaces {} {}, and gets its settings and secrets.", old.name, old.version))?;
+    }
+    let mut out = io::stdout().lock();
+    let parts = [
+        ("It asks for:", &permissions),
+        ("Perch enforces:", &package.enforced),
+        ("You take on trust:", &package.trusted),
+    ];
+    for (heading, lines) in parts {
+        writeln!(out, "\n{heading}")?;
+        lines.iter().try_for_each(|line| writeln!(out, "  - {}", plain(line)))?;
+    }
+    writeln!(out)
+}
+
+fn agree() -> Result<(), Problem> {
+    if !io::stdin().is_terminal() {
+        let why = "Nothing was installed: there is no terminal to ask on. Agree with --yes.";
+        return Err(Problem::Failed(why.into()));
+    }
+    eprint!("Install it? [y/N] ");
+    let answer = io::stdin().lines().next().transpose()?.unwrap_or_default();
+    match &*answer.trim().to_lowercase() {
+        "y" | "yes" => Ok(()),
+        _ => Err(Problem::Failed("Nothing was installed.".into())),
+    }
+}
+
+async fn list(session: &mut Session, json: bool) -> Outcome {
+    let plugins = session.call(ListPlugins {}).await?;
+    session.release().await;
+    let packages: Vec<_> = plugins.into_iter().filter_map(|plugin| plugin.package).collect();
+    if json {
+        output::json(&packages)?;
+    } else if packages.is_empty() {
+        say("No plugins are installed. To write one: perchctl plugin new NAME")?;
+    } else {
+        let row = |Package { id, version, name, permissions, .. }| {
+            let permissions: Vec<_> = permissions.into_iter().map(|one| one.name).collect();
+            [id, version, name, one_line(&permissions.join(", "), 200)]
+        };
+        output::table(["ID", "VERSION", "NAME", "PERMISSIONS"], packages.into_iter().map(row))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn call(session: &mut Session, name: String, tool: String, json: Option<String>) -> Outcome {
+    // The error does not quote the arguments, which may hold a secret.
+    let arguments = serde_json::from_str::<Values>(json.as_deref().unwrap_or("{}")).map_err(|_| {
+        Problem::Usage(r#"The arguments must be a JSON object, as in '{"text": "Hello"}'."#.into())
+    })?;
+    let result = session.call(CallTool { connector: name, tool, arguments }).await?;
+    session.release().await;
+    match (result.content.as_str(), result.is_error) {
+        (Some(text), true) => return Err(Problem::Failed(text.into())),
+        (None, true) => return Err(Problem::Failed(result.content.to_string())),
+        (Some(text), false) => text.lines().try_for_each(print_line)?,
+        (None, false) => output::json(&result.content)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Whole and with its spacing, unlike [`say`].
+fn print_line(line: &str) -> io::Result<()> {
+    let risky = |c: char| {
+        (c.is_control() && c != '\t') || perch_connector::text::overrides_direction(c)
+    };
+    writeln!(io::stdout(), "{}", line.replace(risky, " "))
+}

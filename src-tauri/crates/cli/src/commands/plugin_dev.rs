@@ -1,0 +1,140 @@
+//! `plugin dev`: a real engine on a temporary folder, which prints what one plugin does.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use perch_engine::api::{
+    AddConnector, GetConnector, InspectPlugin, ListEvents, LogLine, StoredEvent, SyncNow,
+};
+use perch_engine::{Engine, Folder, Parts};
+use perch_ports::{Delivery, Keyring, KeyringError, Notification, Notifier, NotifyError, Secret};
+use tokio::sync::Mutex;
+
+use super::plugin::{absolute, consent_to};
+use crate::args::Changes;
+use crate::output::{say, word};
+use crate::parts;
+use crate::problem::{Outcome, Problem};
+
+const NAME: &str = "dev";
+
+pub async fn run(path: &Path, changes: Changes, once: bool) -> Outcome {
+    let (settings, secrets) = super::connectors::read(changes)?;
+    let told_to_quit = perch_desktop::told_to_quit()?;
+    let temporary = tempfile::Builder::new().prefix("perch-dev-").tempdir()?;
+    let lease = Folder::at(temporary.path())?.lease()?;
+    let lease = lease.ok_or_else(|| Problem::Failed("The temporary folder is in use.".into()))?;
+    let parts = Parts { keyring: Arc::<Forgetful>::default(), ..parts::with(Arc::new(Printed)) };
+    let engine = Engine::open(lease, parts).await?;
+
+    let running = async {
+        let path = absolute(path)?;
+        let package = engine.call(InspectPlugin { path: path.clone() }).await?.package;
+        engine.call(consent_to(path, &package)).await?;
+        engine.call(AddConnector { plugin: package.id, name: NAME.into(), settings, secrets }).await?;
+        eprintln!("Running {} on a temporary folder. Ctrl-C stops it.", package.name);
+        let mut printer = Printer::default();
+        if !once {
+            engine.start().await?;
+            return printer.follow(&engine).await;
+        }
+        let synced = tokio::select! {
+            synced = engine.call(SyncNow::default()) => synced?,
+            ended = printer.follow(&engine) => return ended,
+        };
+        printer.catch_up(&engine).await?;
+        Ok(if synced.iter().all(|one| one.ok) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    };
+    let outcome = tokio::select! {
+        outcome = running => outcome,
+        () = told_to_quit => Ok(ExitCode::SUCCESS),
+    };
+    engine.stop().await;
+    outcome
+}
+
+/// Remembers how far it has printed.
+#[derive(Default)]
+struct Printer {
+    event: i64,
+    log: Vec<String>,
+    status: String,
+}
+
+impl Printer {
+    async fn follow(&mut self, engine: &Engine) -> Outcome {
+        let mut changes = engine.changes();
+        while changes.changed().await.is_ok() {
+            self.catch_up(engine).await?;
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+
+    async fn catch_up(&mut self, engine: &Engine) -> Result<(), Problem> {
+        let detail = engine.call(GetConnector { name: NAME.into() }).await?;
+        loop {
+            let page = engine.call(ListEvents { after: self.event, limit: 1000, wait: false }).await?;
+            let Some((last, _)) = page.last() else { break };
+            self.event = *last;
+            for (_, StoredEvent { kind, payload, .. }) in page {
+                let text = |key: &str| payload[key].as_str().unwrap_or_default();
+                say(&match kind.as_str() {
+                    "message.received" => format!("message {}: {}", text("source"), text("content")),
+                    _ => format!("event {kind}: {payload}"),
+                })?;
+            }
+        }
+
+        // The log is a sliding window, so what is new follows its overlap with the last one.
+        let key = |LogLine { at, text, .. }: &LogLine| format!("{at}{text}");
+        let log: Vec<_> = detail.log.iter().map(key).collect();
+        let known = (0..=log.len()).rfind(|count| self.log.ends_with(&log[..*count])).unwrap_or(0);
+        let own = detail.log[known..].iter().filter(|line| line.text != detail.status.message);
+        for LogLine { level, text, .. } in own {
+            say(&format!("log {}: {text}", word(level)))?;
+        }
+        self.log = log;
+
+        let status = format!("status {}: {}", word(&detail.status.state), detail.status.message);
+        if status != self.status {
+            say(&status)?;
+            self.status = status;
+        }
+        Ok(())
+    }
+}
+
+struct Printed;
+
+#[async_trait::async_trait]
+impl Notifier for Printed {
+    async fn show(&self, shown: Notification) -> Result<Delivery, NotifyError> {
+        let _ = say(&format!("notification {}: {}", shown.title, shown.body));
+        Ok(Delivery::Logged)
+    }
+
+    async fn withdraw(&self, _tag: &str) {}
+}
+
+/// Keeps a trial's secrets out of the real keyring, where nothing would remove them.
+#[derive(Default)]
+struct Forgetful(Mutex<HashMap<String, Secret>>);
+
+#[async_trait::async_trait]
+impl Keyring for Forgetful {
+    async fn get(&self, account: &str) -> Result<Option<Secret>, KeyringError> {
+        Ok(self.0.lock().await.get(account).cloned())
+    }
+
+    async fn set(&self, account: &str, secret: Secret) -> Result<(), KeyringError> {
+        self.0.lock().await.insert(account.to_owned(), secret);
+        Ok(())
+    }
+
+    async fn delete(&self, account: &str) -> Result<(), KeyringError> {
+        self.0.lock().await.remove(account);
+        Ok(())
+    }
+}

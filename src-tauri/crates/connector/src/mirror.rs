@@ -1,0 +1,13 @@
+//! The contract for services that have a read mark of their own, which Perch keeps in step.
+
+use crate::{Context, Failure};
+
+/// It is asked only about items marked [`crate::Item::mirrored`], by their `source`.
+#[async_trait::async_trait]
+pub trait Mirror: Send + Sync {
+    /// Succeeds if the item is already read there, or gone.
+    async fn mark_read(&self, cx: &Context, source: &str) -> Result<(), Failure>;
+
+    /// Those of `sources` that have certainly been read there.
+    async fn read_there(&self, cx: &Context, sources: &[String]) -> Result<Vec<String>, Failure>;
+}

@@ -1,0 +1,158 @@
+//! Writing rules, trying them on recent events, and their history.
+
+use perch_connector::{Failure, Time};
+use rusqlite::Connection;
+
+use super::*;
+use crate::outbox::Act;
+use crate::rules::{Condition, Occasion};
+use crate::store::{self, events, outbox, rules};
+use crate::{ApiError, Engine};
+
+const EXAMINED: u32 = 500;
+const SHOWN: usize = 20;
+
+impl Engine {
+    pub(super) async fn list_rules(&self, _: ListRules) -> Result<Vec<RuleView>, ApiError> {
+        Ok(self.store.read(rules::all).await?)
+    }
+
+    pub(super) async fn save_rule(&self, SaveRule { id, rule }: SaveRule) -> Result<i64, ApiError> {
+        let _editing = self.editing.lock().await;
+        let all = self.store.read(rules::all).await?;
+        let earlier = all.iter().find(|view| Some(view.id) == id).map(|view| view.rule.clone());
+        if id.is_some() && earlier.is_none() {
+            return Err(ApiError::not_found("This rule is gone."));
+        }
+        refuse_twin(&all, id, &rule.name)?;
+        let (rule, now) = (self.prepare_rule(rule, earlier.as_ref()).await?, self.now());
+        let saving = self.store.write(move |db| {
+            let id = rules::save(db, id, &rule)?;
+            earlier.iter().try_for_each(|earlier| forget_secrets(db, earlier, now))?;
+            for kind in [ActionKind::Webhook, ActionKind::Command] {
+                if rule.then.iter().all(|action| action.action != kind) {
+                    rules::drop_pending(db, id, Some(kind), now)?;
+                }
+            }
+            outbox::retry_all(db, &format!("rule:{id}:"), now)?;
+            Ok(id)
+        });
+        Ok(saving.await?)
+    }
+
+    pub(super) async fn enable_rule(
+        &self,
+        EnableRule { id, enabled }: EnableRule,
+    ) -> Result<(), ApiError> {
+        let now = self.now();
+        let switching = self.store.write(move |db| {
+            rules::set_enabled(db, id, enabled)?;
+            if enabled { Ok(()) } else { rules::drop_pending(db, id, None, now) }
+        });
+        Ok(switching.await?)
+    }
+
+    pub(super) async fn remove_rule(
+        &self,
+        RemoveRule { id, undoable }: RemoveRule,
+    ) -> Result<(), ApiError> {
+        let now = self.now();
+        let hiding = self.store.write(move |db| {
+            rules::set_removed(db, id, true)?;
+            rules::drop_pending(db, id, None, now)?;
+            outbox::put(db, &format!("purge-rule:{id}"), &Act::PurgeRule { id }, now + UNDO)
+        });
+        hiding.await?;
+        if !undoable {
+            self.purge_rule(id).await?;
+            self.deliver_once("forget:").await?;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn restore_rule(
+        &self,
+        RestoreRule { id }: RestoreRule,
+    ) -> Result<(), ApiError> {
+        let (rule, all) =
+            self.store.read(move |db| Ok((rules::get(db, id, true)?, rules::all(db)?))).await?;
+        refuse_twin(
+            &all,
+            None,
+            &rule.ok_or_else(|| ApiError::not_found("It is too late to undo."))?.name,
+        )?;
+        let showing = self.store.write(move |db| {
+            outbox::cancel(db, &format!("purge-rule:{id}"))?;
+            rules::set_removed(db, id, false)
+        });
+        Ok(showing.await?)
+    }
+
+    pub(crate) async fn purge_rule(&self, id: i64) -> Result<(), Failure> {
+        let now = self.now();
+        let purging = self.store.write(move |db| {
+            let Some(rule) = rules::get(db, id, true)? else { return Ok(()) };
+            forget_secrets(db, &rule, now)?;
+            rules::delete(db, id)
+        });
+        Ok(purging.await?)
+    }
+
+    pub(super) async fn preview_rule(&self, call: PreviewRule) -> Result<Matches, ApiError> {
+        let condition = Condition::new(&call.when)?;
+        let mut recent = self.store.read(|db| events::latest(db, EXAMINED)).await?;
+        let examined = recent.len() as u32;
+        recent.retain(|one| condition.holds(&one.event, one.message.as_ref()));
+        // A rule fires once for the events of one message.
+        recent.dedup_by(|one, other| one.message.is_some() && one.message == other.message);
+        let shown = recent
+            .iter()
+            .take(SHOWN)
+            .map(|one| MatchedEvent { title: Occasion::of(one).title(), event: one.event.clone() });
+        Ok(Matches { examined, matched: recent.len() as u32, events: shown.collect() })
+    }
+
+    pub(super) async fn list_event_types(
+        &self,
+        _: ListEventTypes,
+    ) -> Result<Vec<String>, ApiError> {
+        Ok(self.store.read(events::types).await?)
+    }
+
+    pub(super) async fn list_firings(
+        &self,
+        ListFirings { rule, limit }: ListFirings,
+    ) -> Result<Vec<Firing>, ApiError> {
+        Ok(self.store.read(move |db| rules::firings(db, rule, limit)).await?)
+    }
+
+    pub(super) async fn retry_firing(
+        &self,
+        RetryFiring { id }: RetryFiring,
+    ) -> Result<(), ApiError> {
+        let now = self.now();
+        let queued = self.store.write(move |db| {
+            rules::errand(db, id)?.map(|errand| errand.queue(db, now)).transpose()
+        });
+        queued
+            .await?
+            .ok_or_else(|| ApiError::invalid("Only a webhook or a command can be tried again."))
+    }
+}
+
+fn refuse_twin(all: &[RuleView], id: Option<i64>, name: &str) -> Result<(), ApiError> {
+    let name = perch_connector::text::one_line(name, 100);
+    if all.iter().any(|view| view.rule.name == name && Some(view.id) != id) {
+        return Err(ApiError::invalid(format!(
+            "There is already a rule named \"{name}\". Choose another name."
+        ))
+        .on("name"));
+    }
+    Ok(())
+}
+
+fn forget_secrets(db: &Connection, rule: &Rule, now: Time) -> store::Result<()> {
+    rule.endpoints().try_for_each(|to| {
+        to.keyring_keys().try_for_each(|key| Act::forget_secret(db, &to.owner, key, now))
+    })
+}

@@ -1,0 +1,103 @@
+//! Runs a rule's command: an argv with no shell. Outside text reaches it on standard input only.
+
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::time::Duration;
+
+use perch_connector::Failure;
+use perch_connector::text::{counted, one_line};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::process::Command;
+
+use crate::api::Action;
+
+const COMPLAINT_LIMIT: u64 = 4096;
+
+pub(super) async fn run(
+    action: &Action,
+    event: String,
+    key: &str,
+    timeout: Duration,
+    hidden: &[String],
+) -> Result<(), Failure> {
+    let Some((name, arguments)) = action.argv.as_deref().and_then(<[_]>::split_first) else {
+        return Ok(());
+    };
+    let home = dirs::home_dir().unwrap_or_default();
+    let folder = action.folder.as_ref().map_or(home.clone(), PathBuf::from);
+    let program = match name.strip_prefix("~/") {
+        Some(rest) => home.join(rest),
+        None if Path::new(name).components().count() > 1 => folder.join(name),
+        None => name.into(),
+    };
+    let mut command = Command::new(program);
+    command.args(arguments).env("PERCH_IDEMPOTENCY_KEY", key).kill_on_drop(true);
+    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
+    if folder.is_dir() {
+        command.current_dir(folder);
+    }
+    for variable in hidden {
+        command.env_remove(variable);
+    }
+    #[cfg(unix)]
+    command.process_group(0);
+    let unrunnable = |error| {
+        Failure::settings(
+            "argv",
+            format!("{name} could not be run: {error}. Check the rule's command."),
+        )
+    };
+    let mut child = command.spawn().map_err(unrunnable)?;
+    let mut family = Family(child.id());
+
+    let (input, errors, mut complaint) = (child.stdin.take(), child.stderr.take(), Vec::new());
+    let talking = async {
+        // A command need not read its input.
+        let feeding = async { input?.write_all((event + "\n").as_bytes()).await.ok() };
+        let listening = async {
+            let mut errors = errors?;
+            (&mut errors).take(COMPLAINT_LIMIT).read_to_end(&mut complaint).await.ok()?;
+            tokio::io::copy(&mut errors, &mut tokio::io::sink()).await.ok()
+        };
+        tokio::join!(feeding, listening);
+    };
+    let ending = async {
+        tokio::pin!(talking);
+        tokio::select! {
+            () = &mut talking => child.wait().await,
+            // What it left running in the background may hold its pipes for ever.
+            status = child.wait() => {
+                let _ = tokio::time::timeout(Duration::from_millis(100), talking).await;
+                status
+            }
+        }
+    };
+    let Ok(status) = tokio::time::timeout(timeout, ending).await else {
+        let limit = counted(timeout.as_secs() as usize, "second");
+        return Err(Failure::remote(format!(
+            "{name} did not end within the timeout of {limit}, and was stopped."
+        )));
+    };
+    family.0 = None;
+    match status.map_err(unrunnable)? {
+        status if status.success() => Ok(()),
+        status => {
+            let said = one_line(&String::from_utf8_lossy(&complaint), 300);
+            Err(Failure::remote(format!("{name} failed ({status}). {said}").trim_end().to_owned()))
+        }
+    }
+}
+
+/// Ends a command's children with it when it is cut short.
+struct Family(Option<u32>);
+
+impl Drop for Family {
+    fn drop(&mut self) {
+        #[cfg(unix)]
+        if let Some(group) =
+            self.0.and_then(|id| rustix::process::Pid::from_raw(id.try_into().ok()?))
+        {
+            let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! Whether an event meets a rule's conditions.
+
+use perch_connector::Classification;
+use serde_json::Value;
+use serde_json_path::JsonPath;
+use wildmatch::WildMatchPattern;
+
+use crate::ApiError;
+use crate::api::{StoredEvent, StoredMessage, When};
+use crate::store::{events, search};
+
+/// Only `*` is special: a question mark in a channel's name is just that.
+type Pattern = WildMatchPattern<'*', '\0'>;
+
+pub(crate) struct Condition {
+    event: Pattern,
+    connector: Option<Pattern>,
+    channel: Option<Pattern>,
+    sender: Option<Pattern>,
+    classification: Option<Classification>,
+    text: Option<String>,
+    fields: Vec<(JsonPath, Value)>,
+}
+
+impl Condition {
+    pub fn new(when: &When) -> Result<Self, ApiError> {
+        let pattern = |typed: &Option<String>| filled(typed).map(Pattern::new_case_insensitive);
+        let field = |(typed, value): (&String, &Value)| {
+            Ok((
+                json_path(typed).map_err(|why| ApiError::invalid(why).on("when.where"))?,
+                value.clone(),
+            ))
+        };
+        Ok(Self {
+            event: pattern(&when.event).unwrap_or_else(|| Pattern::new(events::RECEIVED)),
+            connector: pattern(&when.connector),
+            channel: pattern(&when.channel),
+            sender: pattern(&when.sender),
+            classification: when.classification,
+            text: filled(&when.text).map(search::plain),
+            fields: when.fields.iter().flatten().map(field).collect::<Result<_, ApiError>>()?,
+        })
+    }
+
+    /// Channel, sender, classification and text are those of the message that the event came with,
+    /// or of its payload if there is none.
+    pub fn holds(&self, event: &StoredEvent, message: Option<&StoredMessage>) -> bool {
+        let payload = &event.payload;
+        let fits = |pattern: &Option<Pattern>, texts: &[Option<&str>]| {
+            pattern
+                .as_ref()
+                .is_none_or(|pattern| texts.iter().flatten().any(|text| pattern.matches(text)))
+        };
+        let senders = match message.and_then(|message| message.sender.as_ref()) {
+            Some(sender) => [Some(&*sender.name), Some(&*sender.id)],
+            None => [payload["sender"].as_str(), payload["sender"]["name"].as_str()],
+        };
+        let has_text = |wanted: &String| match message {
+            Some(message) => [&message.title, &message.content]
+                .iter()
+                .any(|text| search::plain(text).contains(wanted)),
+            None => mentions(payload, wanted),
+        };
+        self.event.matches(&event.kind)
+            && fits(&self.connector, &[event.connector.as_deref()])
+            && fits(
+                &self.channel,
+                &[message.map(|message| &*message.channel).or(payload["channel"].as_str())],
+            )
+            && fits(&self.sender, &senders)
+            && self
+                .classification
+                .is_none_or(|wanted| message.is_some_and(|one| one.classification == Some(wanted)))
+            && self
+                .fields
+                .iter()
+                .all(|(path, wanted)| path.query(payload).iter().any(|found| same(found, wanted)))
+            && self.text.as_ref().is_none_or(has_text)
+    }
+}
+
+fn filled(typed: &Option<String>) -> Option<&str> {
+    typed.as_deref().map(str::trim).filter(|text| !text.is_empty())
+}
+
+/// `$.priority`, or just `priority`.
+pub(super) fn json_path(typed: &str) -> Result<JsonPath, String> {
+    let typed = typed.trim();
+    let whole = if typed.starts_with('$') {
+        typed.to_owned()
+    } else {
+        format!("$.{}", typed.trim_start_matches('.'))
+    };
+    JsonPath::parse(&whole)
+        .map_err(|_| format!("\"{typed}\" is not a JSONPath. It should look like $.priority."))
+}
+
+/// A form gives every value as text, so "5" is the number 5. A list has each of its items.
+fn same(found: &Value, wanted: &Value) -> bool {
+    match (found, wanted) {
+        _ if found == wanted => true,
+        (Value::Number(found), Value::Number(wanted)) => {
+            found.as_f64() == wanted.as_f64() && (found.is_f64() || wanted.is_f64())
+        }
+        (Value::String(found), Value::String(wanted)) => {
+            found.to_lowercase() == wanted.to_lowercase()
+        }
+        (Value::Array(items), _) => items.iter().any(|item| same(item, wanted)),
+        (Value::String(text), other) | (other, Value::String(text)) => {
+            serde_json::from_str::<Value>(text).is_ok_and(|read| read == *other)
+        }
+        _ => false,
+    }
+}
+
+fn mentions(value: &Value, wanted: &str) -> bool {
+    match value {
+        Value::String(text) => search::plain(text).contains(wanted),
+        Value::Array(items) => items.iter().any(|item| mentions(item, wanted)),
+        Value::Object(fields) => fields.values().any(|field| mentions(field, wanted)),
+        _ => false,
+    }
+}

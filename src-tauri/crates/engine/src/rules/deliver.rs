@@ -1,0 +1,95 @@
+//! Carries out a firing from the outbox, with its rule as that is now, so that mending the rule
+//! mends what it still owes.
+
+use std::time::Duration;
+
+use perch_connector::{Failure, Time};
+use rusqlite::Connection;
+use serde_json::json;
+
+use super::{command, template};
+use crate::api::{FiringState, SecretPlace};
+use crate::health::ALERT_AT;
+use crate::outbox::{Act, Letter, Notice};
+use crate::store::{self, connectors, outbox, rules};
+use crate::{Engine, page};
+
+const TIMEOUT: u32 = 30;
+
+impl Engine {
+    pub(crate) async fn fire(&self, firing: i64) -> Result<(), Failure> {
+        let reading = self.store.read(move |db| {
+            let Some(errand) = rules::errand(db, firing)? else { return Ok(None) };
+            Ok(rules::get(db, errand.rule, false)?.map(|rule| (rule, errand)))
+        });
+        let Some((rule, errand)) = reading.await? else { return Ok(()) };
+        let candidates = rule.then.get(errand.step as usize).into_iter().chain(&rule.then);
+        let action = candidates.into_iter().find(|action| action.action == errand.action);
+        let action = action
+            .ok_or_else(|| Failure::settings("then", "The rule no longer has this action."))?;
+        let timeout = Duration::from_secs(action.timeout.unwrap_or(TIMEOUT).into());
+        let event = json!(errand.occasion.event).to_string();
+
+        let Some(to) = &action.saved else {
+            return command::run(
+                action,
+                event,
+                &errand.key,
+                timeout,
+                &self.secret_variables().await?,
+            )
+            .await;
+        };
+        let unusable = |why: String| Failure::settings("body", why);
+        let (content_type, body) = match &action.body {
+            Some(body) => template::as_body(body, &errand.occasion).map_err(unusable)?,
+            None => ("application/json", event),
+        };
+        let mut headers = vec![("content-type".to_owned(), content_type.to_owned())];
+        for (name, value) in action.headers.iter().flatten() {
+            headers.push((
+                name.clone(),
+                template::as_header(value, &errand.occasion).map_err(unusable)?,
+            ));
+        }
+        self.post(to, Letter { headers, body: &body, key: &errand.key, timeout }).await
+    }
+
+    /// The variables that hold connectors' secrets, which are no business of a command's.
+    async fn secret_variables(&self) -> store::Result<Vec<String>> {
+        let places = self
+            .store
+            .read(connectors::all)
+            .await?
+            .into_iter()
+            .flat_map(|one| one.settings.secrets.into_values());
+        Ok(places
+            .filter_map(|place| if let SecretPlace::Env(name) = place { Some(name) } else { None })
+            .collect())
+    }
+}
+
+/// Notes an attempt in the history. A rule alerts once, however many of its firings fail.
+pub(crate) fn record(
+    db: &Connection,
+    firing: i64,
+    attempts: u32,
+    failure: Option<&Failure>,
+    now: Time,
+) -> store::Result<()> {
+    let Some(errand) = rules::errand(db, firing)? else { return Ok(()) };
+    let Some(failure) = failure else {
+        rules::note_attempt(db, firing, FiringState::Done, None)?;
+        return rules::withdraw_if_well(db, errand.rule, now);
+    };
+    rules::note_attempt(db, firing, FiringState::Failing, Some(&failure.message))?;
+    if let Some(rule) = rules::get(db, errand.rule, false)?
+        && attempts >= ALERT_AT
+        && rules::set_alerted(db, errand.rule, true)?
+    {
+        let body = format!("{}: Failed after {ALERT_AT} attempts: {}", rule.name, failure.message);
+        let notice = Notice::lasting("Rule Error", body, page::rule(errand.rule));
+        outbox::put(db, &format!("rule-alert:{}", errand.rule), &Act::Notify(notice), now)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,123 @@
+//! Rules run inside the transaction that stores an event, so they act before it notifies, and what
+//! they send is queued with it or not at all.
+
+mod check;
+mod command;
+mod condition;
+mod deliver;
+mod occasion;
+mod template;
+
+use perch_connector::Classification;
+use rusqlite::Connection;
+
+pub(crate) use condition::Condition;
+pub(crate) use deliver::record;
+pub(crate) use occasion::Occasion;
+
+use crate::api::{Action, ActionKind, Change};
+use crate::outbox::{Act, Notice};
+use crate::page;
+use crate::store::events::{self, Logged};
+use crate::store::{Result, marks, outbox, rules};
+
+/// The rules that are on, ready to be matched.
+pub(crate) struct Book(Vec<(i64, Condition, crate::api::Rule)>);
+
+impl Book {
+    pub fn open(db: &Connection) -> Result<Self> {
+        let ready = |(id, rule): (i64, crate::api::Rule)| {
+            Some((id, Condition::new(&rule.when).ok()?, rule))
+        };
+        Ok(Self(rules::enabled(db)?.into_iter().filter_map(ready).collect()))
+    }
+
+    /// Applies the rules to the events from `first` on, which came together. `is_history` keeps
+    /// what a first sync finds from leaving Perch.
+    pub fn apply(&self, db: &Connection, first: i64, is_history: bool) -> Result<()> {
+        if self.0.is_empty() {
+            return Ok(());
+        }
+        let mut logged = events::after(db, first - 1, u32::MAX)?;
+        let (mut outward, mut muted) = (Vec::new(), false);
+        for (id, condition, rule) in &self.0 {
+            // Once for all the events of one message, which a wildcard would match twice.
+            let Some(nth) =
+                logged.iter().position(|one| condition.holds(&one.event, one.message.as_ref()))
+            else {
+                continue;
+            };
+            for (step, action) in (0..).zip(&rule.then) {
+                let change = match action.action {
+                    ActionKind::MarkRead => Some(Change::Read),
+                    ActionKind::Star => Some(Change::Star),
+                    ActionKind::Classify => Some(Change::Classify(action.classification)),
+                    ActionKind::Mute => None,
+                    ActionKind::Notify | ActionKind::Webhook | ActionKind::Command => {
+                        outward.push((*id, &rule.name, step, action, nth));
+                        continue;
+                    }
+                };
+                let Some(message) = logged[nth].message.as_ref().map(|message| message.id) else {
+                    continue;
+                };
+                match change {
+                    Some(change) => drop(marks::change(db, &[message], change)?),
+                    None => marks::silence(db, message)?,
+                }
+                muted |= change.is_none();
+                rules::add_firing(db, *id, step, action.action, &Occasion::of(&logged[nth]))?;
+                // Later rules see the message as this one left it.
+                logged = events::after(db, first - 1, u32::MAX)?;
+            }
+        }
+        for (id, name, step, action, nth) in outward.into_iter().filter(|_| !is_history) {
+            let occasion = Occasion::of(&logged[nth]);
+            if action.action != ActionKind::Notify {
+                rules::add_firing(db, id, step, action.action, &occasion)?
+                    .queue(db, occasion.event.timestamp)?;
+            } else if !muted && !is_spam(&logged[nth]) {
+                let firing = rules::add_firing(db, id, step, action.action, &occasion)?;
+                notify(
+                    db,
+                    &format!("notice:{}", firing.id),
+                    name,
+                    action,
+                    &logged[nth],
+                    &occasion,
+                )?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_spam(logged: &Logged) -> bool {
+    logged
+        .message
+        .as_ref()
+        .is_some_and(|message| message.classification == Some(Classification::Spam))
+}
+
+/// In place of the message's usual notification.
+fn notify(
+    db: &Connection,
+    tag: &str,
+    rule: &str,
+    action: &Action,
+    logged: &Logged,
+    occasion: &Occasion,
+) -> Result<()> {
+    let text = |template: &Option<String>| {
+        template.as_ref().and_then(|text| template::as_text(text, occasion).ok())
+    };
+    let title = text(&action.title).unwrap_or_else(|| rule.to_owned());
+    let body = text(&action.body).unwrap_or_else(|| occasion.title());
+    let page = match &logged.message {
+        Some(message) => marks::silence(db, message.id).map(|()| page::message(message.id))?,
+        None => page::RULES.into(),
+    };
+    let notice =
+        Notice::passing(&title, perch_connector::text::one_line(&body, 400), page).or_hidden(rule);
+    outbox::put(db, tag, &Act::Notify(notice), occasion.event.timestamp)
+}
