@@ -1,0 +1,2 @@
+export { definePlugin, defineTool } from "./plugin.js";
+export { pollLoop } from "./poll-loop.js";

@@ -1,0 +1,75 @@
+//! A process and all that it starts. They end together, at the latest when Perch does.
+
+use std::io;
+
+use tokio::process::{Child, Command};
+
+#[cfg(windows)]
+pub const NO_WINDOW: u32 = 0x0800_0000;
+
+/// Dropping it kills them all.
+pub struct Family(Option<Bond>);
+
+impl Family {
+    pub fn spawn(command: &mut Command) -> io::Result<(Self, Child)> {
+        let (bond, child) = Bond::spawn(command.kill_on_drop(true))?;
+        Ok((Self(Some(bond)), child))
+    }
+
+    pub fn kill(&mut self) {
+        self.0 = None;
+    }
+}
+
+/// The leader of their process group: a shell that waits on a pipe which only Perch holds. However
+/// Perch ends, the OS closes the pipe, and the shell kills the group.
+#[cfg(unix)]
+struct Bond(Child);
+
+#[cfg(unix)]
+impl Bond {
+    fn spawn(command: &mut Command) -> io::Result<(Self, Child)> {
+        use std::process::Stdio;
+
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", "trap '' HUP INT TERM; read -r _; kill -s KILL 0", "perch-watchdog"]);
+        shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        let bond = Self(shell.env_clear().current_dir("/").process_group(0).spawn()?);
+        let group = bond.group().ok_or(io::ErrorKind::NotFound)?;
+        let child = command.process_group(group.as_raw_nonzero().get()).spawn()?;
+        Ok((bond, child))
+    }
+
+    /// The shell is never waited for while this exists, so its id cannot pass to another process.
+    fn group(&self) -> Option<rustix::process::Pid> {
+        rustix::process::Pid::from_raw(self.0.id()?.try_into().ok()?)
+    }
+}
+
+#[cfg(unix)]
+impl Drop for Bond {
+    fn drop(&mut self) {
+        if let Some(group) = self.group() {
+            let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
+        }
+    }
+}
+
+/// A job object, whose processes Windows kills when its last handle is closed.
+#[cfg(windows)]
+struct Bond {
+    _job: win32job::Job,
+}
+
+#[cfg(windows)]
+impl Bond {
+    fn spawn(command: &mut Command) -> io::Result<(Self, Child)> {
+        let mut limits = win32job::ExtendedLimitInfo::new();
+        limits.limit_kill_on_job_close();
+        let job = win32job::Job::create_with_limit_info(&limits).map_err(io::Error::other)?;
+        let child = command.creation_flags(NO_WINDOW).spawn()?;
+        let handle = child.raw_handle().ok_or(io::ErrorKind::NotFound)?;
+        job.assign_process(handle as isize).map_err(io::Error::other)?;
+        Ok((Self { _job: job }, child))
+    }
+}

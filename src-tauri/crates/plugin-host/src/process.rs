@@ -1,0 +1,171 @@
+//! A plugin's life, as the calls that Perch makes: initialise, activate, loop, tools, stop.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use perch_connector::installed::{Level, Process, Tool, ToolResult};
+use perch_connector::text::one_line;
+use perch_connector::{Failure, FailureKind, Values};
+use serde_json::{Value, json};
+use tokio::time::{sleep, timeout};
+
+use crate::link::{Answer, UNKNOWN_METHOD};
+use crate::package::Spec;
+use crate::permissions::{self, LOOP};
+use crate::program::fields;
+use crate::session::Session;
+
+/// The least time for a first answer, which includes loading the runtime.
+pub const START: Duration = Duration::from_secs(30);
+/// For each of the two calls that stop a plugin. Hivemind's SDK answers neither until its loop
+/// has slept out.
+const GRACE: Duration = Duration::from_millis(900);
+const CAPABILITIES: [&str; 10] = [
+    "messages",
+    "events",
+    "status",
+    "notifications",
+    "store",
+    "secrets",
+    "http",
+    "schedule",
+    "dataDir",
+    "discovery",
+];
+
+pub struct Running {
+    session: Session,
+    patience: Duration,
+    has_loop: bool,
+    looping: AtomicBool,
+}
+
+impl Running {
+    pub async fn initialize(
+        session: Session,
+        spec: &Spec,
+        config: &Values,
+    ) -> Result<Self, Failure> {
+        let host = json!({
+            "version": env!("CARGO_PKG_VERSION"),
+            "platform": std::env::consts::OS,
+            "capabilities": CAPABILITIES,
+        });
+        let params = json!({"pluginId": spec.id, "config": config, "hostInfo": host});
+        let answer = session.link.call("initialize", params, spec.patience.max(START)).await??;
+        let offers_loop =
+            answer["capabilities"].as_array().is_some_and(|all| all.contains(&"loop".into()));
+        let has_loop = offers_loop && spec.permissions.has(LOOP);
+        if let Some(services) = session.services.as_ref().filter(|_| offers_loop && !has_loop) {
+            let why = permissions::missing(LOOP);
+            services.log(Level::Warn, &format!("Its loop is not run. {why}")).await;
+        }
+        Ok(Self { session, patience: spec.patience, has_loop, looping: AtomicBool::new(false) })
+    }
+
+    pub async fn validate(&self, config: &Values) -> Result<(), Failure> {
+        let verdict = self.optional("plugin/validateConfig", json!({"config": config})).await??;
+        if verdict["valid"] != false {
+            return Ok(());
+        }
+        let error = &verdict["errors"][0];
+        let why = error["message"].as_str().unwrap_or("The plugin does not accept these settings.");
+        let path = error["path"].as_str().or(error["path"][0].as_str()).unwrap_or_default();
+        let key = if config.contains_key(path) { Some(path) } else { path.split('.').next() };
+        let field = key.filter(|key| !key.is_empty()).map(|key| one_line(key, 100));
+        Err(Failure { field, ..Failure::settings("", why) })
+    }
+
+    pub async fn activate(&self, config: &Values) -> Result<(), Failure> {
+        let answer = self.optional("plugin/activate", json!({"config": config})).await?;
+        let refused = match answer {
+            Ok(result) if result["ok"] == false => {
+                Some(Failure::remote("The plugin does not accept its settings. Check them."))
+            }
+            answer => answer.err().map(Failure::from),
+        };
+        if let Some(failure) = refused {
+            return Err(self.blame(Failure { kind: FailureKind::Settings, ..failure }));
+        }
+        // A frozen process looks like a sleeping one until it is asked something.
+        let (link, patience) = (self.session.link.clone(), self.patience);
+        self.session.link.spawn(async move {
+            sleep(patience).await;
+            while link.call("plugin/status", json!({}), patience).await.is_ok() {
+                sleep(patience).await;
+            }
+        });
+        Ok(())
+    }
+
+    async fn ask(&self, method: &str, params: Value) -> Result<Answer, Failure> {
+        self.session.link.call(method, params, self.patience).await
+    }
+
+    /// A plugin that has nothing to do for a method need not know it.
+    async fn optional(&self, method: &str, params: Value) -> Result<Answer, Failure> {
+        Ok(match self.ask(method, params).await? {
+            Err(refusal) if refusal.code == UNKNOWN_METHOD => Ok(Value::Null),
+            answer => answer,
+        })
+    }
+
+    /// A locked keyring is not the plugin's fault, although the plugin is what gives up.
+    fn blame(&self, failure: Failure) -> Failure {
+        let keyring = self.session.services.as_ref().and_then(|services| services.keyring_wait());
+        keyring.filter(|wait| failure.message.contains(&wait.message)).unwrap_or(failure)
+    }
+}
+
+#[async_trait::async_trait]
+impl Process for Running {
+    fn has_loop(&self) -> bool {
+        self.has_loop
+    }
+
+    async fn start_loop(&self) -> Result<(), Failure> {
+        self.looping.store(true, Ordering::Relaxed);
+        self.ask("plugin/startLoop", json!({})).await??;
+        Ok(())
+    }
+
+    async fn failed(&self) -> Failure {
+        self.blame(self.session.link.failed().await)
+    }
+
+    async fn tools(&self) -> Result<Vec<Tool>, Failure> {
+        let listed = self.optional("tools/list", json!({})).await??;
+        Ok(listed["tools"].as_array().into_iter().flatten().filter_map(tool).collect())
+    }
+
+    async fn call(&self, tool: &str, arguments: Values) -> Result<ToolResult, Failure> {
+        Ok(match self.ask("tools/call", json!({"name": tool, "arguments": arguments})).await? {
+            Ok(result) => ToolResult {
+                is_error: result["isError"] == true,
+                content: result.get("content").unwrap_or(&result).clone(),
+            },
+            Err(refusal) => ToolResult { is_error: true, content: refusal.message.into() },
+        })
+    }
+
+    async fn stop(&self) {
+        let ask = |method| timeout(GRACE, self.session.link.call(method, json!({}), START));
+        if !self.looping.swap(false, Ordering::Relaxed) || ask("plugin/stopLoop").await.is_ok() {
+            let _ = ask("plugin/deactivate").await;
+        }
+        self.session.kill().await;
+    }
+}
+
+fn tool(listed: &Value) -> Option<Tool> {
+    let notes = &listed["annotations"];
+    let changes = notes["sideEffects"] == true || notes["destructiveHint"] == true;
+    let only_reads = notes["readOnly"] == true || notes["readOnlyHint"] == true;
+    let wants_approval = notes["approval"] == "always" || notes["approval"] == "suggest";
+    Some(Tool {
+        name: listed["name"].as_str()?.to_owned(),
+        description: one_line(listed["description"].as_str().unwrap_or_default(), 600),
+        fields: fields(&listed["inputSchema"]),
+        destructive: wants_approval || (changes && !only_reads),
+    })
+}

@@ -1,0 +1,233 @@
+//! Answers what a plugin asks of Perch, within its permissions and the limits on floods.
+
+mod fetch;
+mod files;
+mod flood;
+mod params;
+mod schedules;
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use perch_connector::installed::{Host, Level, Notice, Peer, Status};
+use perch_connector::text::one_line;
+use perch_connector::{Failure, Values};
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use self::fetch::Fetcher;
+use self::flood::{Allowance, Verdict};
+use self::params::{Batch, Crash, Emitted, Key, Line, One, SecretEntry, StoreEntry, parse};
+use self::schedules::Schedules;
+use crate::link::{Answer, Link, Refusal, UNKNOWN_METHOD};
+use crate::locked;
+use crate::package::Spec;
+use crate::permissions::{LOOP, Permissions, READ_SECRETS, WRITE_SECRETS};
+
+const STATUS_GAP: Duration = Duration::from_millis(200);
+
+pub struct Services {
+    link: Arc<Link>,
+    host: Arc<dyn Host>,
+    permissions: Permissions,
+    patience: Duration,
+    fetcher: Fetcher,
+    schedules: Schedules,
+    lines: Allowance,
+    notices: Allowance,
+    statuses: Allowance,
+    /// The latest status of a flood, which is shown in a moment.
+    late_status: tokio::sync::Mutex<Option<Status>>,
+    keyring_wait: Mutex<Option<Failure>>,
+}
+
+impl Services {
+    pub fn new(link: Arc<Link>, host: Arc<dyn Host>, spec: &Spec, settings: &Values) -> Self {
+        Self {
+            fetcher: Fetcher::new(host.http().clone(), spec.permissions.clone(), settings),
+            link,
+            host,
+            permissions: spec.permissions.clone(),
+            patience: spec.patience,
+            schedules: Schedules::default(),
+            lines: Allowance::new(100, Duration::from_secs(1)),
+            notices: Allowance::new(5, Duration::from_secs(60)),
+            statuses: Allowance::new(50, STATUS_GAP),
+            late_status: tokio::sync::Mutex::default(),
+            keyring_wait: Mutex::default(),
+        }
+    }
+
+    /// Without an `id`, the plugin wants no reply.
+    pub async fn serve(
+        self: &Arc<Self>,
+        method: &str,
+        params: Option<&RawValue>,
+        id: Option<Value>,
+    ) {
+        let params = params.map_or("{}", RawValue::get);
+        if method != "host/httpFetch" {
+            let answer = self.answer(method, params).await;
+            return self.conclude(method, id, answer).await;
+        }
+        // The one request that waits on others, so the one that is served out of turn.
+        match parse(params).and_then(|request| Ok(self.fetcher.begin(request)?)) {
+            Ok(fetching) => {
+                let (services, method) = (self.clone(), method.to_owned());
+                self.link.spawn(async move {
+                    services.conclude(&method, id, fetching.await.map_err(Refusal::from)).await
+                });
+            }
+            Err(refusal) => self.conclude(method, id, Err(refusal)).await,
+        }
+    }
+
+    async fn answer(self: &Arc<Self>, method: &str, params: &str) -> Answer {
+        let host = &*self.host;
+        match method {
+            "plugin/ready" => {}
+            "plugin/loopCrashed" => self.link.fail(parse::<Crash>(params)?.into()),
+            "host/log" => {
+                let line: Line = parse(params)?;
+                self.log(line.level(), &line.text()).await;
+            }
+            "host/emitMessage" => host.emit(vec![parse::<One>(params)?.message.into()]).await?,
+            "host/emitMessages" => {
+                let Batch { messages } = parse(params)?;
+                host.emit(messages.into_iter().map(Into::into).collect()).await?;
+            }
+            "host/emitEvent" => host.emit_event(parse::<Emitted>(params)?.into()).await?,
+            "host/updateStatus" => self.status(parse(params)?).await,
+            "host/notify" => self.notify(parse::<params::Notify>(params)?.try_into()?).await?,
+            "host/storeGet" => {
+                return Ok(json!({"value": host.stored(&parse::<Key>(params)?.key).await?}));
+            }
+            "host/storeSet" => {
+                let StoreEntry { key, value } = parse(params)?;
+                host.store(&key, Some(value)).await?;
+            }
+            "host/storeDelete" => host.store(&parse::<Key>(params)?.key, None).await?,
+            "host/storeKeys" => return Ok(json!({"keys": host.stored_keys().await?})),
+            "host/secretGet" | "host/secretHas" => {
+                let Key { key } = parse(params)?;
+                let secret = self.keyring(READ_SECRETS, host.secret(&key)).await?;
+                return Ok(match method {
+                    "host/secretHas" => json!({"exists": secret.is_some()}),
+                    _ => json!({"value": secret.as_ref().map(|secret| secret.expose())}),
+                });
+            }
+            "host/secretSet" => {
+                let SecretEntry { key, value } = parse(params)?;
+                self.keyring(WRITE_SECRETS, host.set_secret(&key, Some(value))).await?;
+            }
+            "host/secretDelete" => {
+                let Key { key } = parse(params)?;
+                self.keyring(WRITE_SECRETS, host.set_secret(&key, None)).await?;
+            }
+            "host/schedule" => {
+                self.permissions.require(LOOP)?;
+                self.schedules.add(self, parse(params)?)?;
+            }
+            "host/unschedule" => self.schedules.remove(parse(params)?),
+            "host/listConnectors" => {
+                let peers: Vec<_> = host.connectors().await?.into_iter().map(peer).collect();
+                return Ok(json!({"connectors": peers}));
+            }
+            "host/listPersonas" => return Ok(json!({"personas": []})),
+            _ => {
+                let act = files::Act::named(method).ok_or_else(|| unknown(method))?;
+                return Ok(files::perform(act, host.data_folder(), parse(params)?).await?);
+            }
+        }
+        Ok(json!({}))
+    }
+
+    /// A refusal is logged too, since a plugin may swallow it.
+    async fn conclude(&self, method: &str, id: Option<Value>, answer: Answer) {
+        if let Err(Refusal { message, .. }) = &answer {
+            self.log(Level::Warn, &format!("{}: {message}", one_line(method, 60))).await;
+        }
+        if let Some(id) = id {
+            self.link.reply(&id, answer);
+        }
+    }
+
+    pub async fn log(&self, level: Level, text: &str) {
+        match self.lines.take() {
+            Verdict::Within => self.host.log(level, text).await,
+            Verdict::FirstOver => {
+                let note = "The plugin logs too much. Only one line a second is kept.";
+                self.host.log(Level::Warn, note).await;
+            }
+            Verdict::Over => {}
+        }
+    }
+
+    /// One over the limit is dropped and not refused, which would crash a loop that awaits it.
+    async fn notify(&self, notice: Notice) -> Result<(), Failure> {
+        match self.notices.take() {
+            Verdict::Within => self.host.notify(notice).await?,
+            Verdict::FirstOver => {
+                let note = "The plugin sends too many notifications. Only one a minute is shown.";
+                self.host.log(Level::Warn, note).await;
+            }
+            Verdict::Over => {}
+        }
+        Ok(())
+    }
+
+    /// Of a flood, only some are shown, but always the last.
+    async fn status(self: &Arc<Self>, status: Status) {
+        let mut late = self.late_status.lock().await;
+        if late.is_none() && self.statuses.take() == Verdict::Within {
+            self.host.status(status).await;
+        } else if late.replace(status).is_none() {
+            let services = self.clone();
+            self.link.spawn(async move {
+                tokio::time::sleep(STATUS_GAP).await;
+                let mut late = services.late_status.lock().await;
+                if let Some(status) = late.take() {
+                    services.statuses.take();
+                    services.host.status(status).await;
+                }
+            });
+        }
+    }
+
+    async fn keyring<T>(
+        &self,
+        permission: &str,
+        call: impl Future<Output = Result<T, Failure>>,
+    ) -> Result<T, Failure> {
+        self.permissions.require(permission)?;
+        self.link.stalled.store(true, Relaxed);
+        let done = call.await;
+        self.link.stalled.store(false, Relaxed);
+        *locked(&self.keyring_wait) = done.as_ref().err().filter(|why| why.is_wait()).cloned();
+        done
+    }
+
+    /// Why the keyring refused the last request, if it did.
+    pub fn keyring_wait(&self) -> Option<Failure> {
+        locked(&self.keyring_wait).clone()
+    }
+}
+
+fn unknown(method: &str) -> Refusal {
+    let message = format!("Perch has no method {}.", one_line(method, 60));
+    Refusal { code: UNKNOWN_METHOD, message, stack: None }
+}
+
+/// The protocol knows three states of a connector.
+fn peer(Peer { name, plugin, enabled, state }: Peer) -> Value {
+    let status = match state.as_str() {
+        "connected" | "syncing" => "connected",
+        "error" => "error",
+        _ => "disconnected",
+    };
+    json!({
+        "id": name, "displayName": name, "provider": plugin, "enabled": enabled,
+        "services": ["communication"], "status": status,
+    })
+}

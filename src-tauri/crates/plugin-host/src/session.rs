@@ -1,0 +1,206 @@
+//! One running process: reads what it says, in order, and notices its end.
+
+use std::collections::VecDeque;
+use std::process::{ExitStatus, Stdio};
+use std::sync::Arc;
+use std::time::Duration;
+
+use perch_connector::Failure;
+use perch_connector::installed::Level;
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+use tokio::io::BufReader;
+use tokio::process::{Child, ChildStderr, ChildStdout, Command};
+use tokio::time::timeout;
+use tokio_util::sync::{CancellationToken, DropGuard};
+
+use crate::family::Family;
+use crate::frame::{self, Piece, Reader};
+use crate::link::{Link, Refusal};
+use crate::services::Services;
+
+/// After an exit, the time to read what the process left in its pipes.
+const LAST_WORDS: Duration = Duration::from_secs(2);
+const KEPT_LINES: usize = 20;
+
+/// Dropping it kills the process and its children.
+pub struct Session {
+    pub link: Arc<Link>,
+    pub services: Option<Arc<Services>>,
+    gone: CancellationToken,
+    _ends: DropGuard,
+}
+
+#[derive(Deserialize)]
+struct Envelope<'a> {
+    id: Option<Value>,
+    method: Option<String>,
+    /// Unparsed, so that a fault in them is the fault of one request.
+    #[serde(borrow)]
+    params: Option<&'a RawValue>,
+    result: Option<Value>,
+    error: Option<Value>,
+}
+
+impl Session {
+    /// A process without services can only answer questions.
+    pub fn start(
+        mut command: Command,
+        services: impl FnOnce(Arc<Link>) -> Option<Services>,
+    ) -> Result<Self, Failure> {
+        let unstarted = || Failure::internal("The plugin cannot be started. Install it again.");
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let (family, mut child) = Family::spawn(&mut command).map_err(|e| unstarted().detail(e))?;
+        let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
+        let ((input, output), errors) = pipes.ok_or_else(unstarted)?;
+
+        let link = Link::to(input);
+        let services = services(link.clone()).map(Arc::new);
+        let (listener, gone) =
+            (Listener { link: link.clone(), services: services.clone() }, CancellationToken::new());
+        let going = gone.clone().drop_guard();
+        tokio::spawn(async move {
+            listener.attend(family, child, output, errors).await;
+            drop(going);
+        });
+        Ok(Self { _ends: link.end.clone().drop_guard(), link, services, gone })
+    }
+
+    pub async fn kill(&self) {
+        self.link.end.cancel();
+        self.gone.cancelled().await;
+    }
+}
+
+#[derive(Clone)]
+struct Listener {
+    link: Arc<Link>,
+    services: Option<Arc<Services>>,
+}
+
+impl Listener {
+    async fn attend(
+        self,
+        mut family: Family,
+        mut child: Child,
+        output: ChildStdout,
+        errors: ChildStderr,
+    ) {
+        let hearing = tokio::spawn(self.link.end.clone().run_until_cancelled_owned({
+            let listener = self.clone();
+            async move { listener.hear(errors).await }
+        }));
+        let living = async {
+            let mut reading = std::pin::pin!(self.read(output));
+            let status = tokio::select! {
+                read = &mut reading => {
+                    read?;
+                    timeout(LAST_WORDS, child.wait()).await.ok().and_then(Result::ok)
+                }
+                status = child.wait() => {
+                    // Its children may hold the pipes open.
+                    family.kill();
+                    timeout(LAST_WORDS, reading).await.unwrap_or(Ok(()))?;
+                    status.ok()
+                }
+            };
+            family.kill();
+            let heard = timeout(LAST_WORDS, hearing).await.ok().and_then(Result::ok).flatten();
+            Err::<(), _>(exited(status, heard.unwrap_or_default().into()))
+        };
+        if let Some(Err(failure)) = self.link.end.run_until_cancelled(living).await {
+            self.link.fail(failure);
+        }
+        self.link.end.cancel();
+        family.kill();
+        let _ = timeout(Duration::from_millis(500), child.kill()).await;
+    }
+
+    /// Each request is served before the next is read. That keeps writes in the order sent, and
+    /// holds a plugin that floods to the pace of the disk.
+    async fn read(&self, output: ChildStdout) -> Result<(), Failure> {
+        let mut reader = Reader::new(output);
+        while let Some(piece) = reader.next().await? {
+            match piece {
+                Piece::Frame(json) => self.take(&json).await?,
+                Piece::Stray(text) => {
+                    self.log(Level::Warn, &format!("Printed outside the protocol: {text}")).await
+                }
+            }
+        }
+        Ok(())
+    }
+
+    async fn take(&self, json: &str) -> Result<(), Failure> {
+        let garbage = || {
+            Failure::internal(
+                "The plugin sent something that is not JSON-RPC. Its Content-Length must count \
+                 the bytes of one JSON object.",
+            )
+        };
+        let Envelope { id, method, params, result, error } =
+            serde_json::from_str(json).map_err(|error| garbage().detail(error))?;
+        match (method, id, &self.services) {
+            (Some(method), id, Some(services)) => services.serve(&method, params, id).await,
+            (Some(_), Some(id), None) => {
+                let early = Failure::remote("Perch takes no requests before plugin/activate.");
+                self.link.reply(&id, Err(early.into()));
+            }
+            (Some(_), None, None) => {}
+            (None, Some(id), _) => {
+                let answer = error.map_or(Ok(result.unwrap_or_default()), |e| Err(refusal(&e)));
+                self.link.answered(&id, answer);
+            }
+            (None, None, _) => return Err(garbage().detail("It has neither a method nor an id.")),
+        }
+        Ok(())
+    }
+
+    /// Gives the last lines of standard error.
+    async fn hear(&self, errors: ChildStderr) -> VecDeque<String> {
+        let (mut errors, mut line, mut last) =
+            (BufReader::new(errors), Vec::new(), VecDeque::new());
+        while frame::read_line(&mut errors, &mut line).await {
+            let text = String::from_utf8_lossy(&line).trim_end().to_owned();
+            line.clear();
+            if !text.is_empty() {
+                self.log(Level::Info, &text).await;
+                last.drain(..last.len().saturating_sub(KEPT_LINES - 1));
+                last.push_back(text);
+            }
+        }
+        last
+    }
+
+    async fn log(&self, level: Level, text: &str) {
+        if let Some(services) = &self.services {
+            services.log(level, text).await;
+        }
+    }
+}
+
+fn refusal(error: &Value) -> Refusal {
+    let message = error["message"].as_str().or(error.as_str()).filter(|text| !text.is_empty());
+    Refusal {
+        code: error["code"].as_i64().unwrap_or_default(),
+        message: message.unwrap_or("The plugin gave an error without a reason.").into(),
+        stack: error["data"]["stack"].as_str().filter(|stack| stack.len() < 8192).map(Into::into),
+    }
+}
+
+fn exited(status: Option<ExitStatus>, mut last_lines: Vec<String>) -> Failure {
+    let how = status.map_or("closed its output".into(), |status| format!("ended ({status})"));
+    // Node and Python both name an uncaught error on an unindented line.
+    let names_error = |line: &&String| {
+        let word = line.split([' ', ':']).next().unwrap_or_default();
+        word.ends_with("Error") || word.ends_with("Exception")
+    };
+    let failure = Failure::internal(match last_lines.iter().rfind(names_error) {
+        Some(line) => format!("The plugin {how}: {line}"),
+        None => format!("The plugin {how}. Its log may say why."),
+    });
+    // Whole lines are left out, since half of a secret could not be recognised.
+    last_lines.retain(|line| line.len() < 500);
+    Failure { detail: (!last_lines.is_empty()).then(|| last_lines.join("\n")), ..failure }
+}
