@@ -3,6 +3,7 @@
 TARGET := $(or $(CARGO_TARGET_DIR),target)
 UI_SOURCES := $(shell find ui -path ui/node_modules -prune -o -path ui/dist -prune -o -type f -print)
 DESKTOP := $(DISPLAY)$(WAYLAND_DISPLAY)$(filter Darwin,$(shell uname))
+PYTHON_TOOLS := $(TARGET)/python/bin
 TYPES := cargo build --quiet --locked --workspace --examples && $(TARGET)/debug/examples/typescript
 
 .PHONY: run demo test lint types bench app tools
@@ -28,15 +29,20 @@ app:
 
 test: tools
 	npm --prefix ui test
+	npm --prefix sdk test
 	cargo build --locked --workspace
 	scripts/desktop cargo test --locked --workspace --no-fail-fast
 	scripts/desktop cargo test --locked --workspace --test desktop -- --test-threads=1
 
-lint: tools
+lint: tools sdk/node_modules/.package-lock.json $(PYTHON_TOOLS)/ruff
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets --test desktop -- -D warnings
 	npm --prefix ui run lint
 	npm --prefix ui run typecheck
+	npm --prefix sdk run lint
+	npm --prefix sdk run typecheck
+	cd examples && export PATH="$(abspath $(PYTHON_TOOLS)):$$PATH" && \
+		ruff format --no-cache --check && ruff check --no-cache && mypy python-disk-space
 	@($(TYPES)) | diff -u ui/src/api/types.ts - || { echo "The API's types are stale: run make types"; exit 1; }
 
 types: tools
@@ -55,3 +61,13 @@ ui/dist/index.html: ui/node_modules/.package-lock.json $(UI_SOURCES)
 ui/node_modules/.package-lock.json: ui/package-lock.json
 	@echo "Installing the window's npm packages"
 	npm --prefix ui ci --no-audit --no-fund
+
+sdk/node_modules/.package-lock.json: sdk/package-lock.json
+	@echo "Installing the SDK's checkers"
+	npm --prefix sdk ci --no-audit --no-fund
+
+$(PYTHON_TOOLS)/ruff: examples/requirements-dev.txt
+	@echo "Installing the Python example's checkers"
+	python3 -m venv $(TARGET)/python
+	$(PYTHON_TOOLS)/pip install --quiet --requirement $<
+	touch $@

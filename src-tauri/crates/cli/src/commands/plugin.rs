@@ -113,7 +113,10 @@ fn describe(Inspected { package, replaces }: &Inspected) -> io::Result<()> {
         say(&package.description)?;
     }
     if let Some(old) = replaces {
-        say(&format!("It replaces {} {}, and gets its settings and secrets.", old.name, old.version))?;
+        say(&format!(
+            "It replaces {} {}, and gets its settings and secrets.",
+            old.name, old.version
+        ))?;
     }
     let mut out = io::stdout().lock();
     let parts = [
@@ -161,9 +164,12 @@ async fn list(session: &mut Session, json: bool) -> Outcome {
 
 async fn call(session: &mut Session, name: String, tool: String, json: Option<String>) -> Outcome {
     // The error does not quote the arguments, which may hold a secret.
-    let arguments = serde_json::from_str::<Values>(json.as_deref().unwrap_or("{}")).map_err(|_| {
-        Problem::Usage(r#"The arguments must be a JSON object, as in '{"text": "Hello"}'."#.into())
-    })?;
+    let arguments =
+        serde_json::from_str::<Values>(json.as_deref().unwrap_or("{}")).map_err(|_| {
+            Problem::Usage(
+                r#"The arguments must be a JSON object, as in '{"text": "Hello"}'."#.into(),
+            )
+        })?;
     let result = session.call(CallTool { connector: name, tool, arguments }).await?;
     session.release().await;
     match (result.content.as_str(), result.is_error) {
@@ -177,8 +183,7 @@ async fn call(session: &mut Session, name: String, tool: String, json: Option<St
 
 /// Whole and with its spacing, unlike [`say`].
 fn print_line(line: &str) -> io::Result<()> {
-    let risky = |c: char| {
-        (c.is_control() && c != '\t') || perch_connector::text::overrides_direction(c)
-    };
+    let risky =
+        |c: char| (c.is_control() && c != '\t') || perch_connector::text::overrides_direction(c);
     writeln!(io::stdout(), "{}", line.replace(risky, " "))
 }

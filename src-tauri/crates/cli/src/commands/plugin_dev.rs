@@ -33,7 +33,9 @@ pub async fn run(path: &Path, changes: Changes, once: bool) -> Outcome {
         let path = absolute(path)?;
         let package = engine.call(InspectPlugin { path: path.clone() }).await?.package;
         engine.call(consent_to(path, &package)).await?;
-        engine.call(AddConnector { plugin: package.id, name: NAME.into(), settings, secrets }).await?;
+        engine
+            .call(AddConnector { plugin: package.id, name: NAME.into(), settings, secrets })
+            .await?;
         eprintln!("Running {} on a temporary folder. Ctrl-C stops it.", package.name);
         let mut printer = Printer::default();
         if !once {
@@ -75,13 +77,16 @@ impl Printer {
     async fn catch_up(&mut self, engine: &Engine) -> Result<(), Problem> {
         let detail = engine.call(GetConnector { name: NAME.into() }).await?;
         loop {
-            let page = engine.call(ListEvents { after: self.event, limit: 1000, wait: false }).await?;
+            let page =
+                engine.call(ListEvents { after: self.event, limit: 1000, wait: false }).await?;
             let Some((last, _)) = page.last() else { break };
             self.event = *last;
             for (_, StoredEvent { kind, payload, .. }) in page {
                 let text = |key: &str| payload[key].as_str().unwrap_or_default();
                 say(&match kind.as_str() {
-                    "message.received" => format!("message {}: {}", text("source"), text("content")),
+                    "message.received" => {
+                        format!("message {}: {}", text("source"), text("content"))
+                    }
                     _ => format!("event {kind}: {payload}"),
                 })?;
             }
