@@ -49,6 +49,24 @@ async fn nothing_is_installed_or_run_without_consent() {
 }
 
 #[tokio::test]
+async fn on_a_terminal_the_user_is_asked() {
+    let home = Home::default();
+    let folder = Probe::idle().write(&home);
+    let on_terminal = "import os, pty, subprocess, sys
+keys, terminal = pty.openpty()
+os.write(keys, sys.argv[1].encode())
+sys.exit(subprocess.call(sys.argv[2:], stdin=terminal))";
+    for (typed, installed) in [("\n", 0), ("no\n", 0), ("Y\n", 1)] {
+        let mut python = std::process::Command::new("python3");
+        python.args(["-c", on_terminal, typed]).arg(perch_tests::program("perchctl"));
+        let ran =
+            python.args(["plugin", "install", &folder]).env("PERCH_HOME", home.path()).output();
+        assert_has(&String::from_utf8_lossy(&ran.unwrap().stderr), "Install it? [y/N]");
+        assert_eq!(shelved(&home), installed);
+    }
+}
+
+#[tokio::test]
 async fn a_relative_path_reaches_an_engine_that_runs_elsewhere() {
     let home = Home::default();
     let _serve = home.serve().await;

@@ -14,3 +14,4 @@ mod misbehaviour;
 mod processes;
 mod supervision;
 mod traps;
+mod window;

@@ -99,10 +99,17 @@ async fn floods_of_logs_and_standard_error_are_limited() {
 
 #[tokio::test]
 async fn a_flood_of_notifications_is_limited() {
-    let body = "for (let n = 0; n < 500; n++) await ask('notify', { title: 'Ping', body: `${n}` });
-        await status('connected');";
-    let (home, serve) = Probe::looping(body).served().await;
-    home.reaches("one", "connected").await;
+    let code = "serve({ tools: { async flood() {
+        for (let n = 0; n < 500; n++) await ask('notify', { title: 'Flood', body: `${n}` });
+        return 'done';
+    } } })";
+    let (home, serve) = Probe::foreign(code).served().await;
+    // One by one, since notifications that come together share one.
+    for n in 0..5 {
+        ask(&home, "notify", json!({"title": "Ping", "body": n.to_string()})).await.ok();
+        serve.printed(&format!("Ping: one: {n}")).await;
+    }
+    tool(&home, "flood", json!({})).await.ok();
     assert_eq!(notifications(&home, &serve).await, ["Ping"; 5]);
     assert_has(&serve.output(), "too many notifications");
 }

@@ -61,7 +61,9 @@ async fn the_schema_s_defaults_are_filled_in() {
 #[tokio::test]
 async fn a_reply_without_a_body_can_become_a_response() {
     let server = Server::start(|request| {
-        Response::status(request.segments()[0].parse().unwrap()).with("x-name", "日本")
+        let mut response = Response::status(request.segments()[0].parse().unwrap());
+        response.headers.insert("x-name", "日本".as_bytes().try_into().unwrap());
+        response
     })
     .await;
     let code = "serve({ tools: { async get({ url }) {
