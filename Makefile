@@ -4,9 +4,10 @@ TARGET := $(or $(CARGO_TARGET_DIR),target)
 UI_SOURCES := $(shell find ui -path ui/node_modules -prune -o -path ui/dist -prune -o -type f -print)
 DESKTOP := $(DISPLAY)$(WAYLAND_DISPLAY)$(filter Darwin,$(shell uname))
 PYTHON_TOOLS := $(TARGET)/python/bin
-TYPES := cargo build --quiet --locked --workspace --examples && $(TARGET)/debug/examples/typescript
+NGINX := $(TARGET)/nginx/usr/sbin/nginx
+TYPES := cargo build --quiet --locked --workspace --example typescript && $(TARGET)/debug/examples/typescript
 
-.PHONY: run demo test lint types bench app tools
+.PHONY: run demo test lint types bench soak fuzz app tools
 
 run:
 ifeq ($(DESKTOP),)
@@ -32,7 +33,7 @@ test: tools
 	npm --prefix sdk test
 	cargo build --locked --workspace
 	scripts/desktop cargo test --locked --workspace --no-fail-fast
-	scripts/desktop cargo test --locked --workspace --test desktop -- --test-threads=1
+	cargo test --locked --workspace --test desktop -- --test-threads=1
 
 lint: tools sdk/node_modules/.package-lock.json $(PYTHON_TOOLS)/ruff
 	cargo fmt --all --check
@@ -48,8 +49,26 @@ lint: tools sdk/node_modules/.package-lock.json $(PYTHON_TOOLS)/ruff
 types: tools
 	($(TYPES)) >$(TARGET)/types.ts && mv $(TARGET)/types.ts ui/src/api/types.ts
 
-bench: app
-	$(TARGET)/release/bench $(ONLY)
+# ONLY="feeds inbox" picks parts. The bare app gets the renderer that Perch picks for itself.
+bench: app $(NGINX)
+	@scripts/install tests bench
+	cargo build --locked --release --workspace --example bare
+	WEBKIT_DISABLE_DMABUF_RENDERER=1 scripts/desktop $(TARGET)/release/bench $(ONLY)
+
+soak: app $(NGINX)
+	@scripts/install tests
+	PERCH_SEEDS=0..10000 cargo test --locked --release --workspace --test behaviour simulation
+	PERCH_KILLS=500 cargo test --locked --release --workspace --test scenarios kills::a_kill
+	$(TARGET)/release/bench soak
+
+# SECONDS is the time for each target.
+fuzz:
+	@command -v cargo-fuzz >/dev/null || { echo "Installing cargo-fuzz"; cargo install --locked cargo-fuzz; }
+	for target in feed frames control; do \
+		mkdir -p fuzz/corpus/$$target && \
+		cargo fuzz run --dev --sanitizer none $$target fuzz/corpus/$$target fuzz/seeds/$$target -- \
+			-max_total_time=$(or $(SECONDS),120) -timeout=10 || exit; \
+	done
 
 tools:
 	@scripts/install app tests
@@ -71,3 +90,9 @@ $(PYTHON_TOOLS)/ruff: examples/requirements-dev.txt
 	python3 -m venv $(TARGET)/python
 	$(PYTHON_TOOLS)/pip install --quiet --requirement $<
 	touch $@
+
+# Unpacked and not installed, since installing it would start a web server.
+$(NGINX):
+	@echo "Fetching nginx into $(TARGET)/nginx"
+	mkdir -p $(TARGET)/nginx && cd $(TARGET)/nginx && apt-get download nginx nginx-light && \
+		for package in *.deb; do dpkg --extract $$package .; done && touch usr/sbin/nginx

@@ -4,7 +4,7 @@ use std::error::Error;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use perch_desktop::{Notifications, OsKeyring};
+use perch_desktop::{Notifications, OsKeyring, OsNetwork};
 use perch_engine::control::{self, Access, Demand, Role, Server};
 use perch_engine::{ApiError, Engine, Folder, Lease, Parts, logging, page};
 use perch_ports::{Notification, Notifier, SystemClock};
@@ -38,9 +38,10 @@ pub fn run(hidden: bool) -> Result<ExitCode, Box<dyn Error>> {
     let _logging = logging::start(&folder, false);
     let parts = Parts {
         plugins: perch_builtin::plugins(),
-        installer: None,
+        installer: Some(Arc::new(perch_plugin_host::PackageInstaller)),
         keyring: Arc::new(OsKeyring::default()),
         notifier: notifications.clone(),
+        network: Arc::new(OsNetwork::default()),
         clock: Arc::new(SystemClock),
     };
     let starting = async {
@@ -52,7 +53,13 @@ pub fn run(hidden: bool) -> Result<ExitCode, Box<dyn Error>> {
 
     let app = tauri::Builder::default()
         .manage(engine.clone())
-        .invoke_handler(tauri::generate_handler![ipc::call, ipc::open_link, ipc::save_file])
+        .invoke_handler(tauri::generate_handler![
+            ipc::call,
+            ipc::open_link,
+            ipc::save_file,
+            ipc::save_attachment,
+            ipc::pick_path
+        ])
         .setup(move |app| {
             #[cfg(target_os = "macos")]
             app.set_activation_policy(tauri::ActivationPolicy::Accessory);

@@ -30,6 +30,8 @@ fn main() -> ExitCode {
             return ExitCode::from(2);
         }
     };
+    #[cfg(target_os = "linux")]
+    prefer_plain_rendering();
     app::run(hidden).unwrap_or_else(|error| {
         eprintln!("perch: {error}");
         ExitCode::FAILURE
@@ -39,4 +41,18 @@ fn main() -> ExitCode {
 fn say(text: &str) -> ExitCode {
     println!("{text}");
     ExitCode::SUCCESS
+}
+
+/// WebKit's DMA-BUF renderer leaves the window blank with NVIDIA's driver, and fails to repaint it
+/// on X11 without a compositor. Perch's pages do not need it.
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code, reason = "WebKit takes this setting only from the environment")]
+fn prefer_plain_rendering() {
+    const VARIABLE: &str = "WEBKIT_DISABLE_DMABUF_RENDERER";
+    let at_risk = std::env::var_os("WAYLAND_DISPLAY").is_none()
+        || std::path::Path::new("/sys/module/nvidia").exists();
+    if at_risk && std::env::var_os(VARIABLE).is_none() {
+        // SAFETY: no other thread exists yet.
+        unsafe { std::env::set_var(VARIABLE, "1") };
+    }
 }

@@ -3,12 +3,18 @@
 #![allow(clippy::unwrap_used)]
 
 mod commands;
+mod disk;
 mod feeds;
 mod handover;
+mod kills;
+mod limits;
+mod read_marks;
+mod rules;
 mod secrets;
 mod watch_command;
 mod watch_kills;
 mod watches;
+mod work_network;
 
 use perch_standins::FeedSite;
 use perch_tests::Home;

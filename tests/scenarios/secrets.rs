@@ -30,7 +30,7 @@ async fn a_token_lives_in_the_keyring_until_its_connector_is_removed() {
         assert!(!home.run(&["sync"]).await.failed(1).contains(token));
     }
     assert!(in_keyring(token) && !home.holds(token));
-    assert!(home.holds("Bearer …") || home.holds("authorization: …"));
+    assert!(home.holds("HTTP 500"), "the error page is kept, less the token");
 
     home.run(&["remove", "work"]).await.ok();
     assert!(!in_keyring(token));

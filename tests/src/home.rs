@@ -5,6 +5,9 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
+use perch_engine::api::Call;
+use perch_engine::control::Connection;
+use perch_engine::{ApiError, Folder};
 use serde_json::Value;
 use tempfile::TempDir;
 use tokio::io::AsyncWriteExt;
@@ -133,6 +136,13 @@ impl Home {
             arguments.extend(["--secret-env".into(), format!("token={variable}")]);
         }
         self.run(&arguments).await.ok();
+    }
+
+    /// A call to the running engine, as the window would make it.
+    pub async fn call<C: Call>(&self, call: C) -> Result<C::Output, ApiError> {
+        let folder = Folder::at(&self.folder)?;
+        let mut engine = Connection::open(&folder).await.expect("a running engine");
+        engine.call(&call).await.expect("an answer")
     }
 
     pub async fn status(&self, name: &str) -> Value {

@@ -2,6 +2,9 @@
 
 mod home;
 mod process;
+pub mod usage;
+mod workload;
 
 pub use home::{Home, Ran, pairs};
 pub use process::{Background, eventually, program};
+pub use workload::Prose;

@@ -145,6 +145,12 @@ export type ChangeMessages = { selection: Selection, change: Change, };
 
 export type ChannelCount = { connector: string, channel: string, unread: number, };
 
+export type Check = { name: string,
+/**
+ * What is wrong, and how to mend it.
+ */
+problem: string | null, };
+
 export type Choice = { value: string, label: string, };
 
 export type Classification = "personal" | "work" | "automated" | "spam";
@@ -188,6 +194,17 @@ unreliable: boolean,
  * The failure no longer colours the tray.
  */
 acknowledged: boolean, noise: Noise, };
+
+/**
+ * With `thorough`, it reads the whole database for damage, which can take seconds.
+ */
+export type Diagnose = { thorough: boolean, };
+
+export type Diagnosis = { checks: Array<Check>,
+/**
+ * For "Copy diagnostics". It holds no secret, setting or name.
+ */
+report: string, };
 
 /**
  * Turning a rule off gives up what it has not delivered.
@@ -243,7 +260,7 @@ detail: string | null,
  */
 retryAt: string | null, };
 
-export type FailureKind = "network" | "remote" | "rateLimited" | "auth" | "settings" | "keyring" | "internal";
+export type FailureKind = "network" | "remote" | "rateLimited" | "offline" | "auth" | "settings" | "keyring" | "internal";
 
 /**
  * An attachment with its content. One that has only a `url` is downloaded, without credentials,
@@ -283,6 +300,8 @@ export type GetConnector = { name: string, };
 export type GetFacets = Record<symbol, never>;
 
 export type GetMessage = { id: number, };
+
+export type GetNetwork = Record<symbol, never>;
 
 /**
  * Everything that the tray and the sidebar show.
@@ -460,6 +479,20 @@ threadSize: number, threadUnread: number, };
  */
 export type Mute = { until?: string, };
 
+export type NetworkSettings = {
+/**
+ * With its user, and never its password. Null for the system's proxy.
+ */
+proxy: string | null,
+/**
+ * The keyring holds a password for it.
+ */
+hasPassword: boolean,
+/**
+ * PEM, trusted beside the system's certificates.
+ */
+certificates: string | null, };
+
 /**
  * What a connector's new messages do. Its failures are told regardless.
  */
@@ -477,7 +510,11 @@ watches: Array<WatchSummary>, unread: number,
 /**
  * "Pause all syncing" is on.
  */
-paused: boolean, mutedUntil: string | null,
+paused: boolean,
+/**
+ * Every remote connector is waiting for the network.
+ */
+offline: boolean, mutedUntil: string | null,
 /**
  * Why the last notification could not be shown, until one is.
  */
@@ -694,6 +731,12 @@ export type Selection = { "messages": Array<number> } | { "threads": Array<numbe
 
 export type Sender = { id: string, name: string, avatarUrl?: string, };
 
+/**
+ * Applies at once. Without `password`, the saved one stays while the proxy does; an empty one
+ * removes it. Errors name `proxy`, `password` or `certificates`.
+ */
+export type SetNetwork = { proxy?: string, password?: string, certificates?: string, };
+
 export type SetNoise = { name: string, noise: Noise, };
 
 /**
@@ -828,7 +871,11 @@ deadline: string | null,
 /**
  * Why an open run cannot be read or started at the moment.
  */
-failure: Failure | null, cancelling: boolean, };
+failure: Failure | null,
+/**
+ * The user has cancelled it. It stays so once the watch has ended.
+ */
+cancelling: boolean, };
 
 /**
  * Every condition that is set must hold. Text is compared without regard to case.
@@ -914,5 +961,8 @@ export type Calls = {
   mute: { params: Mute; result: null };
   preferences: { params: GetPreferences; result: Preferences };
   setPreferences: { params: SetPreferences; result: null };
+  network: { params: GetNetwork; result: NetworkSettings };
+  setNetwork: { params: SetNetwork; result: null };
+  diagnose: { params: Diagnose; result: Diagnosis };
   about: { params: GetAbout; result: Installation };
 };

@@ -63,7 +63,11 @@ impl RunReport<'_> {
             timestamp: self.finished,
             ..Message::default()
         };
-        State::ready(Item::new(message, Event::new(format!("{service}.run_updated"), facts)))
+        let run = Some(facts["repo"].as_str().map_or(id.to_owned(), |repo| format!("{repo}/{id}")));
+        State::ready(Item {
+            run,
+            ..Item::new(message, Event::new(format!("{service}.run_updated"), facts))
+        })
     }
 }
 

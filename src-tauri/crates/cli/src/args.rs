@@ -82,10 +82,15 @@ pub enum Command {
     },
     /// Follow long-running jobs, or a local command, to their end
     Watch(Watch),
+    /// Check the keyring, notifications, tray, network and database
+    Doctor,
     /// Add, list or remove rules
- #[command(subcommand)]
- Rule(Rule),
- /// List watches, newest first
+    #[command(subcommand)]
+    Rule(Rule),
+    /// Install, use and write plugins
+    #[command(subcommand)]
+    Plugin(PluginCommand),
+    /// List watches, newest first
     Watches {
         /// Print a JSON array with every result
         #[arg(long)]

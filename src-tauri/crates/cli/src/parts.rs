@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use perch_desktop::OsKeyring;
+use perch_desktop::{OsKeyring, OsNetwork};
 use perch_engine::Parts;
 use perch_ports::{Delivery, Notification, Notifier, NotifyError, SystemClock};
 
@@ -13,6 +13,7 @@ pub fn with(notifier: Arc<dyn Notifier>) -> Parts {
         installer: Some(Arc::new(perch_plugin_host::PackageInstaller)),
         keyring,
         notifier,
+        network: Arc::new(OsNetwork::default()),
         clock: Arc::new(SystemClock),
     }
 }
@@ -31,4 +32,8 @@ impl Notifier for LogNotifier {
     }
 
     async fn withdraw(&self, _tag: &str) {}
+
+    async fn survey(&self) -> Vec<perch_ports::DesktopPart> {
+        perch_desktop::survey().await
+    }
 }

@@ -43,11 +43,13 @@ pub struct Item {
     pub backlog: bool,
     /// Its service has a read mark for it: see [`crate::Mirror`].
     pub mirrored: bool,
+    /// The id of the run whose end it reports. If a watch tells of that end, it is stored as read.
+    pub run: Option<String>,
 }
 
 impl Item {
     pub fn new(message: Message, event: Event) -> Self {
-        Self { message, events: vec![event], backlog: false, mirrored: false }
+        Self { message, events: vec![event], backlog: false, mirrored: false, run: None }
     }
 
     #[must_use]
@@ -58,7 +60,7 @@ impl Item {
 
 impl From<Message> for Item {
     fn from(message: Message) -> Self {
-        Self { message, events: Vec::new(), backlog: false, mirrored: false }
+        Self { message, events: Vec::new(), backlog: false, mirrored: false, run: None }
     }
 }
 

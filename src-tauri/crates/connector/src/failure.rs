@@ -13,6 +13,8 @@ pub enum FailureKind {
     Remote,
     /// The server asked Perch to wait. Nobody's fault, so it is not counted.
     RateLimited,
+    /// This computer has no network. Not counted either.
+    Offline,
     /// The credentials were rejected.
     Auth,
     /// A setting is wrong.
@@ -39,13 +41,25 @@ pub struct Failure {
     /// The request never left, or was plainly refused, so the server did not act on it.
     #[serde(skip)]
     pub untouched: bool,
+    /// Its host could not be reached, which may yet turn out to mean that Perch was offline.
+    #[serde(default)]
+    #[ts(skip)]
+    pub unreachable: bool,
 }
 
 impl Failure {
     fn new(kind: FailureKind, message: impl Into<String>) -> Self {
         use FailureKind::{Auth, Keyring, RateLimited, Settings};
         let untouched = matches!(kind, Auth | Keyring | RateLimited | Settings);
-        Self { kind, message: message.into(), field: None, detail: None, retry_at: None, untouched }
+        Self {
+            kind,
+            message: message.into(),
+            field: None,
+            detail: None,
+            retry_at: None,
+            untouched,
+            unreachable: false,
+        }
     }
 
     pub fn network(message: impl Into<String>) -> Self {
@@ -86,9 +100,19 @@ impl Failure {
         self
     }
 
+    /// The same failure as a wait for the network. What it said becomes the raw error.
+    #[must_use]
+    pub fn into_offline(self) -> Self {
+        let wait =
+            Self::new(FailureKind::Offline, "Offline. Perch goes on when the network is back.");
+        let said =
+            [Some(self.message), self.detail].into_iter().flatten().collect::<Vec<_>>().join(" ");
+        Self { untouched: self.untouched, ..wait.detail(said) }
+    }
+
     /// Whether this is a wait that is nobody's fault, and so counts as no failure.
     pub fn is_wait(&self) -> bool {
-        matches!(self.kind, FailureKind::RateLimited | FailureKind::Keyring)
+        matches!(self.kind, FailureKind::RateLimited | FailureKind::Keyring | FailureKind::Offline)
     }
 }
 

@@ -30,6 +30,11 @@ impl Alarm {
         self.clock.now()
     }
 
+    /// Fires after a laptop has slept, or the clock was set forward.
+    pub fn wakes(&self) -> watch::Receiver<()> {
+        self.jumps.subscribe()
+    }
+
     /// Ends at `due`, or once that much time has passed, so a clock set back delays nothing.
     pub async fn until(&self, due: Time) {
         let left = || (due - self.now()).to_std().unwrap_or_default();

@@ -7,13 +7,14 @@ use std::sync::{Arc, Mutex};
 use perch_connector::http::Http;
 use perch_connector::installed::Installer;
 use perch_connector::{Failure, Plugin, Time};
-use perch_ports::{Clock, Keyring, Notifier};
+use perch_ports::{Clock, Keyring, Network, Notifier};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use crate::alarm::Alarm;
 use crate::api::Call;
+use crate::connectivity::{self, Connectivity};
 use crate::loops::Loops;
 use crate::outbox::{Outbox, Screen};
 use crate::secrets::Vault;
@@ -30,6 +31,7 @@ pub struct Parts {
     pub installer: Option<Arc<dyn Installer>>,
     pub keyring: Arc<dyn Keyring>,
     pub notifier: Arc<dyn Notifier>,
+    pub network: Arc<dyn Network>,
     pub clock: Arc<dyn Clock>,
 }
 
@@ -42,6 +44,10 @@ pub struct Inner {
     pub(crate) store: Store,
     pub(crate) vault: Vault,
     pub(crate) http: Http,
+    /// Whether `http` has been given the saved proxy and certificates.
+    pub(crate) routed: tokio::sync::Mutex<bool>,
+    pub(crate) network: Arc<dyn Network>,
+    pub(crate) connectivity: Connectivity,
     pub(crate) alarm: Alarm,
     pub(crate) loops: Loops,
     pub(crate) watches: Watches,
@@ -68,18 +74,19 @@ impl Deref for Engine {
 impl Engine {
     /// Opens the folder. Until [`Self::start`], only a call that asks for it makes a request.
     pub async fn open(lease: Lease, parts: Parts) -> Result<Self, ApiError> {
-        let store = Store::open(lease.folder.database()).await?;
+        let store = Store::open(lease.folder.database(), parts.clock.now()).await?;
         let (folder_id, holds) = store
             .read(|db| Ok((state::get(db, state::FOLDER_ID)?, state::get(db, state::HOST_HOLDS)?)))
             .await?;
         // Loops that a kill gave no time to say so.
         let stale = store.read(connectors::looping).await?;
         if !stale.is_empty() {
-            store.write(move |db| connectors::mark_stopped(db, &stale)).await?;
+            // A full disk must not keep Perch from starting, or it could not say so.
+            let _ = store.write(move |db| connectors::mark_stopped(db, &stale)).await;
         }
         let mut plugins = parts.plugins;
         plugins.extend(parts.installer.iter().flat_map(|one| one.installed(&lease.folder.shelf())));
-        let http = Http::new(parts.clock.clone());
+        let http = Http::new(parts.clock.clone()).on(parts.network.clone());
         for (host, until) in holds {
             http.hold(&host, until);
         }
@@ -88,6 +95,9 @@ impl Engine {
             store,
             vault: Vault::new(parts.keyring, folder_id),
             http,
+            routed: tokio::sync::Mutex::default(),
+            network: parts.network,
+            connectivity: Connectivity::default(),
             alarm: Alarm::new(parts.clock),
             loops: Loops::default(),
             watches: Watches::default(),
@@ -107,11 +117,13 @@ impl Engine {
     pub async fn start(&self) -> Result<(), ApiError> {
         self.started.store(true, Ordering::SeqCst);
         let now = self.now();
-        self.store.write(move |db| crate::store::outbox::retry_all(db, "", now)).await?;
+        let retrying = self.store.write(move |db| crate::store::outbox::retry_all(db, "", now));
+        self.screen.report_storage(retrying.await.err()).await;
         let engine = self.clone();
         self.spawn(async move { engine.alarm.notice_jumps().await });
         self.spawn(outbox::deliver(self.clone()));
         self.spawn(housekeeping::run(self.clone()));
+        self.spawn(connectivity::notice_changes(self.clone()));
         self.start_loops().await?;
         self.resume_watches().await?;
         Ok(())

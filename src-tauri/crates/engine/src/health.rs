@@ -1,7 +1,7 @@
 //! How a connector is doing, and how each outcome changes that. The status texts are all here.
 
 use chrono::{Local, TimeDelta};
-use perch_connector::{Failure, Time, Warning};
+use perch_connector::{Failure, FailureKind, Time, Warning};
 use serde::{Deserialize, Serialize};
 
 use crate::api::State;
@@ -74,6 +74,13 @@ impl Health {
 
     pub fn failed(&self, failure: Failure, now: Time) -> Self {
         let mut next = self.clone();
+        // The first hosts to go had their failures counted before it was plain that all had gone.
+        let too_soon =
+            self.failures < ALERT_AT && self.failure.as_ref().is_some_and(|last| last.unreachable);
+        if failure.kind == FailureKind::Offline && too_soon {
+            (next.failures, next.failing_since, next.recent) =
+                (0, None, self.recent >> self.failures);
+        }
         if failure.is_wait() {
             next.state = State::Waiting;
             next.message = waiting(&failure);
@@ -88,7 +95,7 @@ impl Health {
             }
         }
         let waits = failure.is_wait() || failure.retry_at.is_some();
-        next.waiting_since = self.waiting_since.or(Some(now)).filter(|_| waits);
+        next.waiting_since = self.waited_since(now).or(Some(now)).filter(|_| waits);
         next.wait_reported &= waits;
         next.failure = Some(failure);
         next.with_patience(now)
@@ -103,7 +110,7 @@ impl Health {
             0 => (State::Waiting, waiting(&hold)),
             n => (State::Error, format!("Sync failed (attempt {n}): {}", hold.message)),
         };
-        let waiting_since = self.waiting_since.or(Some(now));
+        let waiting_since = self.waited_since(now).or(Some(now));
         Self { state, message, waiting_since, failure: Some(hold), ..self.clone() }
             .with_patience(now)
     }
@@ -122,6 +129,12 @@ impl Health {
     pub fn patience_ends(&self) -> Option<Time> {
         let untold = !self.wait_reported && self.failures < ALERT_AT;
         self.waiting_since.filter(|_| untold).map(|since| since + PATIENCE)
+    }
+
+    /// Time spent asleep or closed is not time spent waiting.
+    fn waited_since(&self, now: Time) -> Option<Time> {
+        self.waiting_since
+            .filter(|_| self.next_poll.is_some_and(|due| now - due < TimeDelta::minutes(5)))
     }
 
     fn with_patience(mut self, now: Time) -> Self {

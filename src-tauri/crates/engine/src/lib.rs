@@ -5,6 +5,7 @@
 
 mod alarm;
 pub mod api;
+mod connectivity;
 pub mod control;
 mod engine;
 mod error;
@@ -19,6 +20,7 @@ mod mirror;
 mod outbox;
 pub mod page;
 mod preferences;
+mod route;
 mod rules;
 mod schedule;
 mod secrets;

@@ -22,6 +22,9 @@ pub(crate) fn next_poll(health: &Health, interval: TimeDelta, now: Time, jitter:
     let wait = match failure.kind {
         FailureKind::RateLimited => TimeDelta::seconds(1),
         FailureKind::Keyring => KEYRING_RETRY,
+        // Soon at first, for the seconds after a wake. The OS's word of a change cuts it short.
+        FailureKind::Offline => (now - health.waiting_since.unwrap_or(now))
+            .clamp(backoff(1, jitter), backoff(4, jitter)),
         // Trying a bad password every few minutes gets an account locked.
         FailureKind::Auth if health.failures >= ALERT_AT => HOUR,
         _ => backoff(health.failures, jitter),

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use perch_connector::{Context, Failure, Source};
 
-use crate::Engine;
 use crate::secrets::Scrubber;
 use crate::store::connectors::Connector;
+use crate::{Engine, step};
 
 pub(crate) struct Open {
     pub source: Box<dyn Source>,
@@ -24,7 +24,7 @@ impl Engine {
             added: connector.added,
             since: connector.added - settings.backfill(manifest),
             secret_keys: settings.secrets.keys().cloned().collect(),
-            ..Context::new(self.network().await?)
+            ..Context::new(self.client().await?.traced())
         };
         Ok(Open {
             source: whole.open(&*plugin)?,
@@ -34,7 +34,18 @@ impl Engine {
         })
     }
 
-    pub(crate) async fn network(&self) -> Result<perch_connector::http::Http, Failure> {
-        Ok(self.http.clone())
+    /// One bounded call outside a loop, whose outcome counts as evidence about the network.
+    pub(crate) async fn reach_out<T, F>(
+        &self,
+        cx: &Context,
+        timeout: Duration,
+        call: impl FnOnce(Context) -> F,
+    ) -> Result<T, Failure>
+    where
+        F: Future<Output = Result<T, Failure>>,
+    {
+        let cx = Context { http: cx.http.traced(), ..cx.clone() };
+        let outcome = step::bounded(&cx, timeout, call).await;
+        self.weigh(cx.http.trace().take(), false, outcome)
     }
 }

@@ -87,7 +87,7 @@ impl Tray {
             () if overview.storage_problem.is_some() || loud(is_failing) || blind_watches > 0 => {
                 Shape::Failing
             }
-            () if *paused || loud(is_waiting) => Shape::Paused,
+            () if *paused || overview.offline || loud(is_waiting) => Shape::Paused,
             () if !watches.is_empty() => Shape::Running,
             () if *unread > 0 => Shape::Unread,
             () => Shape::Idle,
@@ -97,14 +97,23 @@ impl Tray {
             |test: fn(&ConnectorStatus) -> bool| connectors.iter().filter(|c| test(c)).count();
         let counts = [
             (count(is_failing) + blind_watches, "failing"),
-            (count(is_waiting), "waiting"),
+            (if overview.offline { 0 } else { count(is_waiting) }, "waiting"),
             (watches.len(), "running"),
             (*unread as usize, "unread"),
         ];
         let counts =
             counts.into_iter().filter(|(n, _)| *n > 0).map(|(n, word)| format!("{n} {word}"));
-        let parts: Vec<String> =
-            paused.then(|| "Paused".to_owned()).into_iter().chain(counts).collect();
+        let states = [
+            (overview.storage_problem.is_some(), "Cannot save"),
+            (*paused, "Paused"),
+            (overview.offline, "Offline"),
+        ];
+        let parts: Vec<String> = states
+            .into_iter()
+            .filter(|(holds, _)| *holds)
+            .map(|(_, word)| word.to_owned())
+            .chain(counts)
+            .collect();
         let (summary, first_stop) = match connectors.iter().find(|c| is_failing(c)) {
             Some(failing) => (parts.join(" · "), page::connector(&failing.name)),
             None if !parts.is_empty() => (parts.join(" · "), page::HOME.into()),

@@ -1,13 +1,15 @@
-//! What the engine needs from the machine: a clock, a keyring and a way to notify.
+//! What the engine needs from the machine: a clock, a keyring, the network and a way to notify.
 //!
 //! Pure Rust with no heavy dependency, so that the per-OS crate can be type-checked for any target.
 
 mod clock;
 mod keyring;
+mod machine;
 mod notifier;
 mod secret;
 
 pub use clock::{Clock, SystemClock, Time};
 pub use keyring::{Keyring, KeyringError};
+pub use machine::{DesktopPart, Network};
 pub use notifier::{Delivery, Notification, Notifier, NotifyError};
 pub use secret::Secret;

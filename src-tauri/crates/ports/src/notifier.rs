@@ -32,4 +32,9 @@ pub trait Notifier: Send + Sync + 'static {
     async fn show(&self, notification: Notification) -> Result<Delivery, NotifyError>;
     /// Takes a notification off the screen, where the OS allows it.
     async fn withdraw(&self, tag: &str);
+
+    /// The parts of the desktop that it and the tray need.
+    async fn survey(&self) -> Vec<crate::DesktopPart> {
+        Vec::new()
+    }
 }

@@ -1,6 +1,7 @@
 //! One function for each command.
 
 mod connectors;
+mod doctor;
 mod local_command;
 mod plugin;
 mod plugin_dev;
@@ -45,13 +46,20 @@ async fn dispatch(command: Command, session: &mut Session) -> Outcome {
         Command::Sync { names } => sync::sync(session, names).await,
         Command::Status { json } => reading::status(session, json).await,
         Command::Messages { connector, unread, search, json } => {
-            let filter = MessageFilter { connector, unread: unread.then_some(true), search, ..MessageFilter::default() };
+            let filter = MessageFilter {
+                connector,
+                unread: unread.then_some(true),
+                search,
+                ..MessageFilter::default()
+            };
             reading::messages(session, filter, json).await
         }
         Command::Events { follow, json } => reading::events(session, follow, json).await,
         Command::Watch(watch) if watch.command.is_empty() => watch::watch(session, watch).await,
         Command::Watch(watch) => local_command::watch(session, &watch.command).await,
         Command::Rule(command) => rule::run(session, command).await,
-Command::Watches { json } => watch::list(session, json).await,
+        Command::Doctor => doctor::doctor(session).await,
+        Command::Plugin(command) => plugin::run(session, command).await,
+        Command::Watches { json } => watch::list(session, json).await,
     }
 }

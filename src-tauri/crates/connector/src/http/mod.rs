@@ -1,24 +1,28 @@
 //! The one HTTP client: polite to hosts, careful with credentials, and plain about what went wrong.
 
+mod clients;
 mod credential;
 mod echo;
 mod hosts;
 mod reply;
 mod request;
+mod trace;
 mod trouble;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex};
 
-use perch_ports::{Clock, Time};
+use perch_ports::{Clock, Network, Time};
 use url::{Host, Url};
 
+pub use clients::Route;
 pub use credential::Credential;
 pub use hosts::QueueTime;
 pub use reply::{Reply, Validators};
 pub use request::Request;
 pub use reqwest::{Method, StatusCode};
+pub use trace::{Contact, Reach, Trace};
 
-use crate::Failure;
+use self::hosts::locked;
 
 /// The most that a reply may hold once decompressed.
 pub const REPLY_LIMIT: usize = 32 * 1024 * 1024;
@@ -30,22 +34,47 @@ pub const NESTING_LIMIT: usize = 128;
 pub struct Http {
     shared: Arc<Shared>,
     queue_time: QueueTime,
+    trace: Trace,
 }
 
 struct Shared {
     clock: Arc<dyn Clock>,
     hosts: hosts::Hosts,
-    /// Built on first use, since reading the OS trust store is slow and many commands need neither.
-    remote: OnceLock<reqwest::Client>,
-    /// Plain HTTP to this machine: no proxy and no trust store.
-    loopback: OnceLock<reqwest::Client>,
+    clients: Mutex<clients::Clients>,
 }
 
 impl Http {
     pub fn new(clock: Arc<dyn Clock>) -> Self {
-        let (remote, loopback) = (OnceLock::new(), OnceLock::new());
-        let shared = Shared { clock, hosts: hosts::Hosts::default(), remote, loopback };
-        Self { shared: Arc::new(shared), queue_time: QueueTime::default() }
+        let shared = Shared { clock, hosts: hosts::Hosts::default(), clients: Mutex::default() };
+        Self { shared: Arc::new(shared), queue_time: QueueTime::default(), trace: Trace::default() }
+    }
+
+    /// Has `network` resolve the names of remote hosts.
+    #[must_use]
+    pub fn on(self, network: Arc<dyn Network>) -> Self {
+        locked(&self.shared.clients).network = Some(network);
+        self
+    }
+
+    /// Applies to every request from now on.
+    pub fn set_route(&self, route: Route) {
+        locked(&self.shared.clients).route = route;
+        self.disconnect();
+    }
+
+    /// Drops idle connections, and reads the system's proxy and certificates anew.
+    pub fn disconnect(&self) {
+        locked(&self.shared.clients).built.clear();
+    }
+
+    /// A clone with a [`Trace`] of its own.
+    #[must_use]
+    pub fn traced(&self) -> Self {
+        Self { trace: Trace::default(), ..self.clone() }
+    }
+
+    pub fn trace(&self) -> &Trace {
+        &self.trace
     }
 
     pub fn get(&self, url: Url) -> Request<'_> {
@@ -67,7 +96,7 @@ impl Http {
     /// A clone that adds up how long its own requests wait for their turn at a host.
     pub fn timed(&self) -> (Self, QueueTime) {
         let queue_time = QueueTime::default();
-        (Self { shared: self.shared.clone(), queue_time: queue_time.clone() }, queue_time)
+        (Self { queue_time: queue_time.clone(), ..self.clone() }, queue_time)
     }
 
     /// The hosts that asked for a pause, and until when, so that it can outlast a restart.
@@ -84,31 +113,6 @@ impl Http {
     /// twice the last pause when it asks again straight after that one.
     pub fn back_off(&self, url: &Url) -> Time {
         self.shared.hosts.back_off(&host_of(url), self.now())
-    }
-
-    fn client(&self, url: &Url) -> Result<&reqwest::Client, Failure> {
-        let local = url.scheme() == "http" && is_loopback(url);
-        let cell = if local { &self.shared.loopback } else { &self.shared.remote };
-        if let Some(client) = cell.get() {
-            return Ok(client);
-        }
-        // Fails only when a provider is already installed, which is as good.
-        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is far smaller")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        // Redirects are followed by hand: reqwest would hand credentials to other hosts.
-        let builder = reqwest::Client::builder()
-            .user_agent(concat!("Perch/", env!("CARGO_PKG_VERSION")))
-            .redirect(reqwest::redirect::Policy::none())
-            .referer(false)
-            .pool_max_idle_per_host(hosts::REQUESTS_PER_HOST);
-        let builder = if local { builder.no_proxy().tls_certs_only([]) } else { builder };
-        let client = builder.build().map_err(|error| {
-            Failure::internal(
-                "Secure connections cannot be set up. Install the system's CA certificates.",
-            )
-            .detail(trouble::causes(&error))
-        })?;
-        Ok(cell.get_or_init(|| client))
     }
 }
 

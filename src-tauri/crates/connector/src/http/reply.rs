@@ -139,7 +139,8 @@ impl Reply {
             410 => Failure::remote(format!("{host} says that this is gone for good (410). Change the address, or remove the connector."))
                 .on(address_key),
             429 => hosts::asked_to_wait(&host, self.paused_until.unwrap_or(self.received)),
-            500.. => Failure {
+            511 => Failure::network("This network asks you to sign in (511). Open any page in your browser."),
+ 500.. => Failure {
                 retry_at: self.retry_after(),
                 ..Failure::remote(format!("{host} is having trouble ({code}). Perch keeps trying."))
             },

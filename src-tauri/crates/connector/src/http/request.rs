@@ -5,7 +5,10 @@ use reqwest::{Method, StatusCode};
 use url::Url;
 
 use super::echo::Echoes;
-use super::{Credential, Http, REPLY_LIMIT, Reply, Validators, host_of, trouble};
+use super::hosts::locked;
+use super::{
+    Credential, Http, REPLY_LIMIT, Reach, Reply, Validators, host_of, is_loopback, trouble,
+};
 use crate::Failure;
 
 const REDIRECT_LIMIT: usize = 10;
@@ -126,12 +129,28 @@ impl<'a> Request<'a> {
         for credential in &self.credentials {
             credential.apply(&self.url, &mut headers);
         }
-        let client = http.client(&self.url)?;
+        let client = locked(&http.shared.clients).get(&self.url)?;
+        let note = |reach| {
+            if !is_loopback(&self.url) {
+                http.trace.note(&host, reach);
+            }
+        };
+        note(Reach::Doubtful);
         let mut request = client.request(self.method.clone(), self.url.clone()).headers(headers);
         if let Some(body) = &self.body {
             request = request.body(body.clone());
         }
-        let mut response = request.send().await.map_err(|error| trouble::explain(&host, error))?;
+        let mut response = request.send().await.map_err(|error| {
+            if trouble::is_unreachable(&error) {
+                note(Reach::Unreachable);
+            }
+            trouble::explain(&host, error)
+        })?;
+        if response.status() == StatusCode::NETWORK_AUTHENTICATION_REQUIRED {
+            note(Reach::Unreachable);
+        } else if self.url.scheme() == "https" {
+            note(Reach::Certain);
+        }
         let mut reply = Reply {
             status: response.status(),
             headers: std::mem::take(response.headers_mut()),

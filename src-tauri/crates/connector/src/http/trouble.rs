@@ -13,7 +13,7 @@ pub(super) fn explain(host: &str, error: reqwest::Error) -> Failure {
         format!("{host} could not be found. Check the address and your connection.")
     } else if mentions("certificate") {
         format!(
-            "The certificate of {host} is not trusted. Check the address and this computer's clock, or install the server's CA certificate."
+            "The certificate of {host} is not trusted. Check the address and this computer's clock, or add its CA under Settings › General."
         )
     } else if mentions("tunnel") || mentions("proxy") {
         format!("The proxy did not let Perch reach {host}. Check the proxy's address and password.")
@@ -27,6 +27,15 @@ pub(super) fn explain(host: &str, error: reqwest::Error) -> Failure {
         format!("The reply from {host} was cut off or damaged. Perch keeps trying.")
     };
     Failure { untouched: error.is_connect(), ..Failure::network(why).detail(detail) }
+}
+
+/// A certificate for another name is how a captive portal shows. Any other complaint about a
+/// certificate, or from a proxy, has a fix of its own that "offline" would hide.
+pub(super) fn is_unreachable(error: &reqwest::Error) -> bool {
+    let causes = error.source().map(causes).unwrap_or_default().to_lowercase();
+    let answered =
+        ["certificate", "corrupt message", "proxy auth"].iter().any(|word| causes.contains(word));
+    error.is_connect() && (!answered || causes.contains("not valid for name"))
 }
 
 pub(super) fn causes(error: &(dyn Error + 'static)) -> String {

@@ -47,7 +47,7 @@ pub async fn show(
     let reads_markup = capabilities.iter().any(|capability| capability == "body-markup");
 
     let mut notification = notify_rust::Notification::new();
-    notification.appname("Perch").icon("perch").hint(Hint::DesktopEntry("perch".into()));
+    notification.appname("Perch").icon(icon()).hint(Hint::DesktopEntry("perch".into()));
     notification.summary(&title).body(&if reads_markup { escape(&body) } else { body });
     if urgent {
         notification.urgency(Urgency::Critical).timeout(Timeout::Never);
@@ -68,6 +68,18 @@ pub async fn show(
         waiting.wait_for_action_async(answered).await;
     });
     Ok(Handle { notification, listener })
+}
+
+/// A file, since the icon theme knows Perch only once it is installed.
+fn icon() -> &'static str {
+    static PATH: std::sync::OnceLock<Option<String>> = std::sync::OnceLock::new();
+    let written = PATH.get_or_init(|| {
+        let path = format!("{}/perch-icon.png", std::env::var("XDG_RUNTIME_DIR").ok()?);
+        std::fs::write(&path, include_bytes!("../../../../../icons/app/128.png"))
+            .ok()
+            .map(|()| path)
+    });
+    written.as_deref().unwrap_or("perch")
 }
 
 fn escape(text: &str) -> String {

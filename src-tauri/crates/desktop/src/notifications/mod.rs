@@ -60,6 +60,10 @@ impl Notifier for Notifications {
         Ok(Delivery::Shown)
     }
 
+    async fn survey(&self) -> Vec<perch_ports::DesktopPart> {
+        crate::survey().await
+    }
+
     async fn withdraw(&self, tag: &str) {
         let mut shown = self.shown.lock().await;
         if let Some(found) = shown.iter().position(|shown| shown.tag == tag) {

@@ -31,7 +31,7 @@ macro_rules! calls {
     )*) => {
         $(
             $(#[$doc])*
-            #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+            #[derive(Clone, Default, Serialize, Deserialize, TS)]
             #[serde(rename_all = "camelCase")]
             #[ts(optional_fields)]
             pub struct $call { $($(#[$note])* pub $field: $type),* }
@@ -266,6 +266,19 @@ calls! {
 
     /// A shorter retention deletes nothing until the next hourly sweep.
     "setPreferences" SetPreferences { preferences: Preferences } -> () = set_preferences;
+
+    "network" GetNetwork {} -> NetworkSettings = network_settings;
+
+    /// Applies at once. Without `password`, the saved one stays while the proxy does; an empty one
+    /// removes it. Errors name `proxy`, `password` or `certificates`.
+    "setNetwork" SetNetwork {
+        proxy: Option<String>,
+        password: Option<String>,
+        certificates: Option<String>,
+    } -> () = set_network;
+
+    /// With `thorough`, it reads the whole database for damage, which can take seconds.
+    "diagnose" Diagnose { thorough: bool } -> Diagnosis = diagnose;
 
     "about" GetAbout {} -> Installation = about;
 }

@@ -105,7 +105,7 @@ impl Engine {
         self.stop_loop(id).await?;
         let hiding = self.store.write(move |db| {
             connectors::set_removed(db, id, true)?;
-            for kind in ["alert", "wait", "warning"] {
+            for kind in ["alert", "warning"] {
                 outbox::put(db, &format!("{kind}:{id}"), &Act::Withdraw, now)?;
             }
             outbox::put(db, &format!("purge:{id}"), &Act::PurgeConnector { id }, now + UNDO)

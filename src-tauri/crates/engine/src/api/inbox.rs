@@ -117,7 +117,7 @@ impl Engine {
             )
         })?;
         let url = form::web_address(address).map_err(ApiError::failed)?;
-        let cx = Context::new(self.network().await?);
+        let cx = Context::new(self.client().await?);
         let reply = step::bounded(&cx, FETCH_WAIT, |cx| async move {
             cx.http.get(url).send().await?.ok("url", "login")
         })

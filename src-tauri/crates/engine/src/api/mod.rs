@@ -2,6 +2,7 @@
 
 mod calls;
 mod connectors;
+mod diagnosis;
 mod general;
 mod inbox;
 mod inbox_views;
@@ -16,6 +17,7 @@ mod watch_views;
 mod watches;
 
 pub use crate::preferences::{Preferences, QuietHours};
+pub use crate::route::NetworkSettings;
 pub use calls::*;
 pub use inbox_views::*;
 pub use rule_views::*;

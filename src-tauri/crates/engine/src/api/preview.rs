@@ -89,7 +89,7 @@ impl Engine {
             since: self.now() - LOOK_BACK,
             forced: true,
             secret_keys: settings.secrets.keys().cloned().collect(),
-            ..Context::new(self.http.clone())
+            ..Context::new(self.client().await?)
         };
         let (mut sample, mut cursor) = (Sample::default(), None);
         for _ in 0..PAGES {

@@ -1,6 +1,7 @@
 //! A connector's status: its saved health, with what it is doing right now laid over it.
 
 use chrono::TimeDelta;
+use perch_connector::{Failure, FailureKind};
 
 use super::*;
 use crate::health::clock_time;
@@ -22,7 +23,13 @@ impl Engine {
         let connectors: Vec<_> =
             all.into_iter().map(|one| self.status_of(count(Some(one.id)), one)).collect();
         let (notification_problem, storage_problem) = self.screen.problems();
+        let is_offline = |failure: &Option<Failure>| {
+            failure.as_ref().is_some_and(|one| one.kind == FailureKind::Offline)
+        };
+        let offline = connectors.iter().any(|one| is_offline(&one.failure))
+            || watches.iter().any(|one| is_offline(&one.failure));
         Ok(Overview {
+            offline,
             unread: count(None) + connectors.iter().map(|connector| connector.unread).sum::<u32>(),
             connectors,
             watches,
@@ -62,7 +69,15 @@ impl Engine {
 
     fn status_of(&self, unread: u32, connector: Connector) -> ConnectorStatus {
         let live = self.loops.slot(connector.id).live().clone();
-        let health = live.unsaved.map_or(connector.health, |unsaved| *unsaved);
+        let mut health = live.unsaved.map_or(connector.health, |unsaved| *unsaved);
+        // One that has not polled since the network went cannot see either.
+        if health.state == State::Connected && live.host.is_some() && self.connectivity.is_offline()
+        {
+            health = health.failed(
+                Failure::network("Other hosts cannot be reached.").into_offline(),
+                self.now(),
+            );
+        }
         let overdue = health
             .next_poll
             .filter(|due| health.state == State::Connected && *due + OVERDUE < self.now());

@@ -21,6 +21,8 @@ pub struct Overview {
     pub unread: u32,
     /// "Pause all syncing" is on.
     pub paused: bool,
+    /// Every remote connector is waiting for the network.
+    pub offline: bool,
     pub muted_until: Option<Time>,
     /// Why the last notification could not be shown, until one is.
     pub notification_problem: Option<String>,
@@ -188,4 +190,18 @@ pub struct Inspected {
     pub package: Package,
     /// The installed version that it would replace.
     pub replaces: Option<Package>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct Diagnosis {
+    pub checks: Vec<Check>,
+    /// For "Copy diagnostics". It holds no secret, setting or name.
+    pub report: String,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct Check {
+    pub name: String,
+    /// What is wrong, and how to mend it.
+    pub problem: Option<String>,
 }

@@ -107,6 +107,7 @@ pub struct WatchSummary {
     pub deadline: Option<Time>,
     /// Why an open run cannot be read or started at the moment.
     pub failure: Option<Failure>,
+    /// The user has cancelled it. It stays so once the watch has ended.
     pub cancelling: bool,
 }
 

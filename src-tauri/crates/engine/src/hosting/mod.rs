@@ -119,6 +119,7 @@ impl Engine {
             )
         };
         let program = plugin.program().ok_or_else(built_in)?;
+        self.client().await?;
         let whole =
             connector.settings.whole(plugin.manifest(), &self.vault, &connector.uid).await?;
         let host = Arc::new(ConnectorHost::new(

@@ -7,6 +7,7 @@ mod task;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use tokio::sync::oneshot;
 
@@ -31,7 +32,13 @@ impl Loops {
         locked(&self.0).remove(&id);
     }
 
-    fn all(&self) -> Vec<(i64, Arc<Slot>)> {
+    /// A random part of a time that grows with their number, so that many do not all poll at once.
+    fn spread(&self, most: Duration) -> Duration {
+        let others = locked(&self.0).len().saturating_sub(1);
+        (Duration::from_millis(100) * others as u32).min(most).mul_f64(fastrand::f64())
+    }
+
+    pub fn all(&self) -> Vec<(i64, Arc<Slot>)> {
         locked(&self.0).iter().map(|(id, slot)| (*id, slot.clone())).collect()
     }
 }

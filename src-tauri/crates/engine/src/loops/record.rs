@@ -125,13 +125,18 @@ fn queue_notices(
         queue("alert", Act::Withdraw, now)?;
     }
 
-    if before.wait_reported != after.wait_reported {
+    // Connectors that wait for the same thing share one report, from the first to the last.
+    let waiting = if after.wait_reported { after } else { before };
+    if before.wait_reported != after.wait_reported
+        && let Some(kind) = waiting.failure.as_ref().map(|failure| failure.kind)
+        && !connectors::another_reported_waiting(db, *id, kind)?
+    {
         let act = if after.wait_reported {
             notice("Still Waiting", &after.message)
         } else {
             Act::Withdraw
         };
-        queue("wait", act, now)?;
+        outbox::put(db, &format!("wait:{kind:?}"), &act, now)?;
     }
 
     if before.warning != after.warning {

@@ -1,10 +1,13 @@
 //! The loop of one connector, in the order in which it happens.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use chrono::TimeDelta;
+use perch_connector::http::Contact;
 use perch_connector::{Batch, Failure, FailureKind, Next, Time};
 use serde_json::Value;
+use tokio::sync::watch;
 use tokio::time::Instant;
 
 use super::Task;
@@ -18,6 +21,8 @@ use crate::{schedule, step};
 
 /// A sync with more pages than this is going round in circles.
 const PAGE_LIMIT: u32 = 10_000;
+/// After a wake or a network change, the polls that are owed are spread over this long at most.
+const CATCH_UP: Duration = Duration::from_secs(5);
 
 pub(super) struct Loop {
     task: Task,
@@ -26,15 +31,28 @@ pub(super) struct Loop {
     interval: TimeDelta,
     /// Kept between polls for plugins that hold a connection, and dropped after a failure.
     open: Option<Open>,
+    hints: watch::Receiver<()>,
+}
+
+/// Why a poll happens.
+#[derive(Clone, Copy, PartialEq)]
+enum Prompt {
+    Schedule,
+    /// It goes past any cache lifetime.
+    User,
+    /// The network has changed.
+    Hint,
 }
 
 impl Loop {
     pub fn new(task: Task, connector: Connector) -> Self {
         let health = connector.health.clone();
         health.failure.iter().for_each(|failure| task.slot.hold(failure));
+        let hints = task.engine.connectivity.hints();
         Self {
             task,
             connector: Arc::new(connector),
+            hints,
             health,
             interval: TimeDelta::zero(),
             open: None,
@@ -44,24 +62,33 @@ impl Loop {
     /// Step 7 is in `task.rs`: stopping drops this future, whether it sleeps or waits for a reply.
     pub async fn run(mut self) {
         let slot = self.task.slot.clone();
+        let mut prompt = if self.task.forced { Prompt::User } else { Prompt::Schedule };
         loop {
             let waiting = slot.waiting();
-            let forced = std::mem::take(&mut self.task.forced) || waiting > 0;
-            // Boxed, so that a sleeping loop does not hold the memory of a poll.
-            Box::pin(self.attempt(forced)).await;
+            if waiting > 0 {
+                prompt = Prompt::User;
+            }
+            let mut wakes = self.task.engine.alarm.wakes();
+            tokio::select! {
+                // Boxed, so that a sleeping loop does not hold the memory of a poll.
+                () = Box::pin(self.attempt(prompt)) => {}
+                // Its connection died while the laptop slept, and would only run into the deadline.
+                _ = wakes.changed() => continue,
+            }
             let (ok, message) =
                 (self.health.state == State::Connected, self.health.message.clone());
             slot.answer(waiting, &Synced { name: self.connector.name.clone(), ok, message });
             match self.health.next_poll {
-                Some(due) => self.sleep(due).await,
+                Some(due) => prompt = self.sleep(due).await,
                 None if slot.vacate() => return,
                 None => {}
             }
         }
     }
 
-    async fn attempt(&mut self, forced: bool) {
+    async fn attempt(&mut self, prompt: Prompt) {
         let engine = self.task.engine.clone();
+        self.hints.mark_unchanged();
         // Nothing goes past a rate limit, not even "Sync now".
         if let Some(hold) = self.task.slot.held(engine.now()) {
             let mut health = self.health.held(hold.clone(), engine.now());
@@ -69,7 +96,7 @@ impl Loop {
             return self.settle(health, None).await;
         }
         let mut attempt = Attempt { started: Instant::now(), new: 0 };
-        let Err(failure) = self.sync(forced, &mut attempt).await else { return };
+        let Err(failure) = self.sync(prompt == Prompt::User, &mut attempt).await else { return };
 
         // Steps 5 and 6: count the failure and back off. `record` queues the alert at the third.
         self.open = None;
@@ -77,6 +104,13 @@ impl Loop {
             engine.vault.distrust(&self.connector.uid);
         }
         self.task.slot.hold(&failure);
+        if prompt == Prompt::Hint
+            && failure.kind == FailureKind::Network
+            && self.health.state == State::Error
+        {
+            // An extra try, so that a network that changes thrice as it comes up raises no alert.
+            return self.settle(self.health.clone(), None).await;
+        }
         let mut health = self.health.failed(failure, engine.now());
         let due = schedule::next_poll(&health, self.interval, engine.now(), fastrand::f64());
         health.next_poll = self.task.looping.then_some(due);
@@ -105,7 +139,8 @@ impl Loop {
                     open.timeout,
                     |cx| async move { source.poll(&cx, from).await },
                 );
-            let batch = poll.await.map_err(|failure| open.scrubber.failure(failure))?;
+            let polled = poll.await.map_err(|failure| open.scrubber.failure(failure));
+            let batch = self.weigh(open.cx.http.trace().take(), polled)?;
             let more = batch.next == Next::More;
             if more && cursor.as_ref() == Some(&batch.cursor) {
                 break;
@@ -120,6 +155,13 @@ impl Loop {
             self.task.show(State::Syncing, &format!("Syncing... {} new so far", attempt.new));
         }
         Err(Failure::remote("The service's pages never end. Check the address."))
+    }
+
+    fn weigh<T>(&self, contact: Option<Contact>, polled: Result<T, Failure>) -> Result<T, Failure> {
+        if let Some(contact) = &contact {
+            self.task.slot.live().host = Some(contact.host.as_str().into());
+        }
+        self.task.engine.weigh(contact, self.health.last_success.is_some(), polled)
     }
 
     async fn connect(&mut self) -> Result<Open, Failure> {
@@ -196,9 +238,25 @@ impl Loop {
         self.health = health;
     }
 
-    /// Until the next poll is due, someone asks for one, or the service pushes word of a change.
-    async fn sleep(&mut self, due: Time) {
+    /// Until the next poll is due, someone asks for one, the service pushes word of a change, or
+    /// the network that it lacked has changed.
+    async fn sleep(&mut self, due: Time) -> Prompt {
+        let Task { engine, slot, .. } = &self.task;
         let due = self.health.patience_ends().map_or(due, |end| end.min(due));
+        let lacks_network = self.health.failure.as_ref().is_some_and(|failure| {
+            matches!(failure.kind, FailureKind::Network | FailureKind::Offline)
+        });
+        let spread = || tokio::time::sleep(engine.loops.spread(CATCH_UP));
+        let scheduled = async {
+            engine.alarm.until(due).await;
+            if engine.now() - due > TimeDelta::seconds(1) {
+                spread().await;
+            }
+        };
+        let hinted = async {
+            let _ = self.hints.changed().await;
+            spread().await;
+        };
         let pushed = async {
             match &mut self.open {
                 Some(open) => open.source.changed().await,
@@ -206,9 +264,11 @@ impl Loop {
             }
         };
         tokio::select! {
-            () = self.task.engine.alarm.until(due) => {}
-            () = self.task.slot.asked(0) => {}
-            () = pushed => {}
+            () = scheduled => Prompt::Schedule,
+            () = pushed => Prompt::Schedule,
+            () = slot.asked(0) => Prompt::User,
+            () = slot.poked() => Prompt::User,
+            () = hinted, if lacks_network => Prompt::Hint,
         }
     }
 }

@@ -17,6 +17,7 @@ pub(crate) struct Slot {
     control: Mutex<Control>,
     live: Mutex<Live>,
     wake: Notify,
+    poke: Notify,
 }
 
 #[derive(Default)]
@@ -39,6 +40,8 @@ pub(crate) struct Live {
     pub activity: Option<(State, String)>,
     /// Its health while the disk refuses it.
     pub unsaved: Option<Box<Health>>,
+    /// The remote host of its last poll.
+    pub host: Option<Box<str>>,
     /// The process of an installed plugin, while it runs.
     pub hosted: Option<Hosted>,
     /// A pause that its service asked for, which binds its loop and its watches alike.
@@ -60,6 +63,15 @@ impl Slot {
 
     pub fn held(&self, now: Time) -> Option<Failure> {
         self.live().hold.as_deref().filter(|hold| hold.retry_at > Some(now)).cloned()
+    }
+
+    /// Has a sleeping loop poll now.
+    pub fn poke(&self) {
+        self.poke.notify_waiters();
+    }
+
+    pub(super) async fn poked(&self) {
+        self.poke.notified().await;
     }
 
     pub fn is_looping(&self) -> bool {

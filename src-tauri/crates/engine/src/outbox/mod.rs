@@ -159,9 +159,12 @@ fn record(
     outcome: &Result<Done, Failure>,
     now: Time,
 ) -> Result<(), StoreError> {
-    let (attempts, failure) = (entry.attempts + 1, outcome.as_ref().err());
+    let failure = outcome.as_ref().err();
+    // A wait is nobody's fault, and brings no alert nearer.
+    let counts = !failure.is_some_and(Failure::is_wait);
+    let attempts = entry.attempts + u32::from(counts);
     // One that was replaced or cancelled meanwhile has nothing to add, unless it got through.
-    if failure.is_none() || outbox::get(db, entry.id)?.is_some() {
+    if failure.is_none() || (counts && outbox::get(db, entry.id)?.is_some()) {
         match &entry.act {
             Act::Post(post) => post::record(db, post, attempts, failure, now)?,
             Act::Fire { firing } => rules::record(db, *firing, attempts, failure, now)?,
@@ -175,9 +178,18 @@ fn record(
         Ok(_) => outbox::finish(db, entry.id),
         Err(failure) => {
             // A notification server that comes up at login should not be kept waiting for minutes.
-            let step = if entry.act.is_for_the_screen() { attempts.min(2) } else { attempts };
+            let step = match entry.act.is_for_the_screen() {
+                true => attempts.min(2),
+                false if counts => attempts,
+                false => 3,
+            };
             let due = now + schedule::backoff(step, fastrand::f64());
-            outbox::postpone(db, entry.id, failure.retry_at.map_or(due, |held| held.max(due)))
+            outbox::postpone(
+                db,
+                entry.id,
+                attempts,
+                failure.retry_at.map_or(due, |held| held.max(due)),
+            )
         }
     }
 }

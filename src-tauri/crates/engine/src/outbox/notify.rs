@@ -27,7 +27,7 @@ const RECHECK: TimeDelta = TimeDelta::minutes(15);
 const STORAGE_TAG: &str = "storage";
 
 pub(crate) struct Screen {
-    notifier: Arc<dyn Notifier>,
+    pub notifier: Arc<dyn Notifier>,
     memory: Mutex<Memory>,
 }
 

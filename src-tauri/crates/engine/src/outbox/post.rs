@@ -13,7 +13,7 @@ use crate::health::ALERT_AT;
 use crate::secrets::Scrubber;
 use crate::settings::{holds_login, variable_name};
 use crate::store::{self, outbox, watches};
-use crate::{ApiError, Engine, page, step};
+use crate::{ApiError, Engine, page};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -98,8 +98,8 @@ impl Engine {
             credential =
                 Some(Credential::header(&url, &to.header, &Secret::new(secret.expose().trim()))?);
         }
-        let cx = Context::new(self.network().await?);
-        let sending = step::bounded(&cx, letter.timeout, |cx| async move {
+        let cx = Context::new(self.client().await?);
+        let sending = self.reach_out(&cx, letter.timeout, |cx| async move {
             let request = cx.http.post(url).header("idempotency-key", letter.key).body(letter.body);
             let request = letter
                 .headers

@@ -102,7 +102,9 @@ fn tidy(typed: Action) -> Result<Action, ApiError> {
             Action { classification: typed.classification, ..bare }
         }
         ActionKind::Classify => {
-            return Err(fault("classification")("Choose personal, work, automated or spam.".into()));
+            return Err(fault("classification")(
+                "Choose personal, work, automated or spam.".into(),
+            ));
         }
         ActionKind::Notify => {
             Action { title: filled(typed.title), body: filled(typed.body), ..bare }

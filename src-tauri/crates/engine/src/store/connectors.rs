@@ -1,6 +1,6 @@
 //! Connectors: their settings, health and cursors.
 
-use perch_connector::Time;
+use perch_connector::{FailureKind, Time};
 use rusqlite::{Connection, Row};
 use serde_json::Value;
 
@@ -142,6 +142,12 @@ pub fn another_is_on_the_brink(db: &Connection, id: i64, soon: Time) -> Result<b
     let sql = "SELECT EXISTS (SELECT 1 FROM connectors WHERE id != ? AND health ->> 'failures' = ?
                AND unixepoch(health ->> 'nextPoll') <= ?)";
     db.value(sql, (id, crate::health::ALERT_AT - 1, soon.timestamp()))
+}
+
+pub fn another_reported_waiting(db: &Connection, id: i64, kind: FailureKind) -> Result<bool> {
+    let sql = "SELECT EXISTS (SELECT 1 FROM connectors WHERE id != ? AND NOT removed AND NOT paused
+               AND health ->> 'waitReported' AND health ->> '$.failure.kind' = ?)";
+    db.value(sql, (id, Word(kind)))
 }
 
 pub fn set_primed(db: &Connection, id: i64) -> Result<()> {

@@ -26,7 +26,7 @@ fn explain(error: &rusqlite::Error) -> &'static str {
             "The disk refused a write, so Perch cannot save. Check that it has room and is writable."
         }
         Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
-            "The database is damaged. Move perch.db out of the data folder to start afresh."
+            "The database is damaged. Restart Perch, which sets it aside and restores your settings."
         }
         Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
             "Another program has locked Perch's database. Close it."

@@ -6,7 +6,7 @@ use perch_connector::{Classification, Event, Item, Message, Time, Values};
 use rusqlite::{Connection, params};
 
 use super::columns::{Json, Millis, Sql, Word};
-use super::{Result, connectors, events, outbox};
+use super::{Result, connectors, events, outbox, runs};
 use crate::api::Noise;
 use crate::outbox::{ARRIVALS, Act};
 use crate::rules::Book;
@@ -53,12 +53,15 @@ impl<'a> Intake<'a> {
     }
 
     /// Says whether the item is new. A duplicate leaves no trace.
-    pub fn take(&mut self, Item { message, events, backlog, mirrored }: Item) -> Result<bool> {
+    pub fn take(&mut self, Item { message, events, backlog, mirrored, run }: Item) -> Result<bool> {
         if !self.remember(&message.source)? {
             return Ok(false);
         }
         let backfilled = self.first_sync && message.timestamp.is_some_and(|at| at < self.added);
-        let read = backlog || backfilled || self.noise == Noise::Mute;
+        let ended = message.timestamp.unwrap_or(self.now);
+        let watched =
+            run.map_or(Ok(false), |run| runs::is_watched(self.db, self.connector, &run, ended))?;
+        let read = backlog || backfilled || watched || self.noise == Noise::Mute;
         let is_spam = message.classification == Some(Classification::Spam);
         let announce = !read && !self.first_sync && !is_spam && self.noise == Noise::Notify;
         let arrival = Arrival { at: self.now, read, announce, mirrored };

@@ -8,8 +8,9 @@ use super::{Result, StoreError};
 
 pub const MIGRATIONS: &[&str] = &[include_str!("migrations/1.sql")];
 
-/// Applies what is missing, all of it or none, after copying the database aside.
-pub fn upgrade(db: &mut Connection, path: &Path, migrations: &[&str]) -> Result<()> {
+/// Applies what is missing, all of it or none, after copying the database aside. Gives the
+/// version that it found.
+pub fn upgrade(db: &mut Connection, path: &Path, migrations: &[&str]) -> Result<u32> {
     let found: u32 = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
     let known = migrations.len() as u32;
     if found > known {
@@ -17,7 +18,7 @@ pub fn upgrade(db: &mut Connection, path: &Path, migrations: &[&str]) -> Result<
     }
     db.pragma_update(None, "journal_mode", "WAL")?;
     if found == known {
-        return Ok(());
+        return Ok(found);
     }
     if found > 0 {
         let backup = path.with_extension(format!("v{found}.db"));
@@ -30,7 +31,8 @@ pub fn upgrade(db: &mut Connection, path: &Path, migrations: &[&str]) -> Result<
         transaction.execute_batch(migration)?;
     }
     transaction.pragma_update(None, "user_version", known)?;
-    Ok(transaction.commit()?)
+    transaction.commit()?;
+    Ok(found)
 }
 
 #[cfg(test)]

@@ -10,7 +10,9 @@ pub mod intake;
 pub mod kept;
 pub mod marks;
 mod migrate;
+mod open;
 pub mod outbox;
+pub mod rescue;
 pub mod retention;
 pub mod rules;
 pub mod runs;
@@ -18,10 +20,11 @@ pub mod search;
 pub mod state;
 pub mod watches;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use perch_connector::Time;
 use rusqlite::{Connection, TransactionBehavior};
 use tokio::sync::{Mutex, watch};
 
@@ -34,38 +37,38 @@ type Shared = Arc<Mutex<Option<Connection>>>;
 pub struct Store {
     writer: Shared,
     reader: Shared,
-    changed: watch::Sender<()>,
-    outbox: Arc<OutboxSignal>,
+    signals: Arc<Signals>,
 }
 
-/// Most commits leave the outbox alone, and need not wake it.
+/// What follows a commit.
 #[derive(Default)]
-struct OutboxSignal {
-    touched: AtomicBool,
+struct Signals {
+    path: PathBuf,
     changed: watch::Sender<()>,
+    /// Most commits leave the outbox alone, and need not wake it.
+    outbox_changed: watch::Sender<()>,
+    outbox_touched: AtomicBool,
+    settings_touched: AtomicBool,
 }
 
 impl Store {
-    pub async fn open(path: PathBuf) -> Result<Self> {
-        let outbox = Arc::<OutboxSignal>::default();
-        let signal = outbox.clone();
+    pub async fn open(path: PathBuf, now: Time) -> Result<Self> {
+        let signals = Arc::new(Signals { path, ..Signals::default() });
+        let hooked = signals.clone();
         let opening = tokio::task::spawn_blocking(move || {
-            let mut writer = connect(&path)?;
-            migrate::upgrade(&mut writer, &path, migrate::MIGRATIONS)?;
-            writer.update_hook(Some(move |_, _: &str, table: &str, _| {
+            let (mut writer, reader) =
+                (open::writer(&hooked.path, now)?, open::connect(&hooked.path)?);
+            writer.update_hook(Some(move |_, _: &str, table: &str, _| match table {
                 // A mute and quiet hours are in `state`.
-                signal.touched.fetch_or(matches!(table, "outbox" | "state"), Ordering::Relaxed);
+                "outbox" | "state" => hooked.outbox_touched.store(true, Ordering::Relaxed),
+                rescue::SIGNAL => hooked.settings_touched.store(true, Ordering::Relaxed),
+                _ => {}
             }))?;
-            Ok::<_, StoreError>((writer, connect(&path)?))
+            Ok::<_, StoreError>((writer, reader))
         });
         let (writer, reader) = opening.await.map_err(|_| StoreError::Closed)??;
         let share = |connection| Arc::new(Mutex::new(Some(connection)));
-        Ok(Self {
-            writer: share(writer),
-            reader: share(reader),
-            changed: watch::Sender::new(()),
-            outbox,
-        })
+        Ok(Self { writer: share(writer), reader: share(reader), signals })
     }
 
     pub async fn close(&self) {
@@ -74,20 +77,20 @@ impl Store {
     }
 
     pub fn changes(&self) -> watch::Receiver<()> {
-        self.changed.subscribe()
-    }
-
-    pub fn outbox_changes(&self) -> watch::Receiver<()> {
-        self.outbox.changed.subscribe()
-    }
-
-    pub fn touch_outbox(&self) {
-        self.outbox.changed.send_replace(());
+        self.signals.changed.subscribe()
     }
 
     /// Signals a change that is not in the database, such as a sync's progress.
     pub fn touch(&self) {
-        self.changed.send_replace(());
+        self.signals.changed.send_replace(());
+    }
+
+    pub fn outbox_changes(&self) -> watch::Receiver<()> {
+        self.signals.outbox_changed.subscribe()
+    }
+
+    pub fn touch_outbox(&self) {
+        self.signals.outbox_changed.send_replace(());
     }
 
     /// `query` sees one snapshot.
@@ -95,7 +98,7 @@ impl Store {
         &self,
         query: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        on(&self.reader, |db| query(&*db.transaction()?)).await
+        self.on(&self.reader, |db, _| query(&*db.transaction()?)).await
     }
 
     /// One transaction, then the change signal. Once begun it runs to its end, even if the caller
@@ -104,24 +107,18 @@ impl Store {
         &self,
         change: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let (changed, outbox) = (self.changed.clone(), self.outbox.clone());
-        on(&self.writer, move |db| {
-            let value = commit(db, change)?;
-            changed.send_replace(());
-            if outbox.touched.swap(false, Ordering::Relaxed) {
-                outbox.changed.send_replace(());
-            }
-            Ok(value)
+        self.on(&self.writer, |db, signals| {
+            signals.commit(db, change).inspect(|_| signals.changed.send_replace(()))
         })
         .await
     }
 
-    /// For what no view shows and the outbox need not know.
+    /// For what no view shows.
     pub async fn write_quietly<T: Send + 'static>(
         &self,
         change: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        on(&self.writer, |db| commit(db, change)).await
+        self.on(&self.writer, |db, signals| signals.commit(db, change)).await
     }
 
     /// Survives a power cut: for the record that precedes an act that cannot be repeated.
@@ -129,39 +126,48 @@ impl Store {
         &self,
         change: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let written = on(&self.writer, |db| {
+        let writing = self.on(&self.writer, |db, signals| {
             db.pragma_update(None, "synchronous", "FULL")?;
-            let written = commit(db, change);
+            let written = signals.commit(db, change);
             db.pragma_update(None, "synchronous", "NORMAL")?;
             written
         });
-        written.await.inspect(|_| self.touch())
+        writing.await.inspect(|_| self.touch())
+    }
+
+    async fn on<T: Send + 'static>(
+        &self,
+        connection: &Shared,
+        work: impl FnOnce(&mut Connection, &Signals) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (mut connection, signals) =
+            (connection.clone().lock_owned().await, self.signals.clone());
+        let working = tokio::task::spawn_blocking(move || {
+            let done = work(connection.as_mut().ok_or(StoreError::Closed)?, &signals);
+            if done.as_ref().is_err_and(rescue::is_damage) {
+                rescue::suspect(&signals.path);
+            }
+            done
+        });
+        working.await.map_err(|_| StoreError::Closed)?
     }
 }
 
-fn connect(path: &Path) -> Result<Connection> {
-    let db = Connection::open(path)?;
-    db.set_prepared_statement_cache_capacity(64);
-    db.execute_batch(
-        "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY;
-         PRAGMA journal_size_limit = 8388608;",
-    )?;
-    Ok(db)
-}
-
-fn commit<T>(db: &mut Connection, change: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
-    let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    let value = change(&transaction)?;
-    transaction.commit()?;
-    Ok(value)
-}
-
-async fn on<T: Send + 'static>(
-    connection: &Shared,
-    work: impl FnOnce(&mut Connection) -> Result<T> + Send + 'static,
-) -> Result<T> {
-    let mut connection = connection.clone().lock_owned().await;
-    let working =
-        tokio::task::spawn_blocking(move || work(connection.as_mut().ok_or(StoreError::Closed)?));
-    working.await.map_err(|_| StoreError::Closed)?
+impl Signals {
+    fn commit<T>(
+        &self,
+        db: &mut Connection,
+        change: impl FnOnce(&Connection) -> Result<T>,
+    ) -> Result<T> {
+        let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let value = change(&transaction)?;
+        transaction.commit()?;
+        if self.settings_touched.swap(false, Ordering::Relaxed) {
+            rescue::back_up(db, &self.path);
+        }
+        if self.outbox_touched.swap(false, Ordering::Relaxed) {
+            self.outbox_changed.send_replace(());
+        }
+        Ok(value)
+    }
 }

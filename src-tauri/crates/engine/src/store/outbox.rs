@@ -23,13 +23,13 @@ pub fn put(db: &Connection, tag: &str, act: &Act, due: Time) -> Result<()> {
 
 /// Brings an entry forward, unless it is backing off.
 pub fn hasten(db: &Connection, tag: &str, due: Time) -> Result<()> {
-    let sql = "UPDATE outbox SET due = ?2 WHERE tag = ?1 AND due > ?2 AND attempts = 0";
+    let sql = "UPDATE outbox SET due = ?2 WHERE tag = ?1 AND due > ?2 AND NOT retry";
     db.run(sql, (tag, Millis(due))).map(drop)
 }
 
 /// Moves the entries whose tag begins so, and that are due within `span`, to `due`.
 pub fn gather(db: &Connection, prefix: &str, span: (Time, Time), due: Time) -> Result<()> {
-    let sql = "UPDATE outbox SET due = ? WHERE screen AND instr(tag, ?) = 1 AND due > ? AND due <= ? AND attempts = 0";
+    let sql = "UPDATE outbox SET due = ? WHERE screen AND instr(tag, ?) = 1 AND due > ? AND due <= ? AND NOT retry";
     db.run(sql, (Millis(due), prefix, Millis(span.0), Millis(span.1))).map(drop)
 }
 
@@ -75,13 +75,21 @@ pub fn park(db: &Connection, id: i64) -> Result<()> {
     db.run("UPDATE outbox SET parked = 1 WHERE id = ?", [id]).map(drop)
 }
 
-pub fn postpone(db: &Connection, id: i64, due: Time) -> Result<()> {
-    db.run("UPDATE outbox SET attempts = attempts + 1, due = ? WHERE id = ?", (Millis(due), id))
-        .map(drop)
+pub fn postpone(db: &Connection, id: i64, attempts: u32, due: Time) -> Result<()> {
+    db.run(
+        "UPDATE outbox SET retry = 1, attempts = ?, due = ? WHERE id = ?",
+        (attempts, Millis(due), id),
+    )
+    .map(drop)
+}
+
+/// Makes due whatever is backing off.
+pub fn retry_failed(db: &Connection, now: Time) -> Result<()> {
+    db.run("UPDATE outbox SET due = ?1 WHERE retry AND due > ?1", [Millis(now)]).map(drop)
 }
 
 /// Makes due whatever is backing off or waiting for a desktop, among the tags that begin so.
 pub fn retry_all(db: &Connection, prefix: &str, now: Time) -> Result<()> {
-    let sql = "UPDATE outbox SET parked = 0, due = min(due, ?) WHERE (parked OR attempts > 0) AND instr(tag, ?) = 1";
+    let sql = "UPDATE outbox SET parked = 0, due = min(due, ?) WHERE (parked OR retry) AND instr(tag, ?) = 1";
     db.run(sql, (Millis(now), prefix)).map(drop)
 }

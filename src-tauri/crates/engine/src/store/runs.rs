@@ -39,6 +39,8 @@ pub struct Progress {
     pub attempt: u32,
     /// Its start may have reached the service, with the answer lost.
     pub uncertain: bool,
+    /// Its service did not confirm a cancel, so it may still be going.
+    pub abandoned: bool,
 }
 
 impl Run {
@@ -56,7 +58,7 @@ impl Run {
     /// A run that timed out may still be going, so it is followed again and never started twice.
     /// An uncertain start keeps its key, so a service that knows keys gives the first run back.
     pub fn requeue(&mut self) {
-        let anew = self.phase == Phase::Failed && self.input.is_some();
+        let anew = self.phase == Phase::Failed && self.input.is_some() && !self.progress.abandoned;
         let Progress { run_id, attempt, uncertain, .. } = std::mem::take(&mut self.progress);
         let attempt = attempt + u32::from(anew && !uncertain);
         self.progress = Progress {
@@ -156,4 +158,17 @@ pub fn any_alarming(db: &Connection, watch: i64) -> Result<bool> {
     let sql =
         format!("SELECT EXISTS (SELECT 1 FROM runs WHERE watch = ? AND {OPEN} AND failures >= ?)");
     db.value(&sql, (watch, ALERT_AT))
+}
+
+/// Whether a watch tells, or has told, of the end that this run had at `ended`. A later attempt of
+/// the same run is news again. A watch may know `owner/name/7` as just `7`.
+pub fn is_watched(db: &Connection, connector: i64, run: &str, ended: Time) -> Result<bool> {
+    const CLOCK_SKEW: i64 = 60;
+    let sql = format!(
+        "SELECT EXISTS (SELECT 1 FROM watches w JOIN runs r ON r.watch = w.id WHERE w.connector = ?1
+         AND lower(progress ->> 'runId') IN (lower(?2), ?3)
+         AND ({OPEN} OR phase != 'timeout' AND unixepoch(progress ->> 'ended') >= ?4))"
+    );
+    let bare = run.rsplit('/').next().filter(|bare| bare.parse::<u64>().is_ok());
+    db.value(&sql, (connector, run, bare, ended.timestamp() - CLOCK_SKEW))
 }

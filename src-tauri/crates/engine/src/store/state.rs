@@ -9,13 +9,14 @@ use serde::de::DeserializeOwned;
 
 use super::Result;
 use super::columns::{Columns, Json, Sql};
-use crate::api::Preferences;
+use crate::api::{NetworkSettings, Preferences};
 
 pub struct Key<T>(&'static str, PhantomData<T>);
 
 /// Part of every keyring entry's name, so that two folders never share one.
 pub const FOLDER_ID: Key<String> = Key("folderId", PhantomData);
 pub const PREFERENCES: Key<Preferences> = Key("preferences", PhantomData);
+pub const NETWORK: Key<NetworkSettings> = Key("network", PhantomData);
 pub const PAUSED: Key<bool> = Key("paused", PhantomData);
 pub const MUTED_UNTIL: Key<Option<Time>> = Key("mutedUntil", PhantomData);
 /// Hosts that asked for a pause, which a restart must not cut short.

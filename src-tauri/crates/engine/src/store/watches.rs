@@ -133,7 +133,7 @@ pub fn summary(db: &Connection, watch: &Watch) -> Result<WatchSummary> {
         finished: watch.finished,
         deadline: watch.plan.deadline(first_start),
         failure,
-        cancelling: watch.cancelling && watch.finished.is_none(),
+        cancelling: watch.cancelling,
     })
 }
 

@@ -10,7 +10,7 @@ use crate::api::Phase;
 use crate::step;
 use crate::store::runs::Run;
 
-pub(super) const CANCELLED: &str = "The run was cancelled.";
+const CANCELLED: &str = "The run was cancelled.";
 /// A last read this long after the deadline means that Perch was closed or asleep. The network or
 /// the keyring may not be back yet, so it gets a few tries.
 const ABSENT: TimeDelta = TimeDelta::seconds(60);
@@ -42,6 +42,7 @@ impl Follower {
             run.progress.failure.is_some() && late > Some(ABSENT) && *last_reads < LAST_READS;
         if !run.phase.has_ended() && watch.cancelling {
             let error = self.cancel(run.progress.run_id.as_deref().unwrap_or(id)).await;
+            run.progress.abandoned = error != CANCELLED;
             run.end(Phase::Failed, Some(error), self.engine.now());
         } else if !run.phase.has_ended() && late.is_some() && !another_try {
             run.end(Phase::Timeout, Some(timed_out(run)), self.engine.now());
@@ -55,12 +56,9 @@ impl Follower {
     async fn ask(&self, id: &str) -> Result<Reading, Failure> {
         let service = self.service().await?;
         let runs = &service.runs;
-        let read =
-            step::bounded(
-                &service.cx,
-                service.timeout,
-                |cx| async move { runs.read(&cx, id).await },
-            );
+        let read = self
+            .engine
+            .reach_out(&service.cx, service.timeout, |cx| async move { runs.read(&cx, id).await });
         let mut reading = read.await.map_err(|failure| service.scrubber.failure(failure))?;
         if let Outcome::Failed(error) = &mut reading.outcome {
             *error = service.scrubber.text(error);

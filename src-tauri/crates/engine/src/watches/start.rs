@@ -10,7 +10,7 @@ use perch_connector::{Failure, FailureKind, Time};
 use super::Service;
 use super::follow::Follower;
 use crate::api::Phase;
-use crate::step;
+
 use crate::store::runs::{self, Run};
 use crate::store::{Result, StoreError};
 
@@ -109,7 +109,7 @@ impl Follower {
         let mut tries_left = if runs.abilities().start == Starting::Idempotent { TRIES } else { 1 };
         loop {
             let start = Start { target, input: &input, key: &key, repeat: run.progress.uncertain };
-            let request = step::bounded(&service.cx, service.timeout, |cx| async move {
+            let request = self.engine.reach_out(&service.cx, service.timeout, |cx| async move {
                 runs.start(&cx, start).await
             });
             let failure = match request.await {

@@ -162,3 +162,25 @@ async fn muting_holds_notifications_and_drops_what_was_read_meanwhile() {
     pass(101).await;
     assert_eq!(rig.desktop.titles(), ["unread"]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn connectors_that_fail_together_share_one_alert_until_the_last_recovers() {
+    let rig = Rig::empty().await;
+    rig.service.go_down();
+    for name in ["a", "b", "c", "d", "e", "f"] {
+        rig.add(name, json!({})).await;
+    }
+    pass(60).await;
+    let [alert] = &rig.desktop.shown()[..] else { panic!("{:?}", rig.desktop.shown()) };
+    assert!(
+        alert.body.ends_with(" and 2 more: Failed to sync after 3 attempts: It is down."),
+        "{alert:?}"
+    );
+    assert_eq!([&alert.title, &alert.page], ["Sync Error", "/settings/plugins"]);
+
+    rig.service.heal();
+    rig.ask("sync", json!({"names": ["a", "b", "c", "d", "e"]})).await;
+    assert_eq!(rig.desktop.on_screen(), 1);
+    rig.sync(1).await;
+    assert_eq!(rig.desktop.on_screen(), 0);
+}

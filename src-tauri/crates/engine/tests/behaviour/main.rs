@@ -5,8 +5,14 @@
 mod alerts;
 mod dedup;
 mod messages;
+mod noise;
+mod offline;
 mod rig;
+mod rules;
 mod schedule;
 mod settings;
+mod simulation;
+mod storage;
 mod tray;
+mod triage;
 mod watches;

@@ -210,3 +210,34 @@ async fn a_connector_cannot_be_removed_from_under_its_watch() {
         .unwrap_err();
     assert!(refusal.message.contains("\"Render\" still runs"));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_run_whose_cancel_was_not_confirmed_is_not_started_again() {
+    let rig = Rig::new().await;
+    let id = begin(&rig, json!({"start": [1]})).await;
+    rig.service.go_down();
+    rig.ask("cancelWatch", json!({"id": id})).await;
+    assert!(
+        result(&rig, id).await.results[0].error.as_ref().unwrap().contains("may still be going")
+    );
+    rig.service.heal();
+    rig.service.set_run("r1", DONE);
+    rig.ask("retryWatch", json!({"id": id})).await;
+    assert_eq!((result(&rig, id).await.status, rig.service.state().starts.len()), (Completed, 1));
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_connector_does_not_tell_again_what_a_watch_has_told() {
+    let rig = Rig::new().await;
+    let report = |source: &str| {
+        let item = perch_connector::Item { run: Some("a".into()), ..crate::rig::item(source) };
+        rig.service.state().items.push(item);
+    };
+    rig.service.set_run("a", DONE);
+    begin(&rig, json!({"runs": ["a"]})).await;
+    report("first attempt");
+    pass(600).await;
+    report("second attempt");
+    pass(60).await;
+    assert_eq!(rig.desktop.titles(), ["Render completed", "second attempt"]);
+}

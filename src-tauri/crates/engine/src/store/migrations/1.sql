@@ -140,6 +140,7 @@ CREATE TABLE outbox (
     tag TEXT NOT NULL UNIQUE, -- a later row with the same tag takes its place
     screen INTEGER NOT NULL, -- it shows or withdraws a notification
     due INTEGER NOT NULL,
+    retry INTEGER NOT NULL DEFAULT 0, -- it has been tried, if only to meet a wait
     attempts INTEGER NOT NULL DEFAULT 0,
     parked INTEGER NOT NULL DEFAULT 0, -- logged, and waiting for a desktop
     act TEXT NOT NULL -- JSON

@@ -11,7 +11,7 @@ use perch_engine::{Engine, Folder, Parts};
 use serde_json::{Value, json};
 
 pub use model::{Service, item};
-pub use ports::{Desktop, TestClock, TestKeyring};
+pub use ports::{Desktop, TestClock, TestKeyring, TestNetwork};
 
 pub struct Rig {
     pub engine: Engine,
@@ -19,6 +19,7 @@ pub struct Rig {
     pub clock: Arc<TestClock>,
     pub desktop: Arc<Desktop>,
     pub keyring: Arc<TestKeyring>,
+    pub network: Arc<TestNetwork>,
     pub folder: tempfile::TempDir,
     parts: Parts,
 }
@@ -37,7 +38,9 @@ impl Rig {
         let (clock, desktop, keyring) =
             (Arc::new(TestClock::new()), Arc::<Desktop>::default(), Arc::<TestKeyring>::default());
         let service = Service::default();
+        let network = Arc::<TestNetwork>::default();
         let parts = Parts {
+            network: network.clone(),
             plugins: vec![service.plugin()],
             installer: None,
             keyring: keyring.clone(),
@@ -51,6 +54,7 @@ impl Rig {
             clock,
             desktop,
             keyring,
+            network,
             folder,
             parts,
         }
@@ -132,6 +136,41 @@ impl Rig {
         all.into_iter()
             .filter(|(_, event)| event.kind == kind)
             .map(|(_, event)| event.payload)
+            .collect()
+    }
+
+    /// A call as the window makes it.
+    pub async fn ask(&self, method: &str, params: Value) -> Value {
+        let answer = self.engine.dispatch(method, params).await.unwrap();
+        pass(0).await;
+        answer
+    }
+
+    pub async fn prefer(&self, preferences: Value) {
+        self.ask("setPreferences", json!({"preferences": preferences})).await;
+    }
+
+    /// Publishes a message with these fields, syncs, and waits out the pause between notifications.
+    pub async fn receive(&self, title: &str, mut fields: Value) {
+        (fields["source"], fields["title"]) = (title.into(), title.into());
+        for (key, default) in [("channel", "model"), ("content", "")] {
+            fields.as_object_mut().unwrap().entry(key).or_insert(default.into());
+        }
+        let message = serde_json::from_value(fields.clone()).unwrap();
+        let event = perch_connector::Event::new("model.item_updated", fields["metadata"].clone());
+        self.service.state().items.push(perch_connector::Item::new(message, event));
+        self.sync(1).await;
+        pass(5).await;
+    }
+
+    /// The titles in a list of the inbox, newest first.
+    pub async fn listed(&self, filter: Value) -> Vec<String> {
+        let page = self.ask("messages", json!({"filter": filter, "limit": 100})).await;
+        page["items"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|item| item["title"].as_str().unwrap().to_owned())
             .collect()
     }
 

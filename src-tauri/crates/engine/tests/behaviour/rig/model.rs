@@ -27,6 +27,14 @@ pub struct State {
     pub next: Option<Next>,
     pub warning: Option<Warning>,
     pub polls: Vec<Time>,
+    /// How each poll that was answered ended a sync, and when it began.
+    pub endings: Vec<(Time, Result<(), Failure>)>,
+    /// Each page lists its items backwards.
+    pub reversed: bool,
+    /// Hosts, as connectors name them in the setting `host`.
+    pub unreachable: Vec<&'static str>,
+    /// Sources that have been read at the service.
+    pub read: Vec<String>,
     pub runs: HashMap<String, Result<Outcome, Failure>>,
     pub reads: Vec<(String, Time)>,
     pub starts: Vec<Value>,
@@ -85,6 +93,7 @@ impl Service {
         let schema = json!({"properties": {
             "token": {"type": "string"},
             "prefix": {"type": "string"},
+            "host": {"type": "string"},
         }});
         let mut fields = form::fields_from(&schema);
         fields[0].input = form::Input::Secret;
@@ -125,7 +134,8 @@ impl Plugin for Model {
 
     fn open(&self, settings: &Values) -> Result<Box<dyn Source>, Failure> {
         let prefix = settings.get("prefix").and_then(Value::as_str).unwrap_or_default().to_owned();
-        Ok(Box::new(Reader(self.1.clone(), prefix)))
+        let host = settings.get("host").and_then(Value::as_str).map(str::to_owned);
+        Ok(Box::new(Reader(self.1.clone(), prefix, host)))
     }
 
     fn recognise(&self, _: &url::Url) -> Option<Proposal> {
@@ -134,20 +144,32 @@ impl Plugin for Model {
 }
 
 /// The setting `prefix` goes before each source, which shows the settings that a poll had.
-struct Reader(Service, String);
+struct Reader(Service, String, Option<String>);
 
 #[async_trait::async_trait]
 impl Source for Reader {
     async fn poll(&mut self, cx: &Context, cursor: Option<Value>) -> Result<Batch<Value>, Failure> {
-        self.0.state().polls.push(cx.now());
+        let began = cx.now();
+        self.0.state().polls.push(began);
+        if let Some(host) = &self.2 {
+            let is_down = self.0.state().unreachable.contains(&host.as_str());
+            cx.http
+                .trace()
+                .note(host, if is_down { http::Reach::Unreachable } else { http::Reach::Certain });
+            if is_down {
+                return Err(Failure::network(format!("{host} could not be reached.")));
+            }
+        }
         let delay = self.0.state().delay;
         let panics = self.0.state().panics;
         if !delay.is_zero() {
             tokio::time::sleep(delay).await;
         }
         assert!(!panics, "the model was told to panic");
-        self.0.trouble()?;
-        let state = self.0.state();
+        self.0
+            .trouble()
+            .inspect_err(|failure| self.0.state().endings.push((began, Err(failure.clone()))))?;
+        let mut state = self.0.state();
         let from = cursor.and_then(|cursor| cursor.as_u64()).unwrap_or(0) as usize;
         let to = if state.page == 0 {
             state.items.len()
@@ -158,11 +180,21 @@ impl Source for Reader {
         items.iter_mut().for_each(|item| item.message.source.insert_str(0, &self.1));
         let next =
             state.next.unwrap_or(if to < state.items.len() { Next::More } else { Next::Interval });
+        if state.reversed {
+            items.reverse();
+        }
+        if next != Next::More {
+            state.endings.push((began, Ok(())));
+        }
         Ok(Batch { next, warning: state.warning.clone(), ..Batch::new(items, to.into()) })
     }
 
     async fn changed(&mut self) {
         self.0.1.notified().await;
+    }
+
+    fn mirror(&self) -> Option<Arc<dyn Mirror>> {
+        Some(Arc::new(self.0.clone()))
     }
 
     fn runs(&self) -> Option<Arc<dyn Runs>> {
@@ -197,7 +229,21 @@ impl Runs for Service {
     }
 
     async fn cancel(&self, _: &Context, id: &str) -> Result<(), Failure> {
+        self.trouble()?;
         self.state().cancels.push(id.into());
         Ok(())
+    }
+}
+
+#[async_trait::async_trait]
+impl Mirror for Service {
+    async fn mark_read(&self, _: &Context, source: &str) -> Result<(), Failure> {
+        self.trouble()?;
+        self.state().read.push(source.into());
+        Ok(())
+    }
+
+    async fn read_there(&self, _: &Context, sources: &[String]) -> Result<Vec<String>, Failure> {
+        Ok(sources.iter().filter(|source| self.state().read.contains(source)).cloned().collect())
     }
 }

@@ -10,14 +10,21 @@ use tokio::time::Instant;
 pub struct TestClock {
     began: Instant,
     at_first: Mutex<Time>,
+    /// Local time is UTC, and from this instant on that many hours ahead.
+    change: Mutex<(Time, i32)>,
 }
 
 impl TestClock {
     pub fn new() -> Self {
         Self {
             began: Instant::now(),
+            change: Mutex::default(),
             at_first: Mutex::new("2030-01-15T12:00:00Z".parse().unwrap()),
         }
+    }
+
+    pub fn change_offset(&self, at: &str, hours: i32) {
+        *self.change.lock().unwrap() = (at.parse().unwrap(), hours);
     }
 
     /// Moves the wall clock while timers stand still, as when a laptop sleeps.
@@ -27,6 +34,11 @@ impl TestClock {
 }
 
 impl Clock for TestClock {
+    fn offset(&self, at: Time) -> chrono::FixedOffset {
+        let (from, hours) = *self.change.lock().unwrap();
+        chrono::FixedOffset::east_opt(if at < from { 0 } else { hours * 3600 }).unwrap()
+    }
+
     fn now(&self) -> Time {
         *self.at_first.lock().unwrap() + self.began.elapsed()
     }
@@ -111,5 +123,31 @@ impl Keyring for TestKeyring {
 
     async fn delete(&self, account: &str) -> Result<(), KeyringError> {
         self.with(|entries| drop(entries.remove(account)))
+    }
+}
+
+#[derive(Default)]
+pub struct TestNetwork(std::sync::atomic::AtomicBool, tokio::sync::Notify);
+
+impl TestNetwork {
+    /// The OS loses or finds its route, and says so.
+    pub fn set_route(&self, exists: bool) {
+        self.0.store(!exists, std::sync::atomic::Ordering::SeqCst);
+        self.1.notify_one();
+    }
+}
+
+#[async_trait::async_trait]
+impl Network for TestNetwork {
+    fn has_route(&self) -> bool {
+        !self.0.load(std::sync::atomic::Ordering::SeqCst)
+    }
+
+    async fn changed(&self) {
+        self.1.notified().await;
+    }
+
+    async fn resolve(&self, _: &str) -> std::io::Result<Vec<std::net::IpAddr>> {
+        Err(std::io::ErrorKind::NotFound.into())
     }
 }

@@ -1,0 +1,125 @@
+//! Builds the underlying clients, each on first use: reading the OS trust store is slow, and many
+//! commands need none.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use perch_ports::{Network, Secret};
+use reqwest::dns::{Addrs, Name, Resolve, Resolving};
+use reqwest::{Certificate, Client, NoProxy, Proxy};
+use url::Url;
+
+use super::{hosts, is_loopback, trouble};
+use crate::Failure;
+
+/// A host that has not accepted a connection by then is unreachable, not slow.
+const CONNECT_WAIT: Duration = Duration::from_secs(20);
+
+/// The way out of a network at work.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Route {
+    /// A URL, perhaps with a login. Without it, the system's proxy applies.
+    pub proxy: Option<Secret>,
+    /// PEM. Trusted beside the OS's own.
+    pub certificates: Option<String>,
+}
+
+#[derive(Default)]
+pub(super) struct Clients {
+    pub route: Route,
+    pub network: Option<Arc<dyn Network>>,
+    pub built: HashMap<Kind, Client>,
+}
+
+/// No proxy stands between Perch and this machine.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Kind {
+    PlainLoopback,
+    SecureLoopback,
+    Remote,
+}
+
+impl Route {
+    /// Errors name the fields `proxy` and `certificates`.
+    pub fn check(&self) -> Result<(), Failure> {
+        build(self, None, Kind::Remote).map(drop)
+    }
+}
+
+impl Clients {
+    pub fn get(&mut self, url: &Url) -> Result<Client, Failure> {
+        let kind = match url.scheme() {
+            _ if !is_loopback(url) => Kind::Remote,
+            "http" => Kind::PlainLoopback,
+            _ => Kind::SecureLoopback,
+        };
+        if let Some(client) = self.built.get(&kind) {
+            return Ok(client.clone());
+        }
+        let client = build(&self.route, self.network.clone(), kind)?;
+        Ok(self.built.entry(kind).or_insert(client).clone())
+    }
+}
+
+fn build(route: &Route, network: Option<Arc<dyn Network>>, kind: Kind) -> Result<Client, Failure> {
+    // Fails only when a provider is already installed, which is as good.
+    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is far smaller")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    // Redirects are followed by hand: reqwest would hand credentials to other hosts.
+    let mut builder = Client::builder()
+        .user_agent(concat!("Perch/", env!("CARGO_PKG_VERSION")))
+        .redirect(reqwest::redirect::Policy::none())
+        .referer(false)
+        .connect_timeout(CONNECT_WAIT)
+        .pool_max_idle_per_host(hosts::REQUESTS_PER_HOST);
+    if kind != Kind::Remote {
+        builder = builder.no_proxy();
+    } else if let Some(proxy) = &route.proxy {
+        let unusable = |_| {
+            Failure::settings(
+                "proxy",
+                "This is not a proxy's address. It should look like http://proxy.example.org:3128.",
+            )
+        };
+        builder = builder
+            .proxy(Proxy::all(proxy.expose()).map_err(unusable)?.no_proxy(NoProxy::from_env()));
+    }
+    if let Some(network) = network.filter(|_| kind == Kind::Remote) {
+        builder = builder.dns_resolver(Resolver(network));
+    }
+    let not_pem = || {
+        Failure::settings(
+            "certificates",
+            "This holds no usable certificate. Give the CA's certificate in PEM form, from -----BEGIN CERTIFICATE----- on.",
+        )
+    };
+    if kind == Kind::PlainLoopback {
+        builder = builder.tls_certs_only([]);
+    } else if let Some(pem) = &route.certificates {
+        let found =
+            Certificate::from_pem_bundle(pem.as_bytes()).ok().filter(|found| !found.is_empty());
+        builder = builder.tls_certs_merge(found.ok_or_else(not_pem)?);
+    }
+    builder.build().map_err(|error| {
+        let bare = || {
+            Failure::internal(
+                "Secure connections cannot be set up. Install the system's CA certificates.",
+            )
+        };
+        if route.certificates.is_some() { not_pem() } else { bare() }
+            .detail(trouble::causes(&error))
+    })
+}
+
+struct Resolver(Arc<dyn Network>);
+
+impl Resolve for Resolver {
+    fn resolve(&self, name: Name) -> Resolving {
+        let network = self.0.clone();
+        Box::pin(async move {
+            let addresses = network.resolve(name.as_str()).await?;
+            Ok(Box::new(addresses.into_iter().map(|ip| std::net::SocketAddr::new(ip, 0))) as Addrs)
+        })
+    }
+}

@@ -1,0 +1,36 @@
+//! What a step learnt about the network, from which the engine tells whether Perch is offline.
+
+use std::sync::{Arc, Mutex};
+
+use super::hosts::locked;
+
+/// The latest contact with a host other than this machine.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Contact {
+    pub host: String,
+    pub reach: Reach,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    /// It proved who it is, so the network works.
+    Certain,
+    /// Something answered, or nothing has yet. A captive portal answers too.
+    Doubtful,
+    /// Its name did not resolve, no connection was made, or a portal stood in its place.
+    Unreachable,
+}
+
+#[derive(Clone, Default)]
+pub struct Trace(Arc<Mutex<Option<Contact>>>);
+
+impl Trace {
+    /// HTTP requests note themselves. A plugin with connections of its own calls this.
+    pub fn note(&self, host: &str, reach: Reach) {
+        *locked(&self.0) = Some(Contact { host: host.to_owned(), reach });
+    }
+
+    pub fn take(&self) -> Option<Contact> {
+        locked(&self.0).take()
+    }
+}

@@ -1,0 +1,163 @@
+//! The real engine and store on a virtual clock, against a model service that misbehaves by a seed.
+//!
+//! `PERCH_SEEDS=FROM..TO` picks the seeds, and a failure prints its own.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use chrono::TimeDelta;
+use fastrand::Rng;
+use perch_connector::{Failure, FailureKind, Time};
+use perch_engine::api::State;
+use perch_ports::Clock;
+use serde_json::json;
+
+use crate::rig::{Rig, pass};
+
+struct World {
+    rig: Rig,
+    dice: Rng,
+    published: BTreeSet<String>,
+    outages: u32,
+}
+
+impl World {
+    async fn step(&mut self) {
+        let Self { rig, dice, .. } = self;
+        match dice.u8(..12) {
+            0..=2 => {
+                for _ in 0..dice.usize(1..8) {
+                    // Some repeat an earlier item.
+                    let source = format!("item {}", dice.u32(..120));
+                    rig.service.publish(&source);
+                    self.published.insert(source);
+                }
+            }
+            3 | 4 => {
+                self.outages += 1;
+                let reason = format!("Outage {}.", self.outages);
+                let until = rig.clock.now() + TimeDelta::seconds(dice.i64(1..400));
+                rig.service.state().spare = dice.usize(..3);
+                rig.service.fail(match dice.u8(..4) {
+                    0 => Failure::rate_limited(until, reason),
+                    1 => Failure::auth("token", reason),
+                    _ => Failure::remote(reason),
+                });
+            }
+            5 => rig.service.heal(),
+            6 => {
+                // A slow reply is lost if a restart, an edit or a wake comes first.
+                let mut state = rig.service.state();
+                (state.page, state.overlap, state.reversed) =
+                    (dice.usize(..5), dice.usize(..9), dice.bool());
+                state.delay = Duration::from_millis(if dice.bool() { 0 } else { dice.u64(..9000) });
+            }
+            7 => rig.clock.jump(TimeDelta::minutes(dice.i64(-3..600))),
+            8 => rig.set(json!({"interval": dice.u32(20..200)})).await,
+            9 => rig.restart().await,
+            _ => {
+                let engine = rig.engine.clone();
+                tokio::spawn(
+                    async move { engine.call(perch_engine::api::SyncNow::default()).await },
+                );
+            }
+        }
+        pass([0, 1, 5, 40, 200][dice.usize(..5)]).await;
+    }
+
+    /// One snapshot, so that it is what a kill at this instant would leave.
+    fn check_cursor(&self) {
+        let sql = "SELECT coalesce((SELECT cursor FROM cursors), '0'), (SELECT json_group_array(source) FROM messages)";
+        let read =
+            |row: &rusqlite::Row<'_>| Ok((row.get::<_, String>(0)?, row.get::<_, String>(1)?));
+        let (cursor, stored) = self.rig.database().query_row(sql, [], read).unwrap();
+        let stored: BTreeSet<String> = serde_json::from_str(&stored).unwrap();
+        let state = self.rig.service.state();
+        let passed = &state.items[..cursor.parse().unwrap()];
+        assert!(
+            passed.iter().all(|item| stored.contains(&item.message.source)),
+            "the cursor is ahead of its data"
+        );
+    }
+
+    async fn check_end(&self) {
+        let rig = &self.rig;
+        assert_eq!(rig.status().await.state, State::Connected, "it did not recover");
+        let mut stored = rig.sources().await;
+        stored.sort();
+        assert!(stored.iter().eq(&self.published), "an item was lost or repeated");
+        assert_eq!(
+            rig.events("model.item_updated").await.len(),
+            stored.len(),
+            "an event was lost or repeated"
+        );
+
+        let (mut in_a_row, mut incidents, mut held_until) = (0, Vec::new(), None::<Time>);
+        for (began, ending) in &rig.service.state().endings {
+            assert!(
+                held_until.take().is_none_or(|until| *began >= until),
+                "a rate limit was broken"
+            );
+            match ending {
+                Ok(()) => in_a_row = 0,
+                Err(failure) if failure.kind == FailureKind::RateLimited => {
+                    held_until = failure.retry_at.filter(|until| until > began)
+                }
+                Err(failure) => {
+                    in_a_row += 1;
+                    if in_a_row == 3 {
+                        incidents.push(format!("work: Failed to sync after 3 attempts: {failure}"));
+                    }
+                }
+            }
+        }
+        let alerts = rig.desktop.shown().into_iter().filter(|shown| shown.title == "Sync Error");
+        assert_eq!(
+            alerts.map(|alert| alert.body).collect::<Vec<_>>(),
+            incidents,
+            "an incident did not alert exactly once"
+        );
+    }
+}
+
+async fn simulate(seed: u64) {
+    // The engine's own jitter.
+    fastrand::seed(seed);
+    let mut world = World {
+        rig: Rig::new().await,
+        dice: Rng::with_seed(seed),
+        published: BTreeSet::new(),
+        outages: 0,
+    };
+    for _ in 0..40 {
+        world.step().await;
+        world.check_cursor();
+    }
+    world.rig.service.heal();
+    world.rig.service.state().delay = Duration::ZERO;
+    // Past the longest wait there is: an hour, for rejected credentials.
+    pass(30).await;
+    world.rig.clock.jump(TimeDelta::hours(2));
+    pass(220).await;
+    world.check_end().await;
+    world.rig.engine.stop().await;
+}
+
+#[test]
+fn every_promise_holds_under_every_seed() {
+    let seeds = std::env::var("PERCH_SEEDS").unwrap_or("0..60".into());
+    let (from, to) = seeds.split_once("..").expect("PERCH_SEEDS=FROM..TO");
+    for seed in from.parse::<u64>().unwrap()..to.parse().unwrap() {
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .start_paused(true)
+            .build()
+            .unwrap();
+        let run = std::panic::AssertUnwindSafe(|| runtime.block_on(simulate(seed)));
+        assert!(
+            std::panic::catch_unwind(run).is_ok(),
+            "repeat it with PERCH_SEEDS={seed}..{}",
+            seed + 1
+        );
+    }
+}

@@ -1,0 +1,47 @@
+//! The floor that `make bench` measures Perch against: a Tauri app with a tray icon, a notification,
+//! and an empty window that its click opens.
+
+use std::sync::Arc;
+
+use perch_desktop::Notifications;
+use perch_ports::{Notification, Notifier};
+use tauri::tray::TrayIconBuilder;
+use tauri::webview::PageLoadEvent;
+use tauri::{AppHandle, RunEvent, WebviewUrl, WebviewWindowBuilder};
+
+fn main() -> tauri::Result<()> {
+    let app = tauri::Builder::default().build(tauri::generate_context!())?;
+    let icon = tauri::image::Image::from_bytes(include_bytes!("../../icons/tray/idle.png"))?;
+    TrayIconBuilder::new().icon(icon).build(&app)?;
+
+    let handle = app.handle().clone();
+    let notifications = Arc::new(Notifications::new(Some(Arc::new(move |_| drop(open(&handle))))));
+    app.run(move |_, event| match event {
+        RunEvent::Ready => offer(notifications.clone()),
+        RunEvent::ExitRequested { code: None, api, .. } => {
+            api.prevent_exit();
+            offer(notifications.clone());
+        }
+        _ => {}
+    });
+    Ok(())
+}
+
+fn offer(notifications: Arc<Notifications>) {
+    let [tag, title, body, page] = ["bare"; 4].map(str::to_owned);
+    tauri::async_runtime::spawn(async move {
+        notifications.show(Notification { tag, title, body, page, urgent: true }).await
+    });
+}
+
+fn open(app: &AppHandle) -> Result<(), Box<dyn std::error::Error>> {
+    WebviewWindowBuilder::new(app, "main", WebviewUrl::CustomProtocol("about:blank".parse()?))
+        .inner_size(1040.0, 700.0)
+        .on_page_load(|window, load| {
+            if load.event() == PageLoadEvent::Finished {
+                let _ = window.set_title("Loaded");
+            }
+        })
+        .build()?;
+    Ok(())
+}

@@ -1,0 +1,187 @@
+//! A private CA, a proxy with a password and a captive portal. The names end in `.test`, and only
+//! the proxy on loopback ever hears them.
+
+use std::sync::Arc;
+
+use perch_engine::api::{GetNetwork, GetOverview, SetNetwork};
+use perch_standins::{Fault, FeedSite};
+use perch_tests::Home;
+use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
+use serde_json::json;
+use tokio::io::{AsyncReadExt, AsyncWriteExt, copy_bidirectional};
+use tokio::net::{TcpListener, TcpStream};
+use tokio_rustls::TlsAcceptor;
+use tokio_rustls::rustls::{ServerConfig, crypto, pki_types::PrivateKeyDer};
+
+/// `me:p@ss%41` as Basic credentials.
+const LOGIN: &str = "Basic bWU6cEBzcyU0MQ==";
+
+async fn listen<F: Future<Output = Option<()>> + Send + 'static>(
+    serve: impl Fn(TcpStream) -> F + Send + 'static,
+) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let address = listener.local_addr().unwrap().to_string();
+    tokio::spawn(async move {
+        while let Ok((stream, _)) = listener.accept().await {
+            tokio::spawn(serve(stream));
+        }
+    });
+    address
+}
+
+/// TLS in front of `site`, for these names. Gives its address and its CA's certificate.
+async fn secure(site: &FeedSite, names: &[&str]) -> (String, String) {
+    let mut authority = CertificateParams::default();
+    authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+    authority.distinguished_name.push(DnType::CommonName, "Test CA");
+    let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate().unwrap()).unwrap();
+    let (key, names) = (
+        KeyPair::generate().unwrap(),
+        names.iter().map(|name| name.to_string()).collect::<Vec<_>>(),
+    );
+    let certificate = CertificateParams::new(names).unwrap().signed_by(&key, &authority).unwrap();
+    #[allow(deprecated, reason = "the provider that Perch itself uses")]
+    let config = ServerConfig::builder_with_provider(crypto::ring::default_provider().into())
+        .with_safe_default_protocol_versions();
+    let key = PrivateKeyDer::try_from(key.serialize_der()).unwrap();
+    let config = config
+        .unwrap()
+        .with_no_client_auth()
+        .with_single_cert(vec![certificate.der().clone()], key)
+        .unwrap();
+    let (acceptor, behind) =
+        (TlsAcceptor::from(Arc::new(config)), site.url().replace("http://", ""));
+    let address = listen(move |stream| {
+        let (acceptor, behind) = (acceptor.clone(), behind.clone());
+        async move {
+            copy_bidirectional(
+                &mut acceptor.accept(stream).await.ok()?,
+                &mut TcpStream::connect(behind).await.ok()?,
+            )
+            .await
+            .ok()
+            .map(drop)
+        }
+    });
+    (address.await, authority.pem())
+}
+
+/// Tunnels every CONNECT to `target`.
+async fn proxy(target: String, needs_login: bool) -> String {
+    listen(move |mut stream| {
+        let target = target.clone();
+        async move {
+            let mut head = Vec::new();
+            while !head.ends_with(b"\r\n\r\n") {
+                head.push(stream.read_u8().await.ok()?);
+            }
+            if needs_login && !String::from_utf8_lossy(&head).contains(LOGIN) {
+                return stream
+                    .write_all(b"HTTP/1.1 407 Proxy Authentication Required\r\n\r\n")
+                    .await
+                    .ok();
+            }
+            stream.write_all(b"HTTP/1.1 200 OK\r\n\r\n").await.ok()?;
+            copy_bidirectional(&mut stream, &mut TcpStream::connect(target).await.ok()?)
+                .await
+                .ok()
+                .map(drop)
+        }
+    })
+    .await
+}
+
+fn path_of(site: &FeedSite) -> String {
+    site.feed_url().replace(&site.url(), "")
+}
+
+#[tokio::test]
+async fn a_private_ca_and_a_proxy_apply_without_a_restart() {
+    let (mut home, site) = (Home::on_desktop(), FeedSite::start().await);
+    site.publish("Intranet news");
+    let (server, authority) = secure(&site, &["feeds.test"]).await;
+    let proxy = Some(format!(" me@{} ", proxy(server, true).await));
+    let mut serve = home.serve().await;
+    home.call(SetNetwork { proxy: proxy.clone(), ..Default::default() }).await.unwrap();
+    home.add("feed", "news", json!({"url": format!("https://feeds.test{}", path_of(&site))}), None)
+        .await;
+    assert!(home.run(&["sync"]).await.failed(1).contains("proxy's address and password"));
+
+    home.call(SetNetwork {
+        proxy: proxy.clone(),
+        password: Some("p@ss%41".into()),
+        certificates: None,
+    })
+    .await
+    .unwrap();
+    assert!(
+        home.run(&["sync"])
+            .await
+            .failed(1)
+            .contains("The certificate of feeds.test is not trusted")
+    );
+
+    let saved = format!(
+        "\u{feff}-----BEGIN PRIVATE KEY-----\nkey0material\n-----END PRIVATE KEY-----\n{authority}"
+    )
+    .replace('\n', "\r\n");
+    home.call(SetNetwork { proxy, password: None, certificates: Some(saved) }).await.unwrap();
+    home.run(&["sync"]).await.ok();
+    assert!(home.call(GetNetwork {}).await.unwrap().has_password);
+    serve.quit().await;
+    home.run(&["sync"]).await.ok();
+    assert_eq!(home.titles().await, ["Intranet news"]);
+    assert!(!home.holds("p@ss") && !home.holds("p%40ss") && !home.holds("key0material"));
+}
+
+#[tokio::test]
+async fn bad_network_settings_are_refused_by_field() {
+    let home = Home::default();
+    let _serve = home.serve().await;
+    let garbage = "-----BEGIN CERTIFICATE-----\naGVsbG8=\n-----END CERTIFICATE-----";
+    for (proxy, certificates, field) in [
+        ("socks5://a.test", "", "proxy"),
+        ("", "hello", "certificates"),
+        ("", garbage, "certificates"),
+    ] {
+        let call = SetNetwork {
+            proxy: Some(proxy.into()),
+            password: None,
+            certificates: Some(certificates.into()),
+        };
+        assert_eq!(home.call(call).await.unwrap_err().field.unwrap(), field);
+    }
+    assert_eq!(home.call(GetNetwork {}).await.unwrap(), Default::default());
+}
+
+#[tokio::test]
+async fn a_portal_that_answers_for_every_host_is_offline_and_no_failure() {
+    for by_certificate in [true, false] {
+        let (mut home, site) = (Home::default(), FeedSite::start().await);
+        let hosts = ["a.test", "b.test", "c.test"];
+        let (server, authority) =
+            secure(&site, if by_certificate { &["portal.test"] } else { &hosts }).await;
+        site.fail(Fault::Status(511));
+        let _serve = home.serve().await;
+        home.call(SetNetwork {
+            proxy: Some(proxy(server, false).await),
+            password: None,
+            certificates: Some(authority),
+        })
+        .await
+        .unwrap();
+        for host in hosts {
+            home.add(
+                "feed",
+                host,
+                json!({"url": format!("https://{host}{}", path_of(&site))}),
+                None,
+            )
+            .await;
+        }
+        for host in hosts {
+            assert_eq!(home.reaches(host, "waiting").await["failures"], 0);
+        }
+        assert!(home.call(GetOverview {}).await.unwrap().offline);
+    }
+}

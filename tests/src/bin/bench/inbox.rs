@@ -1,0 +1,74 @@
+//! The inbox's queries on 200,000 messages, through the socket.
+
+use std::time::Instant;
+
+use perch_engine::api::{
+    Change, ChangeMessages, GetFacets, GetOverview, ListMessages, MessageFilter, Place, Selection,
+};
+use perch_standins::{FeedSite, Response};
+use perch_tests::{Home, Prose};
+use serde_json::json;
+
+use crate::nginx::subscribe;
+use crate::report::median;
+use crate::{Report, Target};
+
+pub async fn run(report: &mut Report) {
+    let (home, site, mut prose) = (Home::default(), FeedSite::start().await, Prose::default());
+    let feed = |number: usize| json!({"url": site.put(&format!("/{number}.xml"), Response::ok("text/xml", prose.feed(number, 1000, 500)))});
+    subscribe(&home, (0..200).map(feed)).await;
+    home.run(&["sync"]).await.ok();
+    let _serve = home.serve().await;
+    let all = ChangeMessages {
+        selection: Selection::Matching(MessageFilter::default()),
+        change: Change::Unread,
+    };
+    assert_eq!(home.call(all).await.expect("unread messages").len(), 200_000);
+
+    let inbox =
+        MessageFilter { place: Some(Place::Inbox), threads: Some(true), ..Default::default() };
+    let search = |typed: String| MessageFilter { search: Some(typed), ..Default::default() };
+    for (case, filter, is_empty) in [
+        ("first page", inbox.clone(), false),
+        (
+            "first page of one connector",
+            MessageFilter { connector: Some("feed 7".into()), ..inbox.clone() },
+            false,
+        ),
+        ("a filter that nothing matches", MessageFilter { starred: Some(true), ..inbox }, true),
+        ("search for a rare word", search(prose.word(20_000).into()), false),
+        (
+            "search for two common words",
+            search(format!("{} {}", prose.word(30), prose.word(40))),
+            false,
+        ),
+        ("search for the commonest word", search(prose.word(0).into()), false),
+    ] {
+        let list = async || {
+            let page =
+                home.call(ListMessages { filter: filter.clone(), after: None, limit: 100 }).await;
+            assert_eq!(page.expect("a page").items.is_empty(), is_empty, "{case}");
+        };
+        report.add(
+            &format!("200,000 messages: {case}"),
+            millis(list).await,
+            "ms",
+            Target::AtMost(50.0),
+        );
+    }
+    let counts = async || {
+        assert_eq!(home.call(GetOverview {}).await.expect("an overview").unread, 200_000);
+        home.call(GetFacets {}).await.expect("facets");
+    };
+    report.add("200,000 messages: unread counts", millis(counts).await, "ms", Target::AtMost(50.0));
+}
+
+async fn millis(ask: impl AsyncFn()) -> f64 {
+    let mut times = Vec::new();
+    for _ in 0..9 {
+        let began = Instant::now();
+        ask().await;
+        times.push(began.elapsed().as_secs_f64() * 1000.0);
+    }
+    median(times)
+}

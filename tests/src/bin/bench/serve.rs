@@ -1,0 +1,60 @@
+//! `perchctl serve` with 1,000 connectors: at rest, and over a long run.
+
+use std::time::Duration;
+
+use perch_tests::{Home, usage};
+use tokio::time::sleep;
+
+use crate::nginx::{Site, resume};
+use crate::{Report, Target};
+
+const IDLE: Duration = Duration::from_secs(60);
+
+pub async fn at_rest(report: &mut Report) {
+    let (site, home) = (Site::with_feeds(1000).await, Home::default());
+    site.subscribe(&home, 1000, 900).await;
+    let serve = home.serve().await;
+    resume(&home).await;
+    let (wake_ups, written) = idle(serve.id()).await;
+    report.add(
+        "`serve`, 1,000 connectors, after their first sync: resident",
+        usage::resident(serve.id(), "VmRSS"),
+        "MiB",
+        Target::AtMost(40.0),
+    );
+    report.add("`serve`, idle: wake-ups", wake_ups, "a second", Target::AtMost(1.0));
+    report.add("`serve`, idle: written", written, "bytes", Target::AtMost(0.0));
+}
+
+/// Wake-ups a second and bytes written over a minute, once spare threads have ended.
+pub async fn idle(pid: u32) -> (f64, f64) {
+    sleep(Duration::from_secs(15)).await;
+    let before = (usage::wake_ups(pid), usage::bytes_written(pid));
+    sleep(IDLE).await;
+    let wake_ups = usage::wake_ups(pid).saturating_sub(before.0);
+    (wake_ups as f64 / IDLE.as_secs_f64(), (usage::bytes_written(pid) - before.1) as f64)
+}
+
+pub async fn soak(report: &mut Report) {
+    let (site, home) = (Site::with_feeds(1000).await, Home::default());
+    site.subscribe(&home, 1000, 1).await;
+    let serve = home.serve().await;
+    resume(&home).await;
+    let after = async |polls: u64| {
+        while site.requests() < polls {
+            assert!(usage::descriptors(serve.id()) > 0, "{}", serve.output());
+            sleep(Duration::from_millis(500)).await;
+        }
+        let log = home.path().join("perch.db-wal").metadata().map_or(0, |file| file.len());
+        (
+            usage::resident(serve.id(), "VmRSS"),
+            usage::descriptors(serve.id()) as f64,
+            log as f64 / 1_048_576.0,
+        )
+    };
+    let (early, late) = (after(10_000).await, after(60_000).await);
+    report.add("Resident after 10,000 polls", early.0, "MiB", Target::None);
+    report.add("Growth over the next 50,000 polls", late.0 - early.0, "MiB", Target::AtMost(3.0));
+    report.add("Growth in open descriptors", late.1 - early.1, "", Target::AtMost(6.0));
+    report.add("Write-ahead log at the end", late.2, "MiB", Target::AtMost(16.0));
+}
