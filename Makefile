@@ -37,6 +37,7 @@ test: tools
 
 lint: tools sdk/node_modules/.package-lock.json $(PYTHON_TOOLS)/ruff
 	cargo fmt --all --check
+	rustfmt --edition 2024 --check fuzz/src/*.rs
 	cargo clippy --locked --workspace --all-targets --test desktop -- -D warnings
 	npm --prefix ui run lint
 	npm --prefix ui run typecheck

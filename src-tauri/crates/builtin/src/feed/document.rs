@@ -46,7 +46,11 @@ pub enum Flaw {
 impl Document {
     /// Goes by the body, since servers give feeds any content type. Links are relative to `base`.
     pub fn read(reply: &Reply, base: &Url) -> Result<Self, Flaw> {
-        let text = charset::decode(&reply.body, reply.header("content-type").unwrap_or_default());
+        Self::of(&reply.body, reply.header("content-type").unwrap_or_default(), base)
+    }
+
+    pub fn of(body: &[u8], content_type: &str, base: &Url) -> Result<Self, Flaw> {
+        let text = charset::decode(body, content_type);
         match text
             .trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{FEFF}' | '\0' | '\u{1A}'))
         {

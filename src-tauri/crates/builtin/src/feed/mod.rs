@@ -196,3 +196,13 @@ impl Cursor {
 fn hash(url: &Url) -> u32 {
     narrow(url.as_str())
 }
+
+/// Reads any bytes as a feed, and gives its entries' titles and links.
+#[cfg(fuzzing)]
+pub fn read_for_fuzzing(body: &[u8], base: &url::Url) -> Vec<(String, Option<url::Url>)> {
+    let entries =
+        document::Document::of(body, "", base).map(|feed| feed.entries).unwrap_or_default();
+    let (_, seen) = identity::compare(&entries, &[]);
+    identity::compare(&entries, &seen);
+    entries.into_iter().map(|entry| (entry.title, entry.link)).collect()
+}
