@@ -49,6 +49,20 @@ async fn an_error_status_counts_and_restarts_nothing() {
 }
 
 #[tokio::test]
+async fn a_loop_s_success_shows_even_while_a_tool_runs() {
+    let code = "let begin, end;
+        const [begun, ended] = [new Promise((to) => (begin = to)), new Promise((to) => (end = to))];
+        serve({
+          async loop() { await status('syncing', 'Busy'); await begun; await status('connected', 'Done'); end(1) },
+          tools: { overlap() { begin(); return ended } },
+        })";
+    let (home, _serve) = Probe::foreign(code).served().await;
+    says(&home, "Busy").await;
+    tool(&home, "overlap", json!({})).await.ok();
+    assert_eq!(home.status("one").await["message"], "Done");
+}
+
+#[tokio::test]
 async fn a_failed_activation_counts_once_even_with_an_error_status() {
     let code = "serve({ loop: forever, on: { async 'plugin/activate'() {
         await status('error', 'Bad token'); throw new Error('The token was rejected.');

@@ -105,6 +105,10 @@ impl Standing {
             Reported::Disconnected => busy(State::Disconnected, "Disconnected"),
             Reported::Connected if pulse.is_loop_speaking() => self.succeed(message).await,
             Reported::Connected if !pulse.has_begun() => busy(State::Connecting, "Starting..."),
+            // It may be a tool's, which matters only when there is a count to reset.
+            Reported::Connected if self.now.lock().await.health.failures == 0 => {
+                self.succeed(message).await
+            }
             Reported::Connected => {
                 self.task.slot.live().activity = None;
                 self.task.engine.store.touch();
