@@ -2,10 +2,14 @@
 
 use std::fs::File;
 use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
 
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use perch_engine::api::{FetchAttachment, GetMessage};
 use perch_engine::{ApiError, Engine};
+use rfd::{AsyncFileDialog, FileHandle};
 use serde_json::Value;
-use tauri::{AppHandle, Manager, State};
+use tauri::{AppHandle, Manager, State, WebviewWindow};
 use url::Url;
 
 #[tauri::command]
@@ -31,21 +35,77 @@ pub async fn open_link(url: String) -> Result<(), ApiError> {
 /// Saves to the Downloads folder without replacing anything, and gives the path.
 #[tauri::command]
 pub async fn save_file(app: AppHandle, name: String, text: String) -> Result<String, ApiError> {
-    let failed = |error: &dyn std::fmt::Display| {
-        ApiError::failed(format!("The file could not be saved: {error}."))
-    };
-    let folder = app
-        .path()
-        .download_dir()
-        .or_else(|_| app.path().home_dir())
-        .map_err(|error| failed(&error))?;
+    let folder = downloads(&app)?;
     for name in perch_engine::file_names(&name) {
         let path = folder.join(name);
         match File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes())) {
             Ok(()) => return Ok(path.display().to_string()),
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
-            Err(error) => return Err(failed(&error)),
+            Err(error) => return Err(unsaved(error)),
         }
     }
-    Err(failed(&"too many files have this name"))
+    Err(unsaved("too many files have this name"))
+}
+
+/// Asks where, and only then downloads. The window never names the path, so it cannot write
+/// anywhere that the user did not choose. Gives `None` when the dialog is cancelled.
+#[tauri::command]
+pub async fn save_attachment(
+    window: WebviewWindow,
+    engine: State<'_, Engine>,
+    id: i64,
+    index: u32,
+) -> Result<Option<String>, ApiError> {
+    let attachments = engine.call(GetMessage { id }).await?.attachments;
+    let wish = attachments.get(index as usize).map_or("", |attachment| &attachment.name);
+    let folder = downloads(window.app_handle())?;
+    let name = perch_engine::file_names(wish).find(|name| !folder.join(name).exists());
+    let chosen = ask(&window, move |dialog| {
+        let dialog = dialog.set_title("Save Attachment").set_directory(folder);
+        dialog.set_file_name(name.unwrap_or_default()).save_file()
+    });
+    let Some(path) = chosen.await else { return Ok(None) };
+
+    let content = engine.call(FetchAttachment { id, index }).await?.content.unwrap_or_default();
+    std::fs::write(&path, BASE64_STANDARD.decode(content).map_err(unsaved)?).map_err(unsaved)?;
+    Ok(Some(path.display().to_string()))
+}
+
+/// Asks for a file with one of these extensions, or for a folder when there are none.
+#[tauri::command]
+pub async fn pick_path(
+    window: WebviewWindow,
+    title: String,
+    extensions: Vec<String>,
+) -> Option<String> {
+    let chosen = if extensions.is_empty() {
+        ask(&window, move |dialog| dialog.set_title(title).pick_folder()).await
+    } else {
+        let kind = extensions.join(", ");
+        ask(&window, move |dialog| {
+            dialog.set_title(title).add_filter(kind, &extensions).pick_file()
+        })
+        .await
+    };
+    Some(chosen?.display().to_string())
+}
+
+/// A native dialog must be opened on the main thread, and waited for off it.
+async fn ask<Answer: Future<Output = Option<FileHandle>> + Send + 'static>(
+    window: &WebviewWindow,
+    open: impl FnOnce(AsyncFileDialog) -> Answer + Send + 'static,
+) -> Option<PathBuf> {
+    let (opened, answer) = tokio::sync::oneshot::channel();
+    let parent = window.clone();
+    let opening = move || drop(opened.send(open(AsyncFileDialog::new().set_parent(&parent))));
+    window.run_on_main_thread(opening).ok()?;
+    Some(answer.await.ok()?.await?.path().to_owned())
+}
+
+fn downloads(app: &AppHandle) -> Result<PathBuf, ApiError> {
+    app.path().download_dir().or_else(|_| app.path().home_dir()).map_err(unsaved)
+}
+
+fn unsaved(why: impl std::fmt::Display) -> ApiError {
+    ApiError::failed(format!("The file could not be saved: {why}."))
 }

@@ -39,6 +39,16 @@ export function saveFile(name: string, text: string): Promise<string> {
   return invoke("save_file", { name, text });
 }
 
+/** Asks where to save it, and gives the path, or null if the user cancelled. */
+export function saveAttachment(id: number, index: number): Promise<string | null> {
+  return invoke("save_attachment", { id, index });
+}
+
+/** Asks for a file with one of these extensions, or without any for a folder. */
+export function pickPath(title: string, extensions: string[] = []): Promise<string | null> {
+  return invoke("pick_path", { title, extensions });
+}
+
 /** The engine rejects with an `ApiError`, but Tauri itself rejects with a string. */
 export function asApiError(thrown: unknown): ApiError {
   if (typeof thrown === "object" && thrown !== null && "code" in thrown && "message" in thrown) {

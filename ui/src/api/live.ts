@@ -11,20 +11,22 @@ export interface Live<T> {
   error?: ApiError;
 }
 
-export function useLive<M extends Method>(method: M, params: Params<M>): Live<Result<M>> {
+/** Without `params`, nothing is asked. */
+export function useLive<M extends Method>(method: M, params?: Params<M>): Live<Result<M>> {
   return useAnswer(method, params, true);
 }
 
 /** For what is too large or too slow to read on every change. */
-export function useOnce<M extends Method>(method: M, params: Params<M>): Live<Result<M>> {
+export function useOnce<M extends Method>(method: M, params?: Params<M>): Live<Result<M>> {
   return useAnswer(method, params, false);
 }
 
-function useAnswer<M extends Method>(method: M, params: Params<M>, follow: boolean) {
-  const question = JSON.stringify(params);
+function useAnswer<M extends Method>(method: M, params: Params<M> | undefined, follow: boolean) {
+  const question = params ? JSON.stringify(params) : "";
   const [answer, setAnswer] = useState<Live<Result<M>> & { question?: string }>({});
 
   useLayoutEffect(() => {
+    if (!question) return;
     let wanted = true;
     let data: Result<M> | undefined;
     const read = coalesce(async () => {

@@ -1,5 +1,6 @@
 // One field: its label, its control, and what there is to say about it.
 
+import type { ComponentChildren } from "preact";
 import { useId } from "preact/hooks";
 import type { Field, SecretPlace } from "../api/types";
 import { WebLink } from "../controls/Button";
@@ -32,9 +33,11 @@ interface Props {
   mark?: Mark;
   suggestions?: string[];
   onEdit: (entry: Entry) => void;
+  /** Further controls, under its help. */
+  children?: ComponentChildren;
 }
 
-export function FieldRow({ field, entry, savedIn, mark, suggestions, onEdit }: Props) {
+export function FieldRow({ field, entry, savedIn, mark, suggestions, onEdit, children }: Props) {
   const id = useId();
   const { input } = field;
   const wiring: Wiring = {
@@ -50,15 +53,7 @@ export function FieldRow({ field, entry, savedIn, mark, suggestions, onEdit }: P
   const help = [field.help, input.type === "list" && "One on each line."].filter(Boolean).join(" ");
   const notes = (
     <div class="notes" id={`${id}-notes`}>
-      {mark && (
-        <div class={`mark ${mark.tone}`} role="alert">
-          <Icon name="alert" />
-          <div>
-            <p class="selectable">{mark.message}</p>
-            <RawError detail={mark.detail} />
-          </div>
-        </div>
-      )}
+      {mark && <MarkLine mark={mark} />}
       {(help || field.link) && (
         <p class="hint">
           {help}{" "}
@@ -92,6 +87,19 @@ export function FieldRow({ field, entry, savedIn, mark, suggestions, onEdit }: P
             {notes}
           </>
         )}
+        {children}
+      </div>
+    </div>
+  );
+}
+
+export function MarkLine({ mark }: { mark: Mark }) {
+  return (
+    <div class={`mark ${mark.tone}`} role="alert">
+      <Icon name="alert" />
+      <div>
+        <p class="selectable">{mark.message}</p>
+        <RawError detail={mark.detail} />
       </div>
     </div>
   );

@@ -3,18 +3,19 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { asApiError } from "../api/bridge";
 import { Button } from "../controls/Button";
-import { Icon } from "../controls/Icon";
+import { Icon, type IconName } from "../controls/Icon";
 import { VERBATIM } from "./Control";
 
 interface Props {
   label: string;
+  icon?: IconName;
   placeholder: string;
   action: string;
   /** A rejection is shown under the box. */
   onSubmit: (text: string) => Promise<void>;
 }
 
-export function PasteBox({ label, placeholder, action, onSubmit }: Props) {
+export function PasteBox({ label, icon = "link", placeholder, action, onSubmit }: Props) {
   const [text, setText] = useState("");
   const [error, setError] = useState<string>();
   const [busy, setBusy] = useState(false);
@@ -36,7 +37,7 @@ export function PasteBox({ label, placeholder, action, onSubmit }: Props) {
       </h2>
       <div class="paste">
         <div class="with-icon">
-          <Icon name="link" />
+          <Icon name={icon} />
           <input
             ref={box}
             id="address"

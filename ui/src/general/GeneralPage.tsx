@@ -2,33 +2,25 @@
 
 import { call } from "../api/bridge";
 import { useLive } from "../api/live";
-import { Badge } from "../controls/Badge";
 import { Button } from "../controls/Button";
 import { Group, Row } from "../controls/Group";
 import { Notice } from "../controls/Notice";
-import { MOD } from "../shell/keys";
+import { Switch } from "../controls/Switch";
 import { Page } from "../shell/Page";
+import { showShortcuts } from "../shell/Shortcuts";
 import { useApp } from "../shell/state";
 import { attempt } from "../shell/Toast";
 import { clockTime, fullTime, isSameDay } from "../time/format";
 import { useNow } from "../time/now";
-
-const SHORTCUTS: [string, ...string[]][] = [
-  ["Inbox", `${MOD} 1`],
-  ["Watches", `${MOD} 2`],
-  ["Plugins", `${MOD} ,`],
-  ["Add a connector", `${MOD} N`],
-  ["Undo", `${MOD} Z`],
-  ["Search the inbox", "/"],
-  ["Next or previous message", "J", "K"],
-  ["Open a message’s link", "O"],
-  ["Mark as read or unread", "U"],
-  ["Mark all as read", "Shift A"],
-];
+import { Checks } from "./Checks";
+import { NetworkForm } from "./NetworkForm";
+import { Discretion, Retention } from "./preferences";
 
 export function GeneralPage() {
-  const { paused, notificationProblem } = useApp().overview;
+  const { paused } = useApp().overview;
   const { data: about, error } = useLive("about", {});
+  const preferences = useLive("preferences", {}).data;
+  const network = useLive("network", {}).data;
   return (
     <Page title="General">
       {error && <Notice tone="bad" text={error.message} detail={error.detail} />}
@@ -37,46 +29,28 @@ export function GeneralPage() {
           title="Pause all syncing"
           text="Connectors catch up when you resume. Watches carry on."
         >
-          <input
-            type="checkbox"
-            class="switch"
-            aria-label="Pause all syncing"
-            checked={paused}
-            onChange={() => attempt(call("pauseAll", { paused: !paused }))}
+          <Switch
+            label="Pause all syncing"
+            on={paused}
+            onChange={(paused) => attempt(call("pauseAll", { paused }))}
           />
         </Row>
         <Mute />
+        {preferences && <Discretion preferences={preferences} />}
       </Group>
-      <Group title="This computer">
-        <Service
-          title="Notifications"
-          purpose="How Perch tells you about updates and failures."
-          problem={notificationProblem}
-        />
-        {about && (
-          <Service
-            title="Keyring"
-            purpose="Where your tokens and passwords are kept."
-            problem={about.keyringProblem}
-          />
-        )}
-      </Group>
+      {preferences && <Retention preferences={preferences} />}
+      <Checks />
+      {network && <NetworkForm saved={network} />}
       {about && (
         <Group title="About">
           <Row title="Version" text={`Perch ${about.version}`} />
           <Row title="Data folder" text={about.dataFolder} />
           <Row title="Log folder" text={about.logFolder} />
+          <Row title="Keyboard shortcuts" text="Press ? on any page.">
+            <Button onClick={showShortcuts}>Show</Button>
+          </Row>
         </Group>
       )}
-      <Group title="Keyboard">
-        {SHORTCUTS.map(([title, ...keys]) => (
-          <Row key={title} title={title}>
-            {keys.map((key) => (
-              <kbd key={key}>{key}</kbd>
-            ))}
-          </Row>
-        ))}
-      </Group>
     </Page>
   );
 }
@@ -98,20 +72,6 @@ function Mute() {
     <Row title="Mute notifications" text="Messages still reach the inbox.">
       <Button onClick={() => mute(Date.now() + 3_600_000)}>For an hour</Button>
       <Button onClick={() => mute(new Date().setHours(24 + 8, 0, 0, 0))}>Until tomorrow</Button>
-    </Row>
-  );
-}
-
-function Service(props: { title: string; purpose: string; problem: string | null }) {
-  return (
-    <Row title={props.title} text={props.problem ?? props.purpose}>
-      <Badge
-        look={
-          props.problem
-            ? { shape: "alert", word: "Not available", tone: "bad" }
-            : { shape: "done", word: "No problems", tone: "good" }
-        }
-      />
     </Row>
   );
 }

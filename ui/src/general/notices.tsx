@@ -7,8 +7,16 @@ import { isFailing } from "../plugins/health";
 import { go } from "../shell/location";
 import { useApp } from "../shell/state";
 
-export function PausedNotice() {
-  if (!useApp().overview.paused) return null;
+export function StandstillNotice() {
+  const { paused, offline } = useApp().overview;
+  if (offline && !paused) {
+    return (
+      <Notice tone="warn" text="Perch is offline. It catches up as soon as the network is back.">
+        <Button onClick={() => go({ page: "general" })}>Check the network</Button>
+      </Notice>
+    );
+  }
+  if (!paused) return null;
   return (
     <Notice tone="idle" text="All syncing is paused, so nothing new arrives.">
       <Button onClick={() => call("pauseAll", { paused: false })}>Resume syncing</Button>
@@ -16,10 +24,16 @@ export function PausedNotice() {
   );
 }
 
+/** On every page, since nothing that the user does in the window would last. */
+export function StorageNotice() {
+  const problem = useApp().overview.storageProblem;
+  return problem ? <Notice tone="bad" text={problem} /> : null;
+}
+
 /** Keeps a quiet inbox from passing for good news. `only` narrows it to one connector. */
 export function BlindSpotNotice({ only }: { only?: string }) {
-  const { connectors, paused, notificationProblem } = useApp().overview;
-  if (paused) return <PausedNotice />;
+  const { connectors, paused, offline, notificationProblem } = useApp().overview;
+  if (paused || offline) return <StandstillNotice />;
   const blind = connectors
     .filter((status) => (only ? status.name === only : !status.acknowledged))
     .filter((status) => isFailing(status) || status.state === "waiting");

@@ -1,106 +1,170 @@
 // The inbox: filters over a list, beside the message that is open.
 
 import "./inbox.css";
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { call, openLink } from "../api/bridge";
-import type { MessageFilter, MessageSummary } from "../api/types";
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
+import { openLink } from "../api/bridge";
+import { useLive } from "../api/live";
+import type { Change, MessageSummary } from "../api/types";
 import { Button } from "../controls/Button";
 import { count } from "../controls/count";
 import { Empty } from "../controls/Empty";
-import { Icon } from "../controls/Icon";
 import { canOpen } from "../controls/links";
-import { Segments } from "../controls/Segments";
+import { Search } from "../controls/Search";
 import { BlindSpotNotice } from "../general/notices";
 import { useKeys } from "../shell/keys";
-import { go, replace } from "../shell/location";
+import { replace } from "../shell/location";
 import { Page } from "../shell/Page";
+import type { View } from "../shell/route";
 import { useApp } from "../shell/state";
-import { attempt, toast } from "../shell/Toast";
+import { attempt } from "../shell/Toast";
+import { Actions } from "./Actions";
+import { Filters } from "./Filters";
 import { MessageList } from "./MessageList";
 import { useMessages } from "./messages";
+import { NoMessages } from "./NoMessages";
 import { Reader } from "./Reader";
-import { step, withOpened } from "./rows";
+import { step, successor, withOpened } from "./rows";
+import { type Selecting, useSelecting } from "./selecting";
+import { selectionOf, triage } from "./triage";
+import { filterOf, removes, SHELVES } from "./view";
 
-export function InboxPage({ connector, message }: { connector?: string; message?: number }) {
+const LONGEST_THREAD = 200;
+
+export function InboxPage({ view, message }: { view: View; message?: number }) {
   const { overview } = useApp();
   const [search, setSearch] = useState("");
   const [unreadOnly, setUnreadOnly] = useState(false);
   const [opened, setOpened] = useState<MessageSummary[]>([]);
-  const filter = { connector, unread: unreadOnly || undefined, search: search.trim() || undefined };
+  const filter = filterOf(view, search, unreadOnly);
   const { rows: listed, question, error, reach } = useMessages(filter);
   const rows = useMemo(() => withOpened(listed ?? [], opened), [listed, opened]);
-  const unread = connector
-    ? overview.connectors.find(({ name }) => name === connector)?.unread
+  const selecting = useSelecting(rows, question);
+  const several = selecting.rows.length > 0;
+
+  const threadOf = message === undefined ? undefined : { threadOf: message };
+  const thread = useLive("messages", threadOf && { filter: threadOf, limit: LONGEST_THREAD }).data;
+  // A reply takes its thread's row, which must stay the current one.
+  const standsIn = ({ id }: MessageSummary) => thread?.items.some((one) => one.id === id);
+  const current =
+    rows.find(({ id }) => id === message) ?? (filter.threads ? rows.find(standsIn) : undefined);
+  const unread = view.connector
+    ? overview.connectors.find(({ name }) => name === view.connector)?.unread
     : overview.unread;
 
   useLayoutEffect(() => setOpened([]), [question]);
+  useLayoutEffect(() => {
+    setOpened((kept) => kept.map((row) => thread?.items.find(({ id }) => id === row.id) ?? row));
+  }, [thread]);
 
-  function select(row?: MessageSummary) {
+  const show = (id?: number) => replace({ page: "inbox", ...view, message: id });
+
+  function open(row?: MessageSummary) {
     if (!row) return;
-    if (unreadOnly) setOpened([...opened, row]);
-    replace({ page: "inbox", connector, message: row.id });
+    if (unreadOnly && !several) setOpened((kept) => [...kept, row]);
+    show(row.id);
   }
 
-  async function markAllRead() {
-    const ids = await call("markAllRead", { filter });
+  function changeOpen(id: number, change: Change) {
+    const selection = selectionOf([id], change, filter);
+    if (!current || !removes(change, filter)) return attempt(triage(selection, change));
+    setOpened((kept) => kept.filter((row) => row.id !== current.id));
+    const next = successor(rows, current.id);
+    if (next) open(next);
+    else show();
+    attempt(triage(selection, change, () => show(id)));
+  }
+
+  function changeSelected(change: Change) {
+    const ids = selecting.rows.map(({ id }) => id);
+    const selection = selecting.isAll ? { matching: filter } : selectionOf(ids, change, filter);
+    selecting.clear();
     setOpened([]);
-    if (ids.length === 0) return;
-    const undo = () => call("markRead", { ids, read: false });
-    toast(`Marked ${count(ids.length, "message")} as read.`, undo);
+    // Left open, the row under the cursor would be marked as read.
+    show();
+    attempt(triage(selection, change));
+  }
+
+  function markAllRead() {
+    setOpened([]);
+    return triage({ matching: { ...filter, unread: true } }, "read");
+  }
+
+  function extend(by: number) {
+    const row = step(rows, current?.id, by);
+    if (!row) return;
+    selecting.extend(row.id, current?.id);
+    show(row.id);
   }
 
   useKeys({
-    j: () => select(step(rows, message, 1)),
-    k: () => select(step(rows, message, -1)),
+    j: () => open(step(rows, current?.id, 1)),
+    k: () => open(step(rows, current?.id, -1)),
+    "shift+j": () => extend(1),
+    "shift+k": () => extend(-1),
+    x: () => (current ? selecting.toggle(current.id) : extend(0)),
+    "mod+a": selecting.all,
     "shift+a": () => attempt(markAllRead()),
+    escape: several ? selecting.clear : () => show(),
   });
 
   return (
     <Page
-      title="Inbox"
+      title={view.shelf ? SHELVES[view.shelf].title : "Inbox"}
       layout="full"
       actions={
         <>
-          <Search text={search} onInput={setSearch} />
-          <Button icon="checks" disabled={!unread} onClick={markAllRead}>
-            Mark all read
-          </Button>
+          <Search label="Search messages" results=".messages" text={search} onInput={setSearch} />
+          {!view.shelf && (
+            <Button icon="checks" disabled={!unread} onClick={markAllRead}>
+              Mark all read
+            </Button>
+          )}
         </>
       }
     >
-      <BlindSpotNotice only={connector} />
-      <div class={message === undefined ? "inbox" : "inbox reading"}>
+      <BlindSpotNotice only={view.connector} />
+      <div class={message === undefined || several ? "inbox" : "inbox reading"}>
         <div class="inbox-list">
-          <Filters connector={connector} unreadOnly={unreadOnly} onUnreadOnly={setUnreadOnly} />
+          {several ? (
+            <Selected selecting={selecting} onChange={changeSelected} />
+          ) : (
+            <Filters view={view} unreadOnly={unreadOnly} onUnreadOnly={setUnreadOnly} />
+          )}
           {error && <Empty icon="alert" title="The inbox cannot be read" text={error.message} />}
-          {listed && rows.length === 0 && <NoMessages filter={filter} />}
+          {listed && rows.length === 0 && <NoMessages filter={filter} shelf={view.shelf} />}
           {rows.length > 0 && (
             <MessageList
               key={question}
               rows={rows}
-              selected={message}
-              onSelect={select}
+              filter={filter}
+              current={current?.id}
+              selecting={selecting}
+              onMove={open}
               onOpen={({ url }) => canOpen(url) && attempt(openLink(url))}
               onReach={reach}
             />
           )}
         </div>
-        {message === undefined ? (
+        {message === undefined || several ? (
           <div class="reader">
-            {rows.length > 0 && (
+            {several ? (
               <Empty
-                icon="mail"
-                title={unread ? count(unread, "unread message") : "All caught up"}
-                text="Pick a message to read it, or move through them with J and K."
+                icon="checks"
+                title={selecting.isAll ? "All selected" : `${selecting.rows.length} selected`}
+                text="Archive them with E, snooze with B, star with S, or press Esc to let go."
               />
+            ) : (
+              rows.length > 0 && <Unopened unread={view.shelf ? undefined : unread} />
             )}
           </div>
         ) : (
           <Reader
             key={message}
             id={message}
-            read={rows.find(({ id }) => id === message)?.read}
-            onClose={() => replace({ page: "inbox", connector })}
+            thread={thread?.items}
+            readsThread={filter.threads === true}
+            onChange={(change) => changeOpen(message, change)}
+            onClose={() => show()}
           />
         )}
       </div>
@@ -108,104 +172,33 @@ export function InboxPage({ connector, message }: { connector?: string; message?
   );
 }
 
-function Search({ text, onInput }: { text: string; onInput: (text: string) => void }) {
-  const box = useRef<HTMLInputElement>(null);
-  function focus() {
-    box.current?.focus();
-    box.current?.select();
-  }
-  useKeys({ "/": focus, "mod+f": focus });
-
-  function pressed(event: KeyboardEvent) {
-    if (event.isComposing || !["Escape", "Enter", "ArrowDown"].includes(event.key)) return;
-    if (event.key === "Escape") onInput("");
-    box.current?.blur();
-    document.querySelector<HTMLElement>(".messages")?.focus();
-    event.preventDefault();
-  }
-
+function Selected(props: { selecting: Selecting; onChange: (change: Change) => void }) {
+  const { rows, isAll, all, clear } = props.selecting;
   return (
-    <div class="with-icon search">
-      <Icon name="search" />
+    <div class="inbox-filters selected">
       <input
-        ref={box}
-        type="search"
-        name="search"
-        placeholder="Search"
-        aria-label="Search messages"
-        value={text}
-        onInput={(event) => onInput(event.currentTarget.value)}
-        onKeyDown={pressed}
+        type="checkbox"
+        aria-label="Select all"
+        title="Select all"
+        checked={isAll}
+        onChange={isAll ? clear : all}
       />
+      <strong class="spacer clip" role="status">
+        {isAll ? "All" : rows.length.toLocaleString()} selected
+      </strong>
+      <Actions messages={rows} onChange={props.onChange} />
+      <Button icon="close" label="Select none" onClick={clear} />
     </div>
   );
 }
 
-interface FilterProps {
-  connector?: string;
-  unreadOnly: boolean;
-  onUnreadOnly: (only: boolean) => void;
-}
-
-function Filters({ connector, unreadOnly, onUnreadOnly }: FilterProps) {
-  const { connectors } = useApp().overview;
-  const gone = connector && !connectors.some(({ name }) => name === connector);
-  return (
-    <div class="inbox-filters">
-      <select
-        aria-label="Connector"
-        value={connector ?? ""}
-        onChange={(event) =>
-          replace({ page: "inbox", connector: event.currentTarget.value || undefined })
-        }
-      >
-        <option value="">All connectors</option>
-        {gone && <option value={connector}>{connector}</option>}
-        {connectors.map(({ name, unread }) => (
-          <option key={name} value={name}>
-            {unread ? `${name} (${unread})` : name}
-          </option>
-        ))}
-      </select>
-      <Segments
-        label="Show"
-        options={[
-          [false, "All"],
-          [true, "Unread"],
-        ]}
-        value={unreadOnly}
-        onChange={onUnreadOnly}
-      />
-    </div>
-  );
-}
-
-function NoMessages({ filter }: { filter: MessageFilter }) {
-  const { connectors } = useApp().overview;
-  if (filter.search) {
-    return (
-      <Empty icon="search" title="No matches" text={`Nothing here mentions “${filter.search}”.`} />
-    );
-  }
-  if (connectors.length === 0) {
-    return (
-      <Empty
-        icon="inbox"
-        title="Nothing to follow yet"
-        text="Add a connector, and its updates arrive here."
-      >
-        <Button kind="primary" icon="plus" onClick={() => go({ page: "gallery" })}>
-          Add connector
-        </Button>
-      </Empty>
-    );
-  }
-  if (filter.unread) return <Empty icon="done" title="All caught up" text="Nothing is unread." />;
+function Unopened({ unread }: { unread?: number }) {
+  const caughtUp = unread === 0 ? "All caught up" : "No message is open";
   return (
     <Empty
-      icon="inbox"
-      title="No messages yet"
-      text="New updates arrive here as Perch finds them."
+      icon="mail"
+      title={unread ? count(unread, "unread message") : caughtUp}
+      text="Pick a message, or move through them with J and K. Press ? for the other keys."
     />
   );
 }

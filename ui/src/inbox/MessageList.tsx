@@ -1,30 +1,36 @@
 // The list of messages. Only the rows in view exist, so its length costs nothing.
 
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { MessageSummary } from "../api/types";
-import { shortTime } from "../time/format";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import type { MessageFilter, MessageSummary } from "../api/types";
+import { Icon } from "../controls/Icon";
+import { reveal, useVisible } from "../controls/visible";
+import { nearTime, shortTime } from "../time/format";
 import { useNow } from "../time/now";
-import { step, visibleRange } from "./rows";
+import { step } from "./rows";
+import type { Selecting } from "./selecting";
+import { CLASSIFICATIONS } from "./view";
 
 const ROW_HEIGHT = 76;
 const READ_AHEAD = 30;
 
 interface Props {
   rows: MessageSummary[];
-  selected?: number;
-  onSelect: (row: MessageSummary) => void;
+  filter: MessageFilter;
+  current?: number;
+  selecting: Selecting;
+  onMove: (row: MessageSummary) => void;
   onOpen: (row: MessageSummary) => void;
   /** Asks for at least this many rows. */
   onReach: (rows: number) => void;
 }
 
-export function MessageList({ rows, selected, onSelect, onOpen, onReach }: Props) {
+export function MessageList({ rows, filter, current, selecting, onMove, onOpen, onReach }: Props) {
   const now = useNow(60);
   const box = useRef<HTMLDivElement>(null);
-  const [scrollTop, setScrollTop] = useState(0);
-  // The list is never taller than the screen, which saves measuring it on every resize.
-  const { first, end } = visibleRange(scrollTop, screen.height, ROW_HEIGHT);
-  const place = rows.findIndex(({ id }) => id === selected);
+  const content = useRef<HTMLDivElement>(null);
+  const { first, end, style } = useVisible(content, rows.length, ROW_HEIGHT);
+  const place = rows.findIndex(({ id }) => id === current);
+  const several = selecting.rows.length > 0;
 
   useLayoutEffect(() => onReach(end + READ_AHEAD), [end, onReach]);
 
@@ -40,67 +46,104 @@ export function MessageList({ rows, selected, onSelect, onOpen, onReach }: Props
     before.current = rows;
   }, [rows]);
 
-  // Only when the selection moves, or each new message would undo the user's scrolling.
-  useLayoutEffect(() => {
-    const list = box.current;
-    if (!list || place < 0) return;
-    const top = place * ROW_HEIGHT;
-    list.scrollTop = Math.min(top, Math.max(list.scrollTop, top + ROW_HEIGHT - list.clientHeight));
-  }, [selected]);
+  // Only when the cursor moves, or each new message would undo the user's scrolling.
+  useLayoutEffect(() => reveal(box.current, place, ROW_HEIGHT), [current]);
 
   function pressed(event: KeyboardEvent) {
     const page = Math.floor((box.current?.clientHeight ?? 0) / ROW_HEIGHT);
     const moves = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page };
-    const by = { ...moves, End: Infinity, Home: -Infinity, Enter: 0 }[event.key];
-    const row = by === undefined ? undefined : step(rows, selected, by);
+    const by = { ...moves, End: Infinity, Home: -Infinity, Enter: 0, " ": 0 }[event.key];
+    const row = by === undefined ? undefined : step(rows, current, by);
     if (!row) return;
     event.preventDefault();
-    if (event.key === "Enter" && row.id === selected) onOpen(row);
-    else onSelect(row);
+    if (event.key === " ") return selecting.toggle(row.id);
+    if (event.key === "Enter" && row.id === current) return onOpen(row);
+    if (event.shiftKey) selecting.extend(row.id, current);
+    onMove(row);
+  }
+
+  function clicked(event: MouseEvent, row: MessageSummary) {
+    const onBox = event.target instanceof Element && event.target.matches(".message-box");
+    if (event.shiftKey) selecting.extend(row.id, current);
+    else if (several || onBox || event.ctrlKey || event.metaKey) selecting.toggle(row.id);
+    else onMove(row);
   }
 
   return (
     <div
       ref={box}
-      class="messages"
+      class={several ? "messages several" : "messages"}
       role="listbox"
       aria-label="Messages"
-      aria-activedescendant={place < 0 ? undefined : `message-${selected}`}
+      aria-multiselectable
+      aria-activedescendant={place < 0 ? undefined : `message-${current}`}
       tabIndex={0}
       onKeyDown={pressed}
-      onScroll={(event) => setScrollTop(event.currentTarget.scrollTop)}
     >
-      <div
-        style={{ height: `${rows.length * ROW_HEIGHT}px`, paddingTop: `${first * ROW_HEIGHT}px` }}
-      >
-        {rows.slice(first, end).map((row, offset) => (
-          // biome-ignore lint/a11y: the list holds the focus and takes the keys for its rows
-          <div
-            key={row.id}
-            id={`message-${row.id}`}
-            class={row.read ? "message" : "message unread"}
-            style={{ height: `${ROW_HEIGHT}px` }}
-            role="option"
-            aria-selected={row.id === selected}
-            aria-posinset={first + offset + 1}
-            aria-setsize={-1}
-            onClick={() => onSelect(row)}
-            onDblClick={() => onOpen(row)}
-          >
-            {!row.read && <span class="spoken">Unread</span>}
-            <div class="message-from hint">
-              <span class="clip">{[row.connector, row.sender].filter(Boolean).join(" · ")}</span>
-              <time dateTime={row.timestamp}>{shortTime(row.timestamp, now)}</time>
+      <div ref={content} style={style}>
+        {rows.slice(first, end).map((row, offset) => {
+          const unread = !row.read || (filter.threads && row.threadUnread > 0);
+          return (
+            // biome-ignore lint/a11y: the list holds the focus and takes the keys for its rows
+            <div
+              key={row.id}
+              id={`message-${row.id}`}
+              class={unread ? "message unread" : "message"}
+              style={{ height: `${ROW_HEIGHT}px` }}
+              role="option"
+              aria-current={row.id === current}
+              aria-selected={several ? selecting.has(row.id) : row.id === current}
+              aria-posinset={first + offset + 1}
+              aria-setsize={-1}
+              onClick={(event) => clicked(event, row)}
+              onDblClick={() => several || row.id !== current || onOpen(row)}
+            >
+              <span class="message-box" title="Select" aria-hidden="true" />
+              {unread && <span class="spoken">Unread</span>}
+              <Lines row={row} filter={filter} now={now} />
             </div>
-            <div class="message-title clip" dir="auto">
-              {row.title}
-            </div>
-            <div class="hint clip" dir="auto">
-              {row.snippet}
-            </div>
-          </div>
-        ))}
+          );
+        })}
       </div>
     </div>
+  );
+}
+
+function Lines({ row, filter, now }: { row: MessageSummary; filter: MessageFilter; now: number }) {
+  const { classification, snoozedUntil } = row;
+  return (
+    <>
+      <div class="message-line message-from hint">
+        <span class="clip">
+          {row.connector}
+          {row.connector && row.sender && " · "}
+          <bdi>{row.sender}</bdi>
+        </span>
+        {row.hasAttachments && <Icon name="clip" label="Has attachments" />}
+        {row.starred && <Icon name="starred" label="Starred" />}
+        <time dateTime={row.timestamp}>{shortTime(row.timestamp, now)}</time>
+      </div>
+      <div class="message-line">
+        <span class="message-title clip" dir="auto">
+          {row.title}
+        </span>
+        {filter.threads && row.threadSize > 1 && (
+          <span class="tag">
+            {row.threadSize}
+            <span class="spoken"> messages</span>
+          </span>
+        )}
+      </div>
+      <div class="message-line hint">
+        <span class="clip" dir="auto">
+          {row.snippet}
+        </span>
+        {classification && !filter.classification && (
+          <span class="tag">{CLASSIFICATIONS[classification]}</span>
+        )}
+        {row.archived && !filter.place && <span class="tag">Archived</span>}
+        {snoozedUntil && <span class="tag warn">Until {nearTime(snoozedUntil, now)}</span>}
+      </div>
+    </>
   );
 }

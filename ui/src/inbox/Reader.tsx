@@ -1,94 +1,187 @@
-// The reading pane. Whatever a message holds is drawn as text.
+// The reading pane: a message, and the rest of its thread. Whatever they hold is drawn as text.
 
+import "./reader.css";
 import { useLayoutEffect, useState } from "preact/hooks";
 import { call, openLink } from "../api/bridge";
 import { useOnce } from "../api/live";
-import type { StoredMessage } from "../api/types";
-import { Button, WebLink } from "../controls/Button";
+import type { Change, MessageSummary, StoredMessage } from "../api/types";
+import { Button } from "../controls/Button";
+import { count } from "../controls/count";
 import { Empty } from "../controls/Empty";
-import { Icon } from "../controls/Icon";
 import { Linked } from "../controls/Linked";
 import { canOpen } from "../controls/links";
+import { Summary } from "../controls/Notice";
 import { useKeys } from "../shell/keys";
 import { go } from "../shell/location";
 import { attempt } from "../shell/Toast";
-import { fullTime } from "../time/format";
+import { fullTime, shortTime } from "../time/format";
+import { Action, Actions, type Marked } from "./Actions";
+import { Attachments } from "./Attachments";
+import { CLASSIFICATIONS } from "./view";
+
+const UNFOLDED = 10;
 
 interface Props {
   id: number;
-  /** As the list has it. Absent when the message is not among its rows. */
-  read?: boolean;
+  /** Kept up to date, the message itself included. Absent until it has been read. */
+  thread?: MessageSummary[];
+  /** Opening marks the whole thread as read. */
+  readsThread: boolean;
+  onChange: (change: Change) => void;
   onClose: () => void;
 }
 
-export function Reader({ id, read: listedAsRead, onClose }: Props) {
+export function Reader({ id, thread, readsThread, onChange, onClose }: Props) {
   const { data: message, error } = useOnce("message", { id });
-  const [markedRead, setMarkedRead] = useState(true);
-  const read = listedAsRead ?? markedRead;
-  const url = message?.url;
-  const watch = message?.source.startsWith("perch:watch:") && message.metadata?.watchId;
+  const loaded = message && thread;
+  const [unreadAtFirst, setUnreadAtFirst] = useState<number[]>([]);
+  // Until the engine answers, the keys must act as on a message that has been read.
+  const [reading, setReading] = useState(true);
+  const stored = thread?.find((one) => one.id === id) ?? message;
+  const marks = stored && { ...stored, read: stored.read || reading, threadUnread: 0 };
 
   useLayoutEffect(() => {
-    if (message && !message.read) attempt(call("markRead", { ids: [message.id], read: true }));
-  }, [message]);
+    if (!loaded) return;
+    const unread = thread.filter(({ read }) => !read).map((one) => one.id);
+    setUnreadAtFirst(unread.slice(0, UNFOLDED));
+    if (message.read && !(readsThread && unread.length)) return;
+    const selection = readsThread ? { threads: [id] } : { messages: [id] };
+    attempt(call("changeMessages", { selection, change: "read" }));
+  }, [Boolean(loaded)]);
+  useLayoutEffect(() => {
+    if (stored?.read) setReading(false);
+  }, [stored?.read]);
 
-  function toggle() {
-    setMarkedRead(!read);
-    attempt(call("markRead", { ids: [id], read: !read }));
+  function change(wanted: Change) {
+    if (wanted === "unread") setReading(false);
+    onChange(wanted);
   }
+
+  const url = message?.url;
+  const watch = message?.source.startsWith("perch:watch:") && message.metadata?.watchId;
   const open = canOpen(url) ? () => void attempt(openLink(url)) : undefined;
-  useKeys({ u: toggle, o: open, escape: onClose });
+  useKeys({ o: open });
 
   return (
     <article class="reader" aria-label="Message">
       <div class="reader-bar">
         <Button icon="back" label="Back to the list" onClick={onClose} />
-        {open && (
-          <Button icon="external" hint={url ?? undefined} onClick={open}>
-            Open in browser
-          </Button>
+        {marks && (
+          <>
+            <Actions messages={[marks]} onChange={change} />
+            <Action
+              shortcut="r"
+              icon="bolt"
+              label="Create a rule"
+              act={() => go({ page: "newRule", message: id })}
+            />
+          </>
         )}
+        <span class="spacer" />
         {typeof watch === "number" && (
           <Button icon="eye" onClick={() => go({ page: "watch", id: watch })}>
             Show the watch
           </Button>
         )}
-        {message && (
-          <Button kind="quiet" icon={read ? "mail" : "check"} onClick={toggle}>
-            {read ? "Mark as unread" : "Mark as read"}
+        {open && (
+          <Button icon="external" hint={url ?? undefined} onClick={open}>
+            Open in browser
           </Button>
         )}
       </div>
       {error && <Empty icon="mail" title="This message cannot be shown" text={error.message} />}
-      {message && <Body message={message} />}
+      {message && (
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+        <div class="reader-scroll selectable" tabIndex={0}>
+          <Heading message={message} marks={marks ?? message} />
+          <Content message={message} />
+          <Thread others={thread?.filter((one) => one.id !== id) ?? []} unfolded={unreadAtFirst} />
+        </div>
+      )}
     </article>
   );
 }
 
-function Body({ message }: { message: StoredMessage }) {
-  const { title, content, connector, sender, timestamp, attachments } = message;
+function Heading({ message, marks }: { message: StoredMessage; marks: Marked }) {
+  const { title, connector, sender, timestamp } = message;
+  const from = sender?.name || sender?.id;
+  return (
+    <header>
+      <h2 dir="auto">{title}</h2>
+      <p class="hint reader-from">
+        {from && <strong dir="auto">{from}</strong>}
+        <span>{[connector, fullTime(timestamp)].filter(Boolean).join(" · ")}</span>
+        {marks.classification && <span class="tag">{CLASSIFICATIONS[marks.classification]}</span>}
+        {marks.archived && <span class="tag">Archived</span>}
+        {marks.snoozedUntil && (
+          <span class="tag warn">Snoozed until {fullTime(marks.snoozedUntil)}</span>
+        )}
+      </p>
+    </header>
+  );
+}
+
+function Content({ message }: { message: StoredMessage }) {
+  const { title, content, channel, sender, metadata } = message;
   const repeatsTitle = `${content}\n`.startsWith(`${title}\n`);
+  const facts = [
+    ["Channel", channel],
+    ["Sender", sender?.id === sender?.name ? null : sender?.id],
+    ...Object.entries(metadata ?? {}),
+  ].filter(([, value]) => value !== null && value !== undefined && value !== "");
 
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
-    <div class="reader-scroll selectable" tabIndex={0}>
-      <h2 dir="auto">{title}</h2>
-      <p class="hint">
-        {[connector, sender?.name, fullTime(timestamp)].filter(Boolean).join(" · ")}
-      </p>
+    <>
       <p class="reader-text" dir="auto">
         <Linked text={repeatsTitle ? content.slice(title.length).trimStart() : content} />
       </p>
-      {attachments.length > 0 && (
-        <ul class="attachments" aria-label="Attachments">
-          {attachments.map(({ name, url }, place) => (
-            <li key={place}>
-              <Icon name="clip" />
-              {canOpen(url) ? <WebLink url={url}>{name}</WebLink> : name}
-            </li>
+      <Attachments message={message} />
+      <details class="metadata">
+        <Summary>Details</Summary>
+        <dl>
+          {facts.map(([name, value], place) => (
+            <div key={place}>
+              <dt>{name}</dt>
+              <dd>
+                <Linked text={typeof value === "string" ? value : JSON.stringify(value)} />
+              </dd>
+            </div>
           ))}
-        </ul>
-      )}
-    </div>
+        </dl>
+      </details>
+    </>
+  );
+}
+
+function Thread({ others, unfolded }: { others: MessageSummary[]; unfolded: number[] }) {
+  if (others.length === 0) return null;
+  return (
+    <section class="thread" aria-label="Thread">
+      <h3 class="hint">{count(others.length, "more message")} in this thread</h3>
+      {others.map((row) => (
+        <Folded key={row.id} row={row} startsOpen={unfolded.includes(row.id)} />
+      ))}
+    </section>
+  );
+}
+
+function Folded({ row, startsOpen }: { row: MessageSummary; startsOpen: boolean }) {
+  const [toggled, setToggled] = useState<boolean>();
+  const open = toggled ?? startsOpen;
+  const message = useOnce("message", open ? { id: row.id } : undefined).data;
+  return (
+    <details open={open} onToggle={(event) => setToggled(event.currentTarget.open)}>
+      <Summary>
+        {!row.read && <span class="tag busy">New</span>}
+        {row.sender && <strong dir="auto">{row.sender}</strong>}
+        <span class="clip spacer hint" dir="auto">
+          {open ? row.title : row.snippet || row.title}
+        </span>
+        <time class="hint" dateTime={row.timestamp} title={fullTime(row.timestamp)}>
+          {shortTime(row.timestamp, Date.now())}
+        </time>
+      </Summary>
+      {message && <Content message={message} />}
+    </details>
   );
 }

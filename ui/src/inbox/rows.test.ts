@@ -1,16 +1,33 @@
 import { expect, test } from "vitest";
 import type { MessageSummary } from "../api/types";
-import { step, visibleRange, withOpened } from "./rows";
+import { between, step, successor, withOpened } from "./rows";
 
 function row(id: number): MessageSummary {
-  const words = { connector: "news", channel: "feed", title: "", snippet: "" };
-  return { id, ...words, sender: null, url: null, timestamp: "2026-01-01T00:00:00Z", read: false };
+  const words = {
+    connector: "news",
+    channel: "feed",
+    title: "",
+    snippet: "",
+    sender: null,
+    url: null,
+  };
+  const marks = {
+    read: false,
+    starred: false,
+    archived: false,
+    snoozedUntil: null,
+    classification: null,
+  };
+  const thread = { threadSize: 1, threadUnread: 1 };
+  return {
+    id,
+    timestamp: "2026-01-01T00:00:00Z",
+    hasAttachments: false,
+    ...words,
+    ...marks,
+    ...thread,
+  };
 }
-
-test("deep in a long list, only the rows in view and a few more are drawn", () => {
-  expect(visibleRange(70_000, 700, 70)).toEqual({ first: 994, end: 1016 });
-  expect(visibleRange(0, 700, 70).first).toBe(0);
-});
 
 test("an opened message keeps its place among the unread, once, and shows as read", () => {
   const rows = withOpened([row(3), row(1)], [row(2), row(1), row(2)]);
@@ -28,4 +45,16 @@ test("the keys start at the top and stop at either end", () => {
   expect(step(rows, 3, -1)?.id).toBe(3);
   expect(step(rows, 2, Infinity)?.id).toBe(1);
   expect(step([], 2, 1)).toBeUndefined();
+});
+
+test("when a row leaves, the next one opens, or at the end the one before", () => {
+  const rows = [row(3), row(2), row(1)];
+  expect([3, 1].map((id) => successor(rows, id)?.id)).toEqual([2, 2]);
+  expect(successor([row(1)], 1)).toBeUndefined();
+});
+
+test("a range of rows can be selected upwards, and without a start is one row", () => {
+  const rows = [row(4), row(3), row(2), row(1)];
+  expect(between(rows, 1, 3).map(({ id }) => id)).toEqual([3, 2, 1]);
+  expect(between(rows, undefined, 3).map(({ id }) => id)).toEqual([3]);
 });

@@ -11,7 +11,8 @@ import { Empty } from "../controls/Empty";
 import { Row } from "../controls/Group";
 import { Notice } from "../controls/Notice";
 import { focusField } from "../form/Fields";
-import { PausedNotice } from "../general/notices";
+import { StandstillNotice } from "../general/notices";
+import { Tools } from "../packages/Tools";
 import { go, replace } from "../shell/location";
 import { Page } from "../shell/Page";
 import { manifestOf, useApp } from "../shell/state";
@@ -19,6 +20,7 @@ import { toast } from "../shell/Toast";
 import { ConnectorForm } from "./ConnectorForm";
 import { lookOf } from "./health";
 import { Log } from "./Log";
+import { NoiseCard } from "./NoiseCard";
 import { StatusCard } from "./StatusCard";
 
 const PARENT = { title: "Plugins", route: { page: "plugins" } } as const;
@@ -88,12 +90,14 @@ function Connector({ detail }: { detail: ConnectorDetail }) {
 
   return (
     <>
-      <PausedNotice />
+      <StandstillNotice />
       <StatusCard detail={detail} plugin={plugin} />
+      <NoiseCard status={detail.status} />
       <section class="group">
         <h2>{plugin.name} settings</h2>
         <ConnectorForm plugin={plugin} existing={detail} onSaved={saved} />
       </section>
+      {plugin.package && <Tools connector={name} />}
       <Log lines={detail.log} />
       <div class="card">
         <Row title="Remove this connector" text="Its messages and saved secrets go with it.">

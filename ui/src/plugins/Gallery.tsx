@@ -4,8 +4,9 @@ import "./gallery.css";
 import logo from "../../../icons/app.svg";
 import { call } from "../api/bridge";
 import type { Manifest } from "../api/types";
-import { PluginIcon } from "../controls/Icon";
+import { Icon, PluginIcon } from "../controls/Icon";
 import { PasteBox } from "../form/PasteBox";
+import { StorageNotice } from "../general/notices";
 import { go } from "../shell/location";
 import { Page, useTitle } from "../shell/Page";
 import { href } from "../shell/route";
@@ -23,6 +24,7 @@ export function WelcomePage() {
   useTitle("Welcome");
   return (
     <main class="page page-scroll">
+      <StorageNotice />
       <div class="column welcome">
         <header>
           <img src={logo} alt="" width={72} height={72} />
@@ -51,12 +53,19 @@ function Chooser() {
         action="Continue"
         onSubmit={propose}
       />
-      <Cards title="Or pick a plugin" plugins={useApp().plugins} />
+      <Cards title="Or pick a plugin" plugins={useApp().plugins} installable />
     </>
   );
 }
 
-export function Cards({ title, plugins }: { title: string; plugins: Manifest[] }) {
+interface CardsProps {
+  title: string;
+  plugins: Manifest[];
+  /** Ends with the way to install another. */
+  installable?: boolean;
+}
+
+export function Cards({ title, plugins, installable }: CardsProps) {
   // Sources that anyone has come before services that run jobs.
   const sorted = [...plugins].sort((a, b) => Number(Boolean(a.runs)) - Number(Boolean(b.runs)));
   return (
@@ -67,11 +76,23 @@ export function Cards({ title, plugins }: { title: string; plugins: Manifest[] }
           <a key={plugin.id} class="card" href={href({ page: "add", plugin: plugin.id })}>
             <PluginIcon path={plugin.icon} />
             <div>
-              <strong>{plugin.name}</strong>
+              <strong>{plugin.name}</strong>{" "}
+              {plugin.package && <span class="tag">Installed · {plugin.package.version}</span>}
               <p class="hint">{plugin.description}</p>
             </div>
           </a>
         ))}
+        {installable && (
+          <a class="card install" href={href({ page: "install" })}>
+            <span class="tile idle">
+              <Icon name="package" />
+            </span>
+            <div>
+              <strong>Install a plugin</strong>
+              <p class="hint">Add another service, from a folder or an archive.</p>
+            </div>
+          </a>
+        )}
       </div>
     </section>
   );

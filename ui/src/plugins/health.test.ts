@@ -17,6 +17,7 @@ function status(rest: Partial<ConnectorStatus> = {}): ConnectorStatus {
     warning: null,
     unreliable: false,
     acknowledged: false,
+    noise: "notify",
     ...rest,
   };
 }

@@ -7,15 +7,20 @@ import { Button } from "../controls/Button";
 import { Empty } from "../controls/Empty";
 import { GeneralPage } from "../general/GeneralPage";
 import { InboxPage } from "../inbox/InboxPage";
+import { InstallPage } from "../packages/InstallPage";
+import { PackagePage } from "../packages/PackagePage";
 import { AddPage } from "../plugins/AddPage";
 import { ConnectorPage } from "../plugins/ConnectorPage";
 import { GalleryPage, WelcomePage } from "../plugins/Gallery";
 import { PluginsPage } from "../plugins/PluginsPage";
+import { NewRulePage, RulePage } from "../rules/RulePage";
+import { RulesPage } from "../rules/RulesPage";
 import { NewWatchPage } from "../watches/NewWatchPage";
 import { WatchesPage } from "../watches/WatchesPage";
 import { WatchPage } from "../watches/WatchPage";
 import { useLocation } from "./location";
 import type { Route } from "./route";
+import { Shortcuts } from "./Shortcuts";
 import { Sidebar } from "./Sidebar";
 import { AppContext, useApp } from "./state";
 import { Toast } from "./Toast";
@@ -40,6 +45,7 @@ export function App() {
     <AppContext value={{ overview: overview.data, plugins: plugins.data, visits }}>
       <Sidebar route={route} />
       <Routed route={route} />
+      <Shortcuts />
       <Toast />
     </AppContext>
   );
@@ -49,9 +55,19 @@ function Routed({ route }: { route: Route }) {
   const { overview } = useApp();
   switch (route.page) {
     case "home":
-      return overview.connectors.length ? <InboxPage /> : <WelcomePage />;
+      return overview.connectors.length ? <InboxPage key="inbox" view={{}} /> : <WelcomePage />;
     case "inbox":
-      return <InboxPage connector={route.connector} message={route.message} />;
+      return <InboxPage key={route.shelf ?? "inbox"} view={route} message={route.message} />;
+    case "rules":
+      return <RulesPage />;
+    case "newRule":
+      return <NewRulePage key={route.message} message={route.message} />;
+    case "rule":
+      return <RulePage key={route.id} id={route.id} />;
+    case "install":
+      return <InstallPage path={route.path} />;
+    case "package":
+      return <PackagePage key={route.plugin} id={route.plugin} />;
     case "watches":
       return <WatchesPage />;
     case "newWatch":

@@ -3,6 +3,7 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Icon } from "../controls/Icon";
+import { StorageNotice } from "../general/notices";
 import { href, type Route } from "./route";
 
 interface Props {
@@ -43,6 +44,7 @@ export function Page({ title, parent, badge, actions, layout = "column", childre
         {badge}
         <div class="page-actions">{actions}</div>
       </header>
+      <StorageNotice />
       {layout === "full" ? (
         children
       ) : (

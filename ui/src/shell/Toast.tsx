@@ -44,7 +44,7 @@ export function Toast() {
     setNews(undefined);
     if (news?.undo) attempt(news.undo());
   }
-  useKeys({ "mod+z": news?.undo && undo });
+  useKeys({ z: news?.undo && undo, "mod+z": news?.undo && undo });
 
   return (
     <div class="toast-place" role="status">

@@ -12,12 +12,13 @@ export function useKeys(actions: Record<string, (() => void) | undefined>): void
   useLayoutEffect(() => {
     function pressed(event: KeyboardEvent) {
       if (event.defaultPrevented || event.altKey || event.isComposing) return;
+      if (document.querySelector("dialog[open]")) return;
       const mod = MOD === "⌘" ? event.metaKey : event.ctrlKey;
       const key = event.key.toLowerCase();
       // Many layouts need Shift for a digit or a slash, so it only counts with a letter.
       const shift = event.shiftKey && /^[a-z]$/.test(key);
       const typing = event.target instanceof Element && event.target.matches(TYPING);
-      if (typing && (!mod || key === "z")) return;
+      if (typing && (!mod || key === "z" || key === "a")) return;
       const action = latest.current[`${mod ? "mod+" : ""}${shift ? "shift+" : ""}${key}`];
       if (!action) return;
       event.preventDefault();

@@ -7,6 +7,7 @@ test.each(["work", "a/b?c#d", "100% & more+", "日本語 ニュース", ".."])(
     const routes: Route[] = [
       { page: "connector", name },
       { page: "inbox", connector: name, message: 7 },
+      { page: "inbox", shelf: "archive", connector: name, channel: name, classification: "work" },
       { page: "add", plugin: "feed", from: `https://example.org/?q=${name}` },
     ];
     for (const route of routes) expect(parse(href(route))).toEqual(route);
@@ -16,6 +17,7 @@ test.each(["work", "a/b?c#d", "100% & more+", "日本語 ニュース", ".."])(
 test("a notification's page is understood without the hash sign", () => {
   expect(parse("/settings/plugins/my%20work")).toEqual({ page: "connector", name: "my work" });
   expect(parse("/watches/12")).toEqual({ page: "watch", id: 12 });
+  expect(parse("/rules/3")).toEqual({ page: "rule", id: 3 });
 });
 
 test("a damaged address still leads somewhere", () => {

@@ -1,12 +1,32 @@
 // The window's pages and their addresses. Notifications and the tray use the same addresses.
 
+import type { Classification } from "../api/types";
+
+const SHELVES = ["starred", "snoozed", "archive"] as const;
+const CLASSES: Classification[] = ["personal", "work", "automated", "spam"];
+
+export type Shelf = (typeof SHELVES)[number];
+
+/** What the list of messages is narrowed to. Without a shelf, it is the inbox itself. */
+export interface View {
+  shelf?: Shelf;
+  connector?: string;
+  channel?: string;
+  classification?: Classification;
+}
+
 export type Route =
   | { page: "home" }
-  | { page: "inbox"; connector?: string; message?: number }
+  | ({ page: "inbox"; message?: number } & View)
   | { page: "watches" }
   | { page: "newWatch"; runs?: string }
   | { page: "watch"; id: number }
+  | { page: "rules" }
+  | { page: "newRule"; message?: number }
+  | { page: "rule"; id: number }
   | { page: "plugins" }
+  | { page: "install"; path?: string }
+  | { page: "package"; plugin: string }
   | { page: "connector"; name: string }
   | { page: "gallery" }
   | { page: "add"; plugin: string; from?: string }
@@ -18,8 +38,19 @@ export function parse(hash: string): Route {
   const query = new URLSearchParams(rest.join("?"));
   const [area, section, item] = path.split("/").filter(Boolean).map(decode);
   if (area === "inbox") {
-    const connector = query.get("connector") || undefined;
-    return { page: "inbox", connector, message: id(query.get("message")) };
+    return {
+      page: "inbox",
+      shelf: SHELVES.find((shelf) => shelf === section),
+      connector: query.get("connector") || undefined,
+      channel: query.get("channel") || undefined,
+      classification: CLASSES.find((one) => one === query.get("classification")),
+      message: id(query.get("message")),
+    };
+  }
+  if (area === "rules") {
+    if (section === "new") return { page: "newRule", message: id(query.get("message")) };
+    const rule = id(section);
+    return rule === undefined ? { page: "rules" } : { page: "rule", id: rule };
   }
   if (area === "watches") {
     if (section === "new") return { page: "newWatch", runs: query.get("runs") ?? undefined };
@@ -28,6 +59,8 @@ export function parse(hash: string): Route {
   }
   if (area !== "settings") return { page: "home" };
   if (section === "general") return { page: "general" };
+  if (section === "install") return { page: "install", path: query.get("path") ?? undefined };
+  if (section === "installed" && item) return { page: "package", plugin: item };
   if (section === "add") {
     const from = query.get("from") ?? undefined;
     return item ? { page: "add", plugin: item, from } : { page: "gallery" };
@@ -39,8 +72,21 @@ export function href(route: Route): string {
   switch (route.page) {
     case "home":
       return "#/";
-    case "inbox":
-      return `#/inbox${query({ connector: route.connector, message: route.message })}`;
+    case "inbox": {
+      const { shelf, connector, channel, classification, message } = route;
+      const narrowed = query({ connector, channel, classification, message });
+      return `#/inbox${shelf ? `/${shelf}` : ""}${narrowed}`;
+    }
+    case "rules":
+      return "#/rules";
+    case "newRule":
+      return `#/rules/new${query({ message: route.message })}`;
+    case "rule":
+      return `#/rules/${route.id}`;
+    case "install":
+      return `#/settings/install${query({ path: route.path })}`;
+    case "package":
+      return `#/settings/installed/${encodeURIComponent(route.plugin)}`;
     case "watches":
       return "#/watches";
     case "newWatch":

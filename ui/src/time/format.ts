@@ -18,6 +18,7 @@ export const clockTime = formatter({ timeStyle: "short" });
 export const exactTime = formatter({ timeStyle: "medium" });
 export const fullTime = formatter({ dateStyle: "medium", timeStyle: "short" });
 const dayOfYear = formatter({ month: "short", day: "numeric" });
+const weekdayTime = formatter({ weekday: "short", hour: "numeric", minute: "2-digit" });
 const fullDate = formatter({ dateStyle: "medium" });
 
 export function isSameDay(time: string, now: number): boolean {
@@ -29,6 +30,12 @@ export function shortTime(time: string, now: number): string {
   if (isSameDay(time, now)) return clockTime(time);
   const thisYear = new Date(time).getFullYear() === new Date(now).getFullYear();
   return thisYear ? dayOfYear(time) : fullDate(time);
+}
+
+/** A time to come: with its weekday while that cannot mislead. */
+export function nearTime(time: string, now: number): string {
+  const thisWeek = Date.parse(time) - now < 6 * DAY * 1000;
+  return thisWeek && !isSameDay(time, now) ? weekdayTime(time) : shortTime(time, now);
 }
 
 /** "45 s", "4 min 5 s", "25 min", "2 h 10 min", "3 days". */

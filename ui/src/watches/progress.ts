@@ -13,6 +13,9 @@ export const PHASES: Record<Phase, Look> = {
 };
 
 export function lookOf({ status, cancelling, failure }: WatchSummary): Look {
+  if (cancelling && status !== "running" && status !== "completed") {
+    return { shape: "stopped", word: "Cancelled", tone: "idle" };
+  }
   if (status !== "running") return PHASES[status];
   if (cancelling) return { shape: "spinner", word: "Cancelling", tone: "idle" };
   return failure ? { shape: "alert", word: "Out of touch", tone: "warn" } : PHASES.running;

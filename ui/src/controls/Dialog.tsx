@@ -1,0 +1,46 @@
+// Something above the page that holds the keyboard until it is closed, and then gives it back.
+
+import "./dialog.css";
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+
+const MARGIN = 8;
+
+interface Props {
+  label: string;
+  /** It hangs from this. Without one, it stands in the middle of the window. */
+  anchor?: HTMLElement | null;
+  onClose: () => void;
+  children: ComponentChildren;
+}
+
+export function Dialog({ label, anchor, onClose, children }: Props) {
+  const box = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => {
+    const dialog = box.current;
+    dialog?.showModal();
+    if (dialog && anchor) hang(dialog, anchor.getBoundingClientRect());
+    return () => dialog?.close();
+  }, []);
+
+  return (
+    // biome-ignore lint/a11y/useKeyWithClickEvents: a click outside closes it, as Escape does
+    <dialog
+      ref={box}
+      class={anchor ? "popup" : "sheet"}
+      aria-label={label}
+      onCancel={onClose}
+      onClose={onClose}
+      onClick={(event) => event.target === box.current && onClose()}
+    >
+      {children}
+    </dialog>
+  );
+}
+
+function hang(dialog: HTMLElement, { left, top, bottom }: DOMRect): void {
+  const { offsetWidth: width, offsetHeight: height } = dialog;
+  const fitsBelow = bottom + height + MARGIN < innerHeight;
+  dialog.style.left = `${Math.max(MARGIN, Math.min(left, innerWidth - width - MARGIN))}px`;
+  dialog.style.top = `${fitsBelow ? bottom + 4 : Math.max(MARGIN, top - height - 4)}px`;
+}

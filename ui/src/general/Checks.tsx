@@ -1,0 +1,63 @@
+// Whether this computer gives Perch what it needs, and a report to paste when asking for help.
+
+import { useLayoutEffect, useState } from "preact/hooks";
+import { call } from "../api/bridge";
+import type { Diagnosis } from "../api/types";
+import { Badge, type Look } from "../controls/Badge";
+import { Button } from "../controls/Button";
+import { Group, Row } from "../controls/Group";
+import { useApp } from "../shell/state";
+import { attempt, toast } from "../shell/Toast";
+
+const PURPOSES: Record<string, string> = {
+  Keyring: "Where your tokens and passwords are kept.",
+  Notifications: "How Perch tells you about updates and failures.",
+  Tray: "Where Perch’s icon sits.",
+  Network: "How Perch reaches your services.",
+  Database: "Where your messages and settings are kept.",
+};
+
+const WELL: Look = { shape: "done", word: "No problems", tone: "good" };
+const UNWELL: Look = { shape: "alert", word: "Not available", tone: "bad" };
+
+export function Checks() {
+  const { notificationProblem, storageProblem, offline } = useApp().overview;
+  const [diagnosis, setDiagnosis] = useState<Diagnosis>();
+  const check = async (thorough: boolean) => setDiagnosis(await call("diagnose", { thorough }));
+
+  // Not on every change, since it asks the desktop. Whoever mends a part comes back to the window.
+  useLayoutEffect(() => {
+    const glance = () => attempt(check(false));
+    glance();
+    addEventListener("focus", glance);
+    return () => removeEventListener("focus", glance);
+  }, [notificationProblem, storageProblem, offline]);
+
+  if (!diagnosis) return null;
+
+  async function copy(report: string) {
+    await navigator.clipboard.writeText(report);
+    toast("Copied. It holds no secret, setting or name.");
+  }
+
+  return (
+    <Group title="This computer">
+      {diagnosis.checks.map(({ name, problem: found }) => {
+        const problem = found ?? (name === "Notifications" ? notificationProblem : null);
+        return (
+          <Row key={name} title={name} text={problem ?? PURPOSES[name]}>
+            <Badge look={problem ? UNWELL : WELL} />
+          </Row>
+        );
+      })}
+      <div class="row">
+        <Button icon="sync" onClick={() => check(true).then(() => toast("Checked."))}>
+          Check again
+        </Button>
+        <Button icon="copy" onClick={() => copy(diagnosis.report)}>
+          Copy diagnostics
+        </Button>
+      </div>
+    </Group>
+  );
+}

@@ -1,0 +1,143 @@
+// The proxy and the extra certificates that some workplaces need.
+
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { asApiError, call } from "../api/bridge";
+import type { ApiError, NetworkSettings } from "../api/types";
+import { Button } from "../controls/Button";
+import { Notice } from "../controls/Notice";
+import { VERBATIM } from "../form/Control";
+import { ownField } from "../form/draft";
+import { FieldRow, MarkLine } from "../form/FieldRow";
+import { focusField } from "../form/Fields";
+import { attempt, toast } from "../shell/Toast";
+
+const PROXY = ownField("proxy", "Proxy", {
+  required: false,
+  placeholder: "http://user@proxy.example.org:3128",
+  help: "Left empty, Perch uses your system’s.",
+});
+const CERTIFICATES = ownField("certificates", "Extra certificates", {
+  required: false,
+  input: { type: "json" },
+  placeholder: "-----BEGIN CERTIFICATE-----",
+  help: "Your workplace’s own authority, trusted beside your system’s.",
+});
+
+type Typed = { proxy?: string; password?: string; certificates?: string };
+
+export function NetworkForm({ saved }: { saved: NetworkSettings }) {
+  const [typed, setTyped] = useState<Typed>({});
+  const [error, setError] = useState<ApiError>();
+  const [busy, setBusy] = useState(false);
+  const file = useRef<HTMLInputElement>(null);
+  const { proxy = saved.proxy ?? "", certificates = saved.certificates ?? "", password } = typed;
+  const dirty = Object.keys(typed).length > 0;
+  const markOf = (key: string) =>
+    error?.field === key ? { tone: "bad" as const, ...error } : undefined;
+  const passwordMark = markOf("password");
+  useLayoutEffect(() => {
+    if (error?.field) focusField(error.field);
+  }, [error]);
+
+  function edit(change: Typed) {
+    setTyped((old) => ({ ...old, ...change }));
+    setError(undefined);
+  }
+
+  async function submit(event: Event) {
+    event.preventDefault();
+    if (busy || !dirty) return;
+    setBusy(true);
+    try {
+      await call("setNetwork", { proxy, password, certificates });
+      setTyped({});
+      toast("Saved. It applies at once.");
+    } catch (thrown) {
+      setError(asApiError(thrown));
+    }
+    setBusy(false);
+  }
+
+  async function load(box: HTMLInputElement) {
+    const text = await box.files?.[0]?.text();
+    box.value = "";
+    if (text) edit({ certificates: text });
+  }
+
+  const kept = saved.hasPassword && password === undefined && proxy === saved.proxy;
+  return (
+    <section class="group">
+      <h2>Network</h2>
+      <form class="card" aria-label="Network" onSubmit={submit}>
+        <div class="fields">
+          <FieldRow
+            field={PROXY}
+            entry={{ place: "settings", value: proxy }}
+            mark={markOf("proxy")}
+            onEdit={({ value }) => edit({ proxy: String(value) })}
+          />
+          {proxy && (
+            <div class="field" data-field="password">
+              <label for="proxy-password">
+                Proxy password<span class="hint">Optional</span>
+              </label>
+              <div class="field-body">
+                <input
+                  id="proxy-password"
+                  name="password"
+                  type="password"
+                  placeholder={kept ? "Saved. Type a new one to replace it." : ""}
+                  aria-invalid={Boolean(passwordMark)}
+                  value={password ?? ""}
+                  onInput={(event) => edit({ password: event.currentTarget.value || undefined })}
+                  {...VERBATIM}
+                />
+                {passwordMark && <MarkLine mark={passwordMark} />}
+                <p class="hint">
+                  Kept in your system’s keyring.{" "}
+                  {kept && (
+                    <Button kind="link" onClick={() => edit({ password: "" })}>
+                      Remove it
+                    </Button>
+                  )}
+                </p>
+              </div>
+            </div>
+          )}
+          <FieldRow
+            field={CERTIFICATES}
+            entry={{ place: "settings", value: certificates }}
+            mark={markOf("certificates")}
+            onEdit={({ value }) => edit({ certificates: String(value) })}
+          >
+            <p class="hint">
+              <Button kind="link" onClick={() => file.current?.click()}>
+                Choose a PEM file…
+              </Button>
+            </p>
+            <input
+              ref={file}
+              type="file"
+              hidden
+              onChange={(event) => attempt(load(event.currentTarget))}
+            />
+          </FieldRow>
+          {error && !error.field && (
+            <Notice tone="bad" text={error.message} detail={error.detail} />
+          )}
+        </div>
+        {dirty && (
+          <footer class="form-actions pinned">
+            <span class="spacer" />
+            <Button kind="quiet" onClick={() => setTyped({})}>
+              Discard changes
+            </Button>
+            <Button kind="primary" submit busy={busy}>
+              Save
+            </Button>
+          </footer>
+        )}
+      </form>
+    </section>
+  );
+}

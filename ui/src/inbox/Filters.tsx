@@ -1,0 +1,84 @@
+// The bar that narrows the list: to a connector, a channel or a classification, and to the unread.
+
+import { useLive } from "../api/live";
+import type { ChannelCount } from "../api/types";
+import { type Item, Menu } from "../controls/Menu";
+import { Segments } from "../controls/Segments";
+import { useKeys } from "../shell/keys";
+import { go } from "../shell/location";
+import type { View } from "../shell/route";
+import { useApp } from "../shell/state";
+import { CLASSIFICATIONS, classifications } from "./view";
+
+interface Props {
+  view: View;
+  unreadOnly: boolean;
+  onUnreadOnly: (only: boolean) => void;
+}
+
+export function Filters({ view, unreadOnly, onUnreadOnly }: Props) {
+  const { overview } = useApp();
+  const facets = useLive("facets", {}).data;
+  useKeys({ "shift+u": () => onUnreadOnly(!unreadOnly) });
+
+  function item(text: string, to: View, unread = 0): Item {
+    return {
+      text,
+      // Whatever is unread is in the inbox, so the counts would mislead anywhere else.
+      note: unread && !view.shelf ? `${unread.toLocaleString()} unread` : undefined,
+      current: nameOf(to) === nameOf(view),
+      pick: () => go({ page: "inbox", shelf: view.shelf, ...to }),
+    };
+  }
+
+  function items(): Item[] {
+    const classed = new Map(facets?.classifications);
+    const channels = new Map<string, ChannelCount[]>();
+    for (const one of facets?.channels ?? []) {
+      channels.set(one.connector, [...(channels.get(one.connector) ?? []), one]);
+    }
+    const connectors = [...overview.connectors].sort((a, b) => +!a.unread - +!b.unread);
+    return [
+      { ...item("Everything", {}, overview.unread), icon: "inbox" },
+      ...classifications.map(
+        ([classification, text]): Item => ({
+          ...item(text, { classification }, classed.get(classification)),
+          icon: "tag",
+        }),
+      ),
+      ...connectors.flatMap(({ name: connector, unread }): Item[] => {
+        const own = channels.get(connector) ?? [];
+        return [
+          { ...item(connector, { connector }, unread), icon: "plug" },
+          ...(own.length < 2 ? [] : own).map(({ channel, unread }) => ({
+            ...item(channel, { connector, channel }, unread),
+            under: connector,
+          })),
+        ];
+      }),
+    ];
+  }
+
+  return (
+    <div class="inbox-filters">
+      <Menu label="Filter" kind="select" shortcut="f" items={items}>
+        <bdi class="clip">{nameOf(view) || "Everything"}</bdi>
+      </Menu>
+      <Segments
+        label="Show"
+        options={[
+          [false, "All"],
+          [true, "Unread"],
+        ]}
+        value={unreadOnly}
+        onChange={onUnreadOnly}
+      />
+    </div>
+  );
+}
+
+function nameOf({ connector, channel, classification }: View): string {
+  return [connector, channel, classification && CLASSIFICATIONS[classification]]
+    .filter(Boolean)
+    .join(" › ");
+}

@@ -1,0 +1,20 @@
+// The times that a message can be put off until.
+
+const MORNING = 8;
+const EVENING = 18;
+
+export function snoozeTimes(now: Date): [string, Date][] {
+  const at = (days: number, hour: number) =>
+    new Date(now.getFullYear(), now.getMonth(), now.getDate() + days, hour);
+  // To someone still up at one o'clock, the next morning is today's.
+  const early = now.getHours() < MORNING - 1;
+  const evening: [string, Date][] =
+    now.getHours() < EVENING - 1 ? [["This evening", at(0, EVENING)]] : [];
+  return [
+    ["In an hour", new Date(now.getTime() + 3_600_000)],
+    ...(early ? [["This morning", at(0, MORNING)] as [string, Date]] : evening),
+    ["Tomorrow", at(1, MORNING)],
+    ["Next week", at((8 - now.getDay()) % 7 || 7, MORNING)],
+    ["In a month", at(30, MORNING)],
+  ];
+}

@@ -1,0 +1,56 @@
+// What the inbox is narrowed to, in words and as a question for the engine.
+
+import type { Change, Classification, MessageFilter } from "../api/types";
+import type { IconName } from "../controls/Icon";
+import type { Shelf, View } from "../shell/route";
+
+export const SHELVES: Record<Shelf, { title: string; icon: IconName; empty: string }> = {
+  starred: {
+    title: "Starred",
+    icon: "star",
+    empty: "Star a message with S to find it here. Starred messages are never deleted.",
+  },
+  snoozed: {
+    title: "Snoozed",
+    icon: "clock",
+    empty: "Snooze a message with B, and it comes back to the inbox when you choose.",
+  },
+  archive: {
+    title: "Archive",
+    icon: "archive",
+    empty: "Archive a message with E when you are done with it. Search still finds it.",
+  },
+};
+
+export const CLASSIFICATIONS: Record<Classification, string> = {
+  personal: "Personal",
+  work: "Work",
+  automated: "Automated",
+  spam: "Spam",
+};
+
+export const classifications = Object.entries(CLASSIFICATIONS) as [Classification, string][];
+
+/** A search from the inbox looks everywhere, since nobody remembers what they archived. */
+export function filterOf(view: View, typed: string, unreadOnly: boolean): MessageFilter {
+  const { shelf, connector, channel, classification } = view;
+  const search = typed.trim() || undefined;
+  const narrowed = { connector, channel, classification, search, unread: unreadOnly || undefined };
+  if (shelf === "starred") return { ...narrowed, starred: true };
+  return search
+    ? { ...narrowed, place: shelf }
+    : { ...narrowed, place: shelf ?? "inbox", threads: true };
+}
+
+/** Whether a message that `filter` lists is gone from the list after this change. */
+export function removes(change: Change, filter: MessageFilter): boolean {
+  const { place, starred, classification } = filter;
+  if (typeof change === "object") {
+    if ("snooze" in change) return place === "inbox" || place === "archive";
+    return classification !== undefined && change.classify !== classification;
+  }
+  if (change === "archive") return place === "inbox" || place === "snoozed";
+  if (change === "toInbox" || change === "unread")
+    return place === "archive" || place === "snoozed";
+  return change === "unstar" && starred === true;
+}

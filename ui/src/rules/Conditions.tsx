@@ -1,0 +1,215 @@
+// The "When" half of a rule: the kind of event, and the conditions that must all hold.
+
+import { useState } from "preact/hooks";
+import { useOnce } from "../api/live";
+import type { JsonValue, StoredMessage } from "../api/types";
+import { Button } from "../controls/Button";
+import { Menu } from "../controls/Menu";
+import { Select } from "../controls/Select";
+import { VERBATIM } from "../form/Control";
+import { type Mark, MarkLine } from "../form/FieldRow";
+import { focusField } from "../form/Fields";
+import { classifications } from "../inbox/view";
+import { useApp } from "../shell/state";
+import { type Condition, condition, MESSAGE_EVENT, type RuleDraft, type Subject } from "./draft";
+import { eventName, fieldsOf, SUBJECTS } from "./words";
+
+const OTHER = "";
+
+interface Props {
+  draft: RuleDraft;
+  marks: Record<string, Mark>;
+  /** The message that the rule is being built from. */
+  model?: StoredMessage;
+  /** Of recent events that match, for suggestions. */
+  payloads: JsonValue[];
+  onEdit: (change: Partial<RuleDraft>) => void;
+}
+
+export function Conditions({ draft, marks, model, payloads, onEdit }: Props) {
+  const { conditions } = draft;
+  const { connectors } = useApp().overview;
+  const channels = useOnce("facets", {}).data?.channels ?? [];
+  const fields = fieldsOf(payloads);
+
+  function offers({ subject, path }: Condition): Iterable<string> {
+    if (subject === "connector") return connectors.map(({ name }) => name);
+    if (subject === "channel") return new Set(channels.map(({ channel }) => channel));
+    if (subject === "text") return [];
+    return fields.get(subject === "sender" ? "$.sender.name" : path) ?? [];
+  }
+
+  function add(subject: Subject) {
+    const known: Partial<Record<Subject, string | null>> = {
+      connector: model?.connector,
+      channel: model?.channel,
+      sender: model?.sender?.name,
+      classification: model?.classification ?? "work",
+    };
+    const added = condition(subject, known[subject] ?? "");
+    onEdit({ conditions: [...conditions, added] });
+    requestAnimationFrame(() => focusField(`condition${added.key}`));
+  }
+
+  function remove({ key }: Condition) {
+    onEdit({ conditions: conditions.filter((one) => one.key !== key) });
+    document.querySelector<HTMLElement>(".conditions .adding button")?.focus();
+  }
+
+  const addable = () =>
+    (Object.keys(SUBJECTS) as Subject[])
+      .filter(
+        (subject) => subject === "where" || conditions.every((one) => one.subject !== subject),
+      )
+      .map((subject) => ({
+        text: subject === "where" ? "A field has a value" : SUBJECTS[subject],
+        pick: () => add(subject),
+      }));
+
+  return (
+    <div class="card conditions">
+      <div class="fields">
+        <Event type={draft.event} onChange={(event) => onEdit({ event })} />
+        {conditions.map((one) => (
+          <ConditionRow
+            key={one.key}
+            condition={one}
+            mark={marks[`condition${one.key}`]}
+            paths={[...fields.keys()]}
+            values={[...offers(one)]}
+            onEdit={(next) =>
+              onEdit({ conditions: conditions.map((old) => (old === one ? next : old)) })
+            }
+            onRemove={() => remove(one)}
+          />
+        ))}
+      </div>
+      <div class="adding">
+        <Menu label="Add a condition" icon="plus" items={addable}>
+          Add a condition
+        </Menu>
+        {conditions.length > 0 && (
+          <p class="hint">All must hold. In a name, * stands for any text.</p>
+        )}
+      </div>
+    </div>
+  );
+}
+
+function Event({ type, onChange }: { type: string; onChange: (type: string) => void }) {
+  const seen = useOnce("eventTypes", {}).data ?? [];
+  const [typing, setTyping] = useState(false);
+  const types = [...new Set([MESSAGE_EVENT, ...seen, "*", ...(typing ? [] : [type])])];
+  return (
+    <div class="field">
+      <span class="label">Event</span>
+      <div class="condition">
+        <Select
+          label="Event"
+          options={[
+            ...types.map((one): [string, string] => [one, eventName(one)]),
+            [OTHER, "Other…"],
+          ]}
+          value={typing ? OTHER : type}
+          onChange={(chosen) => {
+            setTyping(chosen === OTHER);
+            if (chosen !== OTHER) onChange(chosen);
+          }}
+        />
+        {typing && (
+          <Box name="event" label="Event type" hint="github.*" text={type} onInput={onChange} />
+        )}
+      </div>
+    </div>
+  );
+}
+
+interface RowProps {
+  condition: Condition;
+  mark?: Mark;
+  paths: string[];
+  values: string[];
+  onEdit: (condition: Condition) => void;
+  onRemove: () => void;
+}
+
+function ConditionRow({ condition, mark, paths, values, onEdit, onRemove }: RowProps) {
+  const { key, subject, path, value } = condition;
+  const label = SUBJECTS[subject];
+  const setValue = (value: string) => onEdit({ ...condition, value });
+  return (
+    <div class="field" data-field={`condition${key}`}>
+      <span class="label">{label}</span>
+      <div class="field-body">
+        <div class="condition">
+          {subject === "where" && (
+            <>
+              <Box
+                name={`path${key}`}
+                label={label}
+                hint="priority"
+                text={path}
+                offers={paths}
+                invalid={Boolean(mark)}
+                onInput={(path) => onEdit({ ...condition, path })}
+              />
+              is
+            </>
+          )}
+          {subject === "classification" ? (
+            <Select<string>
+              label={label}
+              options={classifications}
+              value={value}
+              onChange={setValue}
+            />
+          ) : (
+            <Box
+              name={subject === "where" ? `value${key}` : `when.${subject}`}
+              label={subject === "where" ? "Value" : label}
+              text={value}
+              offers={values}
+              invalid={Boolean(mark) && subject !== "where"}
+              onInput={setValue}
+            />
+          )}
+          <Button icon="close" label={`Remove “${label}”`} onClick={onRemove} />
+        </div>
+        {mark && <MarkLine mark={mark} />}
+      </div>
+    </div>
+  );
+}
+
+interface BoxProps {
+  name: string;
+  label: string;
+  hint?: string;
+  text: string;
+  offers?: string[];
+  invalid?: boolean;
+  onInput: (text: string) => void;
+}
+
+function Box({ name, label, hint, text, offers = [], invalid, onInput }: BoxProps) {
+  return (
+    <>
+      <input
+        type="text"
+        name={name}
+        aria-label={label}
+        aria-invalid={invalid}
+        placeholder={hint}
+        list={offers.length ? `${name}-offers` : undefined}
+        value={text}
+        onInput={(event) => onInput(event.currentTarget.value)}
+        {...VERBATIM}
+      />
+      <datalist id={`${name}-offers`}>
+        {offers.map((offer) => (
+          <option key={offer} value={offer} />
+        ))}
+      </datalist>
+    </>
+  );
+}

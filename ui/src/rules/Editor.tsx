@@ -1,0 +1,184 @@
+// The form for a rule, with the recent events that it would have matched.
+
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { asApiError, call } from "../api/bridge";
+import { type Live, useLive } from "../api/live";
+import type { ActionKind, ApiError, Matches, StoredMessage } from "../api/types";
+import { Button } from "../controls/Button";
+import { count } from "../controls/count";
+import { Menu } from "../controls/Menu";
+import { Notice } from "../controls/Notice";
+import { ownField } from "../form/draft";
+import { FieldRow, type Mark } from "../form/FieldRow";
+import { focusField } from "../form/Fields";
+import { shortTime } from "../time/format";
+import { Conditions } from "./Conditions";
+import { faultOf, type RuleDraft, ruleOf, stepOf, whenOf } from "./draft";
+import { StepCard } from "./StepCard";
+import { ACTIONS } from "./words";
+
+const SHOWN = 5;
+
+interface Props {
+  /** Absent for a new rule. */
+  id?: number;
+  start: () => RuleDraft;
+  model?: StoredMessage;
+  onSaved: (id: number) => void;
+}
+
+export function Editor({ id, start, model, onSaved }: Props) {
+  const [saved] = useState(start);
+  const [draft, setDraft] = useState(saved);
+  const [error, setError] = useState<Pick<ApiError, "field" | "message"> & Partial<ApiError>>();
+  const [busy, setBusy] = useState(false);
+  const dirty = id === undefined || draft !== saved;
+
+  const preview = useLive("previewRule", { when: whenOf(draft) });
+  // The last answer stays while the next is on its way, or the page would jump with each key.
+  const shown = useRef(preview);
+  if (preview.data || preview.error) shown.current = preview;
+  // Suggestions must outlast a half-typed condition, which matches nothing.
+  const examples = useRef<Matches["events"]>([]);
+  if (preview.data?.matched) examples.current = preview.data.events;
+
+  const field = error && placeOf(error, draft);
+  const marks: Record<string, Mark> = error && field ? { [field]: { tone: "bad", ...error } } : {};
+  useLayoutEffect(() => {
+    if (field) focusField(field);
+  }, [error]);
+  useLayoutEffect(() => {
+    if (id === undefined) focusField("name");
+  }, []);
+
+  function edit(change: Partial<RuleDraft>) {
+    setDraft((old) => ({ ...old, ...change }));
+    setError(undefined);
+  }
+
+  function discard() {
+    setDraft(saved);
+    setError(undefined);
+  }
+
+  function add(kind: ActionKind) {
+    const step = stepOf({ action: kind, classification: kind === "classify" ? "work" : undefined });
+    edit({ steps: [...draft.steps, step] });
+    requestAnimationFrame(() => focusField(`then[${draft.steps.length}]`));
+  }
+  const actions = () =>
+    (Object.keys(ACTIONS) as ActionKind[]).map((kind) => ({
+      text: ACTIONS[kind].title,
+      icon: ACTIONS[kind].icon,
+      pick: () => add(kind),
+    }));
+
+  async function submit(event: Event) {
+    event.preventDefault();
+    if (busy || !dirty) return;
+    const fault = faultOf(draft);
+    if (fault) return setError(fault);
+    setBusy(true);
+    try {
+      onSaved(await call("saveRule", { id, rule: ruleOf(draft) }));
+    } catch (thrown) {
+      setError(asApiError(thrown));
+    }
+    setBusy(false);
+  }
+
+  return (
+    <form class="rule-form" aria-label="Rule" onSubmit={submit}>
+      <div class="card fields">
+        <FieldRow
+          field={ownField("name", "Name", { placeholder: "What this rule is for" })}
+          entry={{ place: "settings", value: draft.name }}
+          mark={marks.name}
+          onEdit={({ value }) => edit({ name: String(value) })}
+        />
+      </div>
+      <section class="group">
+        <h2>When</h2>
+        <Conditions
+          {...{ draft, marks, model }}
+          payloads={examples.current.map(({ event }) => event.payload)}
+          onEdit={edit}
+        />
+        <Matching {...shown.current} />
+      </section>
+      <section class="group">
+        <h2>Then</h2>
+        {draft.steps.map((step, place) => (
+          <StepCard
+            key={step.key}
+            {...{ step, marks }}
+            prefix={`then[${place}]`}
+            onEdit={(next) => edit({ steps: draft.steps.with(place, next) })}
+            onRemove={() => {
+              edit({ steps: draft.steps.filter((other) => other !== step) });
+              document.querySelector<HTMLElement>(".add-step button")?.focus();
+            }}
+          />
+        ))}
+        <div class="add-step">
+          <Menu label="Add an action" icon="plus" items={actions}>
+            Add an action
+          </Menu>
+        </div>
+      </section>
+      <footer class={dirty ? "page-foot pinned" : "page-foot"}>
+        {error && !field && <Notice tone="bad" text={error.message} detail={error.detail} />}
+        {id !== undefined && dirty && (
+          <Button kind="quiet" onClick={discard}>
+            Discard changes
+          </Button>
+        )}
+        <Button kind="primary" submit busy={busy} disabled={!dirty}>
+          {id === undefined ? "Create rule" : "Save"}
+        </Button>
+      </footer>
+    </form>
+  );
+}
+
+/** The key of the row that an error belongs beside, if the form has one. */
+function placeOf({ field, message }: Pick<ApiError, "field" | "message">, draft: RuleDraft) {
+  if (field === "when.where") {
+    const quoted = draft.conditions.find(
+      ({ path }) => path && message.includes(`"${path.trim()}"`),
+    );
+    return quoted && `condition${quoted.key}`;
+  }
+  const key = field?.replace(/secretEnv$/, "secret");
+  return key && document.querySelector(`[data-field="${CSS.escape(key)}"]`) ? key : undefined;
+}
+
+function Matching({ data, error }: Live<Matches>) {
+  if (error) return <Notice tone="warn" text={error.message} />;
+  if (!data) return null;
+  const { examined, matched, events } = data;
+  const recent = `the last ${count(examined, "event")}`;
+  return (
+    <div class="matching preview">
+      <p role="status">
+        {examined === 0 && "Nothing has happened yet to try this on."}
+        {examined > 0 &&
+          `This would match ${matched ? matched.toLocaleString() : "none"} of ${recent}.`}
+      </p>
+      <ul aria-label="Recent matches">
+        {events.slice(0, SHOWN).map(({ title, event }, place) => (
+          <li key={place}>
+            <span class="clip" dir="auto">
+              {title}
+            </span>
+            <span class="hint clip">
+              {[event.connector, shortTime(event.timestamp, Date.now())]
+                .filter(Boolean)
+                .join(" · ")}
+            </span>
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}

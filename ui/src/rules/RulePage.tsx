@@ -1,0 +1,100 @@
+// One rule, or a new one. A "Rule Error" leads here.
+
+import "./rules.css";
+import { call } from "../api/bridge";
+import { useLive, useOnce } from "../api/live";
+import type { RuleView } from "../api/types";
+import { Badge, type Look } from "../controls/Badge";
+import { Button } from "../controls/Button";
+import { Empty } from "../controls/Empty";
+import { Notice } from "../controls/Notice";
+import { Switch } from "../controls/Switch";
+import { go, replace } from "../shell/location";
+import { Page } from "../shell/Page";
+import { attempt, toast } from "../shell/Toast";
+import { draftFrom, draftOf } from "./draft";
+import { Editor } from "./Editor";
+import { History } from "./History";
+
+const PARENT = { title: "Rules", route: { page: "rules" } } as const;
+
+export function NewRulePage({ message }: { message?: number }) {
+  const { data: model, error } = useOnce(
+    "message",
+    message === undefined ? undefined : { id: message },
+  );
+  function created() {
+    replace(PARENT.route);
+    toast("The rule is on. It acts on what arrives from now on.");
+  }
+  return (
+    <Page title="New rule" parent={PARENT}>
+      {(message === undefined || model || error) && (
+        <Editor start={() => draftFrom(model)} model={model} onSaved={created} />
+      )}
+    </Page>
+  );
+}
+
+export function RulePage({ id }: { id: number }) {
+  const { data: rules, error } = useLive("rules", {});
+  const view = rules?.find((one) => one.id === id);
+
+  function saved() {
+    replace(PARENT.route);
+    toast("Saved.");
+  }
+
+  return (
+    <Page
+      title={view?.rule.name ?? "Rule"}
+      parent={PARENT}
+      badge={view && <Badge look={lookOf(view)} />}
+      actions={view && <Controls view={view} />}
+    >
+      {error && <Notice tone="bad" text={error.message} detail={error.detail} />}
+      {rules && !view && (
+        <Empty icon="bolt" title="No such rule" text="It was removed.">
+          <Button onClick={() => go(PARENT.route)}>Show all rules</Button>
+        </Empty>
+      )}
+      {view?.failing && (
+        <Notice
+          tone="bad"
+          text={`${view.failing} Perch keeps trying, and tries at once when you save.`}
+        />
+      )}
+      {view && (
+        <>
+          <Editor id={id} start={() => draftOf(view.rule)} onSaved={saved} />
+          <History rule={id} />
+        </>
+      )}
+    </Page>
+  );
+}
+
+export function lookOf({ enabled, failing }: RuleView): Look {
+  if (!enabled) return { shape: "paused", word: "Off", tone: "idle" };
+  return failing
+    ? { shape: "alert", word: "Failing", tone: "bad" }
+    : { shape: "done", word: "On", tone: "good" };
+}
+
+export function Controls({ view: { id, rule, enabled } }: { view: RuleView }) {
+  async function remove() {
+    await call("removeRule", { id, undoable: true });
+    replace(PARENT.route);
+    toast(`Removed ${rule.name}.`, () => call("restoreRule", { id }));
+  }
+  return (
+    <>
+      <Switch
+        label={`Use ${rule.name}`}
+        on={enabled}
+        onChange={(enabled) => attempt(call("enableRule", { id, enabled }))}
+      />
+      <Button icon="trash" label={`Remove ${rule.name}`} onClick={remove} />
+    </>
+  );
+}

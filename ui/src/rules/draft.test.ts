@@ -1,0 +1,34 @@
+import { expect, test } from "vitest";
+import type { Rule } from "../api/types";
+import { condition, draftFrom, draftOf, faultOf, ruleOf, stepOf } from "./draft";
+
+const SAVED: Rule = JSON.parse(`{
+  "name": "Page me",
+  "when": { "event": "github.*", "connector": "work", "where": { "$.priority": "high" } },
+  "then": [
+    { "action": "webhook", "private": true, "headers": { "Click": "https://example.org/{{title}}" },
+      "secretEnv": "HOOK_TOKEN", "timeout": 5,
+      "saved": { "owner": "a1", "url": null, "host": "example.org", "header": "x", "secret": null } },
+    { "action": "command", "argv": ["./page.sh", "", "two words"] }
+  ]
+}`);
+
+test("a rule that is opened and saved untouched stays as it was", () => {
+  expect(ruleOf(draftOf(SAVED))).toEqual(SAVED);
+  expect(faultOf(draftOf(SAVED))).toBeUndefined();
+});
+
+test("a saved secret stays when its box is left blank, and goes only when it is removed", () => {
+  const step = stepOf("webhook");
+  const secretOf = (secret: typeof step.secret) =>
+    ruleOf({ ...draftFrom(), steps: [{ ...step, secret }] }).then[0]?.secret;
+  expect(secretOf({ place: "keyring", value: "" })).toBeUndefined();
+  expect(secretOf({ place: "settings", value: "" })).toBe("");
+});
+
+test("a blank or repeated condition is refused, since dropping it would widen the rule", () => {
+  const blank = condition("sender", " ");
+  expect(faultOf({ ...draftFrom(), conditions: [blank] })?.field).toBe(`condition${blank.key}`);
+  const twins = [condition("where", "a", "$.tag"), condition("where", "b", "$.tag")];
+  expect(faultOf({ ...draftFrom(), conditions: twins })?.field).toBe(`condition${twins[1]?.key}`);
+});
