@@ -65,6 +65,7 @@ pub fn run(hidden: bool) -> Result<ExitCode, Box<dyn Error>> {
             app.set_activation_policy(tauri::ActivationPolicy::Accessory);
             let app = app.handle();
             tray::start(app, engine.clone())?;
+            tauri::async_runtime::spawn(perch_desktop::keep_lean(engine.changes()));
             tauri::async_runtime::spawn(window::relay_changes(app.clone(), engine));
             tauri::async_runtime::spawn(obey(app.clone(), clicks, demands));
             if !hidden {
@@ -75,7 +76,14 @@ pub fn run(hidden: bool) -> Result<ExitCode, Box<dyn Error>> {
         .build(tauri::generate_context!())?;
     app.run_return(|_app, event| match event {
         // Closing the window is not quitting.
-        RunEvent::ExitRequested { code: None, api, .. } => api.prevent_exit(),
+        RunEvent::ExitRequested { code: None, api, .. } => {
+            api.prevent_exit();
+            tauri::async_runtime::spawn(async {
+                // Once the web view has been taken down.
+                tokio::time::sleep(std::time::Duration::from_secs(3)).await;
+                perch_desktop::trim_memory();
+            });
+        }
         #[cfg(target_os = "macos")]
         RunEvent::Reopen { .. } => window::open(_app, page::HOME),
         _ => {}

@@ -3,12 +3,14 @@
 //! It links no GUI library, so `perchctl` can use it too.
 
 mod keyring;
+mod memory;
 mod network;
 mod notifications;
 mod parts;
 mod signals;
 
 pub use keyring::OsKeyring;
+pub use memory::{keep_lean, trim_memory};
 pub use network::OsNetwork;
 pub use notifications::{Notifications, OnClick};
 pub use parts::survey;

@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use chrono::TimeDelta;
 use perch_ports::Time;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
+use super::pace::Pace;
 use crate::Failure;
 
 pub(super) const REQUESTS_PER_HOST: usize = 6;
@@ -35,10 +36,15 @@ impl Hosts {
         act(locked(&self.0).entry(host.to_owned()).or_insert_with(new))
     }
 
-    pub async fn turn(&self, host: &str, queue_time: &QueueTime) -> Option<OwnedSemaphorePermit> {
+    pub async fn turn(
+        &self,
+        host: &str,
+        pace: &Pace,
+        queue_time: &QueueTime,
+    ) -> impl Sized + use<> {
         let turns = self.with(host, |host| host.turns.clone());
         let _queued = queue_time.enter();
-        turns.acquire_owned().await.ok()
+        (turns.acquire_owned().await, pace.admit().await)
     }
 
     pub fn hold(&self, host: &str, until: Time) {

@@ -4,6 +4,7 @@ mod clients;
 mod credential;
 mod echo;
 mod hosts;
+mod pace;
 mod reply;
 mod request;
 mod trace;
@@ -17,6 +18,7 @@ use url::{Host, Url};
 pub use clients::Route;
 pub use credential::Credential;
 pub use hosts::QueueTime;
+pub use pace::Backlog;
 pub use reply::{Reply, Validators};
 pub use request::Request;
 pub use reqwest::{Method, StatusCode};
@@ -40,12 +42,18 @@ pub struct Http {
 struct Shared {
     clock: Arc<dyn Clock>,
     hosts: hosts::Hosts,
+    pace: pace::Pace,
     clients: Mutex<clients::Clients>,
 }
 
 impl Http {
     pub fn new(clock: Arc<dyn Clock>) -> Self {
-        let shared = Shared { clock, hosts: hosts::Hosts::default(), clients: Mutex::default() };
+        let shared = Shared {
+            clock,
+            hosts: hosts::Hosts::default(),
+            pace: pace::Pace::default(),
+            clients: Mutex::default(),
+        };
         Self { shared: Arc::new(shared), queue_time: QueueTime::default(), trace: Trace::default() }
     }
 
@@ -65,6 +73,11 @@ impl Http {
     /// Drops idle connections, and reads the system's proxy and certificates anew.
     pub fn disconnect(&self) {
         locked(&self.shared.clients).built.clear();
+    }
+
+    /// New requests wait while too many of these are held.
+    pub fn backlog(&self) -> Backlog {
+        self.shared.pace.backlog()
     }
 
     /// A clone with a [`Trace`] of its own.

@@ -122,7 +122,7 @@ impl<'a> Request<'a> {
     async fn exchange(&self) -> Result<Reply, Failure> {
         let (http, host) = (self.http, host_of(&self.url));
         let hosts = &http.shared.hosts;
-        let _turn = hosts.turn(&host, &http.queue_time).await;
+        let _turn = hosts.turn(&host, &http.shared.pace, &http.queue_time).await;
         hosts.check(&host, http.now())?;
 
         let mut headers = self.headers.clone();

@@ -2,6 +2,7 @@
 
 mod record;
 mod run;
+mod sleep;
 mod slot;
 mod task;
 

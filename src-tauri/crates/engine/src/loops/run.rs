@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use chrono::TimeDelta;
 use perch_connector::http::Contact;
-use perch_connector::{Batch, Failure, FailureKind, Next, Time};
+use perch_connector::{Batch, Failure, FailureKind, Next};
 use serde_json::Value;
 use tokio::sync::watch;
 use tokio::time::Instant;
 
 use super::Task;
 use super::record::{self, Attempt};
+use super::sleep::{Prompt, sleep};
 use crate::api::{State, Synced};
 use crate::health::{Health, STARTING};
 use crate::source::Open;
@@ -21,8 +22,6 @@ use crate::{schedule, step};
 
 /// A sync with more pages than this is going round in circles.
 const PAGE_LIMIT: u32 = 10_000;
-/// After a wake or a network change, the polls that are owed are spread over this long at most.
-const CATCH_UP: Duration = Duration::from_secs(5);
 
 pub(super) struct Loop {
     task: Task,
@@ -32,16 +31,6 @@ pub(super) struct Loop {
     /// Kept between polls for plugins that hold a connection, and dropped after a failure.
     open: Option<Open>,
     hints: watch::Receiver<()>,
-}
-
-/// Why a poll happens.
-#[derive(Clone, Copy, PartialEq)]
-enum Prompt {
-    Schedule,
-    /// It goes past any cache lifetime.
-    User,
-    /// The network has changed.
-    Hint,
 }
 
 impl Loop {
@@ -70,16 +59,23 @@ impl Loop {
             }
             let mut wakes = self.task.engine.alarm.wakes();
             tokio::select! {
-                // Boxed, so that a sleeping loop does not hold the memory of a poll.
-                () = Box::pin(self.attempt(prompt)) => {}
-                // Its connection died while the laptop slept, and would only run into the deadline.
-                _ = wakes.changed() => continue,
+                            // Boxed, so that a sleeping loop does not hold the memory of a poll.
+                            () = Box::pin(self.attempt(prompt)) => {}
+                            // Its connection died while the laptop slept, and would only run into the deadline.
+                            _ = wakes.changed() => {
+             // It may have been cut off after its commit.
+             self.health = self.task.load().await.health;
+             continue;
             }
+                        }
             let (ok, message) =
                 (self.health.state == State::Connected, self.health.message.clone());
             slot.answer(waiting, &Synced { name: self.connector.name.clone(), ok, message });
             match self.health.next_poll {
-                Some(due) => prompt = self.sleep(due).await,
+                Some(due) => {
+                    let source = self.open.as_mut().map(|open| &mut *open.source);
+                    prompt = sleep(&self.task, &self.health, due, &mut self.hints, source).await;
+                }
                 None if slot.vacate() => return,
                 None => {}
             }
@@ -146,7 +142,7 @@ impl Loop {
                 break;
             }
             cursor = more.then(|| batch.cursor.clone());
-            self.commit(batch, attempt).await?;
+            self.commit(batch, forced, attempt).await?;
             if !more {
                 self.open = Some(open);
                 self.take_read_marks().await;
@@ -195,16 +191,24 @@ impl Loop {
     }
 
     /// Messages, events, outbox rows and the cursor together, and with the last page, step 4.
-    async fn commit(&mut self, batch: Batch<Value>, attempt: &mut Attempt) -> Result<(), Failure> {
+    async fn commit(
+        &mut self,
+        batch: Batch<Value>,
+        forced: bool,
+        attempt: &mut Attempt,
+    ) -> Result<(), Failure> {
         let (connector, before, mut so_far) =
             (self.connector.clone(), self.health.clone(), *attempt);
         let now = self.task.engine.now();
-        let due = match batch.next {
-            Next::NotBefore(earliest) => earliest.max(now + self.interval),
-            _ => now + self.interval,
-        };
+        // Connectors that were all started or synced at once are parted for the polls to come.
+        let in_step = forced || self.health.next_poll.is_none();
+        let most =
+            if in_step { (self.interval / 2).to_std().unwrap_or_default() } else { Duration::ZERO };
+        let due = now + self.interval - self.task.engine.loops.spread(most);
+        let due = if let Next::NotBefore(earliest) = batch.next { earliest.max(due) } else { due };
         let next_poll = self.task.looping.then_some(due);
         let took = attempt.started.elapsed();
+        let _backlog = self.task.engine.http.backlog();
         let committed = self.task.engine.store.write(move |db| {
             let mut intake = Intake::new(db, &connector, now)?;
             for source in &batch.known {
@@ -236,39 +240,5 @@ impl Loop {
     async fn settle(&mut self, health: Health, attempt: Option<Attempt>) {
         self.task.save(&self.connector, &health, attempt).await;
         self.health = health;
-    }
-
-    /// Until the next poll is due, someone asks for one, the service pushes word of a change, or
-    /// the network that it lacked has changed.
-    async fn sleep(&mut self, due: Time) -> Prompt {
-        let Task { engine, slot, .. } = &self.task;
-        let due = self.health.patience_ends().map_or(due, |end| end.min(due));
-        let lacks_network = self.health.failure.as_ref().is_some_and(|failure| {
-            matches!(failure.kind, FailureKind::Network | FailureKind::Offline)
-        });
-        let spread = || tokio::time::sleep(engine.loops.spread(CATCH_UP));
-        let scheduled = async {
-            engine.alarm.until(due).await;
-            if engine.now() - due > TimeDelta::seconds(1) {
-                spread().await;
-            }
-        };
-        let hinted = async {
-            let _ = self.hints.changed().await;
-            spread().await;
-        };
-        let pushed = async {
-            match &mut self.open {
-                Some(open) => open.source.changed().await,
-                None => std::future::pending().await,
-            }
-        };
-        tokio::select! {
-            () = scheduled => Prompt::Schedule,
-            () = pushed => Prompt::Schedule,
-            () = slot.asked(0) => Prompt::User,
-            () = slot.poked() => Prompt::User,
-            () = hinted, if lacks_network => Prompt::Hint,
-        }
     }
 }

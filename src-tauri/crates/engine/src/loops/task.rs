@@ -41,7 +41,7 @@ impl Task {
         }
     }
 
-    async fn load(&self) -> Connector {
+    pub(super) async fn load(&self) -> Connector {
         let id = self.id;
         loop {
             match self.engine.store.read(move |db| connectors::get(db, id)).await {

@@ -1,12 +1,14 @@
 //! What can go wrong with the database, in words that say what to do.
 
+use std::sync::Arc;
+
 use perch_connector::Failure;
 use rusqlite::ErrorCode;
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug, Clone, thiserror::Error)]
 pub enum StoreError {
     #[error("{}", explain(.0))]
-    Sqlite(#[from] rusqlite::Error),
+    Sqlite(Arc<rusqlite::Error>),
     #[error(
         "This data folder was written by a newer Perch (format {found}; this one reads up to \
          {known}). Update Perch. Nothing was changed."
@@ -14,6 +16,20 @@ pub enum StoreError {
     Newer { found: u32, known: u32 },
     #[error("Perch is stopping. Try again.")]
     Closed,
+    /// It shared its commit with a write that the disk refused.
+    #[error("{REFUSED}")]
+    Undone,
+    #[error("Perch went wrong inside its database. Please report this.")]
+    Panicked,
+}
+
+const REFUSED: &str =
+    "The disk refused a write, so Perch cannot save. Check that it has room and is writable.";
+
+impl From<rusqlite::Error> for StoreError {
+    fn from(error: rusqlite::Error) -> Self {
+        Self::Sqlite(Arc::new(error))
+    }
 }
 
 fn explain(error: &rusqlite::Error) -> &'static str {
@@ -22,9 +38,7 @@ fn explain(error: &rusqlite::Error) -> &'static str {
         Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => {
             "Perch may not write to its data folder. Check the folder's permissions."
         }
-        Some(ErrorCode::SystemIoFailure) => {
-            "The disk refused a write, so Perch cannot save. Check that it has room and is writable."
-        }
+        Some(ErrorCode::SystemIoFailure) => REFUSED,
         Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
             "The database is damaged. Restart Perch, which sets it aside and restores your settings."
         }

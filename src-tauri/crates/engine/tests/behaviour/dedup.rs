@@ -114,3 +114,16 @@ async fn a_batch_that_cannot_be_saved_whole_leaves_no_trace() {
     pass(10).await;
     assert_eq!(rig.sources().await, ["a"]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_batch_that_is_refused_takes_no_other_with_it() {
+    let rig = Rig::new().await;
+    for n in 0..30 {
+        rig.add(&format!("other {n}"), serde_json::json!({})).await;
+    }
+    let refuse = "CREATE TRIGGER refuse BEFORE UPDATE ON cursors WHEN new.connector = 15 BEGIN SELECT RAISE(FAIL, 'no'); END";
+    rig.database().execute_batch(refuse).unwrap();
+    rig.service.publish("a");
+    rig.sync(1).await;
+    assert_eq!((rig.sources().await.len(), rig.status_of("other 13").await.failures), (30, 1));
+}

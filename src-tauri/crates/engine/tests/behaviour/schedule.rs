@@ -193,3 +193,16 @@ async fn pausing_everything_outlasts_a_restart() {
     pass(0).await;
     assert_eq!(rig.service.polls(), 2);
 }
+
+#[tokio::test(start_paused = true)]
+async fn connectors_that_synced_together_are_due_apart() {
+    let rig = Rig::empty().await;
+    for n in 0..40 {
+        rig.add(&n.to_string(), json!({})).await;
+    }
+    rig.sync(1).await;
+    let all = rig.engine.call(GetOverview {}).await.unwrap().connectors;
+    let seconds: std::collections::BTreeSet<_> =
+        all.iter().map(|one| (one.next_poll.unwrap() - rig.clock.now()).num_seconds()).collect();
+    assert!(seconds.len() >= 3 && seconds.iter().all(|due| (30..=60).contains(due)), "{seconds:?}");
+}

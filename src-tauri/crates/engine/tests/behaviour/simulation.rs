@@ -147,17 +147,25 @@ async fn simulate(seed: u64) {
 fn every_promise_holds_under_every_seed() {
     let seeds = std::env::var("PERCH_SEEDS").unwrap_or("0..60".into());
     let (from, to) = seeds.split_once("..").expect("PERCH_SEEDS=FROM..TO");
-    for seed in from.parse::<u64>().unwrap()..to.parse().unwrap() {
-        let runtime = tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .start_paused(true)
-            .build()
-            .unwrap();
-        let run = std::panic::AssertUnwindSafe(|| runtime.block_on(simulate(seed)));
-        assert!(
-            std::panic::catch_unwind(run).is_ok(),
-            "repeat it with PERCH_SEEDS={seed}..{}",
-            seed + 1
-        );
-    }
+    let (from, to): (u64, u64) = (from.parse().unwrap(), to.parse().unwrap());
+    let lanes = std::thread::available_parallelism().unwrap().get();
+    std::thread::scope(|scope| {
+        for lane in 0..lanes {
+            scope.spawn(move || (from..to).skip(lane).step_by(lanes).for_each(play));
+        }
+    });
+}
+
+fn play(seed: u64) {
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .start_paused(true)
+        .build()
+        .unwrap();
+    let run = std::panic::AssertUnwindSafe(|| runtime.block_on(simulate(seed)));
+    assert!(
+        std::panic::catch_unwind(run).is_ok(),
+        "repeat it with PERCH_SEEDS={seed}..{}",
+        seed + 1
+    );
 }

@@ -1,0 +1,28 @@
+//! Gives freed memory back to the OS, which glibc by itself rarely does.
+
+use std::time::Duration;
+
+use tokio::sync::watch;
+
+const SETTLE: Duration = Duration::from_secs(5);
+
+/// Trims the heap a moment after each burst of `activity`, and does nothing while there is none.
+pub async fn keep_lean(mut activity: watch::Receiver<()>) {
+    loop {
+        tokio::time::sleep(SETTLE).await;
+        activity.mark_unchanged();
+        trim_memory();
+        if activity.changed().await.is_err() {
+            return;
+        }
+    }
+}
+
+#[allow(unsafe_code, reason = "only libc offers this")]
+pub fn trim_memory() {
+    // SAFETY: it takes no pointer, and locks the heaps that it works on.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}

@@ -1,0 +1,176 @@
+//! Writes run in the order asked. Those that queue up share one commit, each in a savepoint of its
+//! own, so each is still all or nothing and is answered only once it is committed.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+
+use rusqlite::Connection;
+use tokio::sync::{oneshot, watch};
+
+use super::columns::Sql;
+use super::{Result, StoreError, rescue};
+use crate::locked;
+
+/// More would save little, and keep the first of them waiting.
+const GROUP: usize = 48;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Manner {
+    Plain,
+    /// No view shows it.
+    Quiet,
+    /// It survives a power cut.
+    Durable,
+}
+
+/// Gives the caller its answer, given how the commit went.
+type Reply = Box<dyn FnOnce(Result<()>)>;
+
+struct Job {
+    manner: Manner,
+    run: Box<dyn FnOnce(&Connection) -> Reply + Send>,
+}
+
+pub struct Writer {
+    pub path: PathBuf,
+    pub changed: watch::Sender<()>,
+    /// Most commits leave the outbox alone, and need not wake it.
+    pub outbox_changed: watch::Sender<()>,
+    touched: Arc<Touched>,
+    /// `None` while nobody works through it.
+    queue: Mutex<Option<VecDeque<Job>>>,
+    connection: Mutex<Option<Connection>>,
+}
+
+#[derive(Default)]
+struct Touched {
+    outbox: AtomicBool,
+    settings: AtomicBool,
+}
+
+impl Writer {
+    pub fn new(mut db: Connection, path: PathBuf) -> Result<Self> {
+        let touched = Arc::<Touched>::default();
+        let hooked = touched.clone();
+        db.update_hook(Some(move |_, _: &str, table: &str, _| match table {
+            // A mute and quiet hours are in `state`.
+            "outbox" | "state" => hooked.outbox.store(true, Ordering::Relaxed),
+            rescue::SIGNAL => hooked.settings.store(true, Ordering::Relaxed),
+            _ => {}
+        }))?;
+        let (changed, outbox_changed) = Default::default();
+        Ok(Self {
+            path,
+            changed,
+            outbox_changed,
+            touched,
+            queue: Mutex::default(),
+            connection: Mutex::new(Some(db)),
+        })
+    }
+
+    /// Once begun, `change` runs to its end even if the caller is cancelled.
+    pub async fn write<T: Send + 'static>(
+        self: &Arc<Self>,
+        manner: Manner,
+        change: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (reply, answer) = oneshot::channel();
+        let run = Box::new(move |db: &Connection| -> Reply {
+            let done =
+                if reply.is_closed() { Err(StoreError::Closed) } else { in_savepoint(db, change) };
+            Box::new(move |committed| {
+                drop(reply.send(done.and_then(|value| committed.map(|()| value))))
+            })
+        });
+        let was_idle = {
+            let mut queue = locked(&self.queue);
+            let was_idle = queue.is_none();
+            queue.get_or_insert_default().push_back(Job { manner, run });
+            was_idle
+        };
+        if was_idle {
+            let writer = self.clone();
+            tokio::task::spawn_blocking(move || writer.work());
+        }
+        answer.await.unwrap_or(Err(StoreError::Closed))
+    }
+
+    pub fn close(&self) {
+        locked(&self.connection).take();
+    }
+
+    fn work(&self) {
+        loop {
+            let group: Vec<Job> = {
+                let mut queue = locked(&self.queue);
+                let Some(jobs) = queue.as_mut().filter(|jobs| !jobs.is_empty()) else {
+                    return *queue = None;
+                };
+                jobs.drain(..jobs.len().min(GROUP)).collect()
+            };
+            if let Some(db) = &*locked(&self.connection) {
+                self.commit(db, group);
+            }
+        }
+    }
+
+    fn commit(&self, db: &Connection, group: Vec<Job>) {
+        let any = |manner| group.iter().any(|job| job.manner == manner);
+        let (durable, shown) = (any(Manner::Durable), any(Manner::Durable) || any(Manner::Plain));
+        let mut jobs = group.into_iter().peekable();
+        while jobs.peek().is_some() {
+            if durable {
+                let _ = db.pragma_update(None, "synchronous", "FULL");
+            }
+            // If this fails, each savepoint is a transaction of its own, and meets the same error.
+            let shared = db.run("BEGIN IMMEDIATE", []).is_ok();
+            let mut replies = Vec::new();
+            // A full disk ends the whole transaction, and the rest get a new one.
+            while let Some(job) = jobs.next_if(|_| !shared || !db.is_autocommit()) {
+                replies.push((job.run)(db));
+            }
+            let committed = match shared {
+                true if db.is_autocommit() => Err(StoreError::Undone),
+                true => db.run("COMMIT", []).map(drop),
+                false => Ok(()),
+            };
+            if !db.is_autocommit() {
+                let _ = db.run("ROLLBACK", []);
+            }
+            if durable {
+                let _ = db.pragma_update(None, "synchronous", "NORMAL");
+            }
+            if committed.is_ok() {
+                self.signal(db, shown);
+            }
+            replies.into_iter().for_each(|reply| reply(committed.clone()));
+        }
+    }
+
+    fn signal(&self, db: &Connection, shown: bool) {
+        if self.touched.settings.swap(false, Ordering::Relaxed) {
+            rescue::back_up(db, &self.path);
+        }
+        if self.touched.outbox.swap(false, Ordering::Relaxed) {
+            self.outbox_changed.send_replace(());
+        }
+        if shown {
+            self.changed.send_replace(());
+        }
+    }
+}
+
+fn in_savepoint<T>(db: &Connection, change: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+    db.run("SAVEPOINT job", [])?;
+    let done = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| change(db)));
+    let done = done
+        .unwrap_or(Err(StoreError::Panicked))
+        .and_then(|value| db.run("RELEASE job", []).map(|_| value));
+    if done.is_err() {
+        let _ = db.execute_batch("ROLLBACK TO job; RELEASE job");
+    }
+    done
+}
