@@ -64,7 +64,7 @@ pub fn run(hidden: bool) -> Result<ExitCode, Box<dyn Error>> {
             #[cfg(target_os = "macos")]
             app.set_activation_policy(tauri::ActivationPolicy::Accessory);
             let app = app.handle();
-            tray::start(app, engine.clone())?;
+            tauri::async_runtime::spawn(tray::show(app.clone(), engine.clone()));
             tauri::async_runtime::spawn(perch_desktop::keep_lean(engine.changes()));
             tauri::async_runtime::spawn(window::relay_changes(app.clone(), engine));
             tauri::async_runtime::spawn(obey(app.clone(), clicks, demands));

@@ -14,6 +14,8 @@ use crate::window;
 /// A burst of changes is drawn once.
 const SETTLE: Duration = Duration::from_millis(250);
 
+const RETRY: Duration = Duration::from_secs(15);
+
 macro_rules! icon {
     ($name:literal) => {{
         #[cfg(target_os = "macos")]
@@ -34,9 +36,23 @@ fn icon(shape: Shape) -> tauri::Result<Image<'static>> {
     }
 }
 
-pub fn start(app: &AppHandle, engine: Engine) -> tauri::Result<()> {
-    let acting = engine.clone();
-    let built = TrayIconBuilder::with_id("perch")
+/// Without a session bus there is no icon to make. Polling goes on, and so does trying.
+pub async fn show(app: AppHandle, engine: Engine) {
+    loop {
+        let (app, acting) = (app.clone(), engine.clone());
+        let (made, answer) = tokio::sync::oneshot::channel();
+        let _ = app.clone().run_on_main_thread(move || drop(made.send(build(&app, acting))));
+        match answer.await {
+            Ok(Ok(tray)) => return keep_current(tray, engine).await,
+            Ok(Err(error)) => log::debug!("There is no tray icon yet: {error}"),
+            Err(_) => return,
+        }
+        tokio::time::sleep(RETRY).await;
+    }
+}
+
+fn build(app: &AppHandle, acting: Engine) -> tauri::Result<TrayIcon> {
+    TrayIconBuilder::with_id("perch")
         .icon(icon(Shape::Idle)?)
         .tooltip("Perch")
         .show_menu_on_left_click(cfg!(target_os = "macos"))
@@ -59,13 +75,7 @@ pub fn start(app: &AppHandle, engine: Engine) -> tauri::Result<()> {
                 window::open(tray.app_handle(), page::HOME);
             }
         })
-        .build(app);
-    match built {
-        Ok(tray) => drop(tauri::async_runtime::spawn(keep_current(tray, engine))),
-        // Polling and notifications matter more, and a second launch still opens the window.
-        Err(error) => log::warn!("Perch runs without a tray icon: {error}"),
-    }
-    Ok(())
+        .build(app)
 }
 
 async fn obey(engine: Engine, action: Action) {

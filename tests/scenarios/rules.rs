@@ -167,3 +167,15 @@ async fn rules_are_added_listed_refused_and_removed() {
     home.run(&["rule", "remove", "Page me"]).await.failed(1);
     assert_eq!(home.run(&["rule", "list", "--json"]).await.json(), json!([]));
 }
+
+#[tokio::test]
+async fn a_rule_as_people_paste_it_reads_the_same() {
+    let home = Home::default();
+    let pasted = "```json\r\n// Mine\r\n{\"name\": \"A, }\", \"when\": {\"connector\": \"wrok\"},\r\n\
+        \"then\": [{\"action\": \"webhook\", \"url\": \"https://a.test/#x\", \"timeout\": \"20.0\",},],}\r\n```";
+    let added = home.run(&["rule", "add", &home.file("rule.json", pasted)]).await;
+    assert!(added.err.contains("No connector is named \"wrok\""), "{added:?}");
+    let rule = &home.run(&["rule", "list", "--json"]).await.json()[0];
+    let read = json!([rule["name"], rule["then"][0]["url"], rule["then"][0]["timeout"]]);
+    assert_eq!(read, json!(["A, }", "https://a.test/#x", 20]));
+}

@@ -39,8 +39,7 @@ pub fn json_file<T: DeserializeOwned>(path: &Path) -> Result<T, Problem> {
     } else {
         text_of(std::fs::File::open(path).map_err(|error| unreadable(&name, &error))?, &name)?
     };
-    // Old Windows editors end a file with Ctrl-Z.
-    let value: serde_json::Value = serde_json::from_str(text.trim_end_matches(['\u{1a}', '\0']))
+    let value: serde_json::Value = serde_json::from_str(&bare_json(&text))
         .map_err(|error| Problem::Failed(format!("{name} is not valid JSON: {error}.")))?;
     if !value.is_object() {
         return Err(Problem::Failed(format!("{name} must hold one JSON object, in braces.")));
@@ -55,6 +54,20 @@ pub fn json_file<T: DeserializeOwned>(path: &Path) -> Result<T, Problem> {
         };
         Problem::Failed(format!("{name}: {field}{cause}."))
     })
+}
+
+/// Without comments, trailing commas, the fence of a pasted code block, or the Ctrl-Z of old
+/// Windows editors. Lines keep their numbers.
+fn bare_json(text: &str) -> String {
+    let lines = text.trim_end_matches(['\u{1a}', '\0']).lines();
+    let mut json = lines
+        .map(|line| if line.starts_with("```") { "" } else { line })
+        .collect::<Vec<_>>()
+        .join("\n")
+        + "\n";
+    // What it cannot mend is left for the parser to name.
+    let _ = json_strip_comments::strip(&mut json);
+    json
 }
 
 fn unreadable(name: &str, error: &std::io::Error) -> Problem {

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::ExitCode;
 
-use perch_engine::api::{ListRules, RemoveRule, Rule, RuleView, SaveRule};
+use perch_engine::api::{GetOverview, ListRules, RemoveRule, Rule, RuleView, SaveRule};
 use serde_json::{Value, json};
 
 use crate::output::{self, say, word};
@@ -16,9 +16,19 @@ pub async fn run(session: &mut Session, command: args::Rule) -> Outcome {
         args::Rule::Add { file } => {
             let mut rule: Rule = input::json_file(&file)?;
             anchor_commands(&mut rule, &file)?;
-            let name = rule.name.clone();
+            let (name, connector) = (rule.name.clone(), rule.when.connector.clone());
             session.call(SaveRule { id: None, rule }).await?;
             say(&format!("Added {name}."))?;
+            let known = session.call(GetOverview {}).await?.connectors;
+            let is_known = |name: &str| {
+                known.iter().any(|one| one.name.to_lowercase() == name.trim().to_lowercase())
+            };
+            if let Some(unknown) = connector.filter(|name| !name.contains('*') && !is_known(name)) {
+                eprintln!(
+                    "No connector is named \"{}\" yet, so the rule matches nothing until one is.",
+                    output::plain(&unknown)
+                );
+            }
         }
         args::Rule::List { json } => {
             let rules = session.call(ListRules {}).await?;

@@ -17,7 +17,7 @@ pub async fn serve(folder: &Folder) -> Outcome {
     let ended = perch_desktop::told_to_quit()?;
     let engine = Engine::open(lease, parts::with(Arc::new(LogNotifier))).await?;
     engine.start().await?;
- tokio::spawn(perch_desktop::keep_lean(engine.changes()));
+    tokio::spawn(perch_desktop::keep_lean(engine.changes()));
     let (server, mut demands) = Server::start(&engine, Role::Serve)?;
     log::info!("Perch is serving {path}. Ctrl-C stops it.");
     let handed_over =

@@ -11,6 +11,7 @@ mod preview;
 mod rule_views;
 mod rules;
 mod status;
+mod typed;
 mod typescript;
 mod views;
 mod watch_views;

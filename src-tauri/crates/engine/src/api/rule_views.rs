@@ -87,6 +87,7 @@ pub struct Action {
     /// `command`: where it runs, by default the home folder.
     pub folder: Option<String>,
     /// `webhook` and `command`: seconds, 30 by default.
+    #[serde(default, deserialize_with = "super::typed::number")]
     pub timeout: Option<u32>,
 }
 

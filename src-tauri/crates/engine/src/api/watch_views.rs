@@ -19,10 +19,13 @@ pub struct WatchSpec {
     pub target: Option<String>,
     pub start: Option<Vec<Value>>,
     /// 10 when starting runs. Runs that are only followed are all read at once without it.
+    #[serde(default, deserialize_with = "super::typed::number")]
     pub batch_size: Option<u32>,
     /// Seconds between reads: 10.
+    #[serde(default, deserialize_with = "super::typed::number")]
     pub interval: Option<f64>,
     /// Seconds that each run may take: 2100.
+    #[serde(default, deserialize_with = "super::typed::number")]
     pub deadline: Option<f64>,
     pub callback: Option<CallbackSpec>,
 }

@@ -4,6 +4,7 @@
 
 mod alerts;
 mod dedup;
+mod formats;
 mod messages;
 mod noise;
 mod offline;
