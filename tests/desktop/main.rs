@@ -7,6 +7,10 @@
 mod failure;
 mod harness;
 mod inbox;
+mod noise;
+mod outside_text;
+mod plugins;
+mod rules;
 mod settings;
 mod startup;
 mod watches;

@@ -71,7 +71,7 @@ async fn runs_started_from_the_form_can_be_exported_retried_and_cancelled() {
 
     window.click("Export as JSON").await;
     window.shows("Saved as").await;
-    let exported: Value = serde_json::from_str(&desktop.download("render.json")).unwrap();
+    let exported: Value = serde_json::from_slice(&desktop.download("render.json")).unwrap();
     assert_eq!(exported["status"], "failed");
     assert_eq!(exported["results"].as_array().unwrap().len(), 2);
 
@@ -80,5 +80,6 @@ async fn runs_started_from_the_form_can_be_exported_retried_and_cancelled() {
     window.click("Cancel…").await;
     window.click("Stop").await;
     window.shows("2 of 2 done, 1 failed").await;
+    window.has("document.querySelector('.page-bar .badge').textContent", "Cancelled").await;
     assert_eq!((trigger.starts().len(), trigger.open().len()), (3, 0));
 }

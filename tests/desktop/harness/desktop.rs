@@ -131,9 +131,9 @@ impl Desktop {
         .await
     }
 
-    /// The text of a file in the Downloads folder.
-    pub fn download(&self, name: &str) -> String {
-        std::fs::read_to_string(self.root().join("downloads").join(name)).expect("a download")
+    /// The bytes of a file in the Downloads folder.
+    pub fn download(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.root().join("downloads").join(name)).expect("a download")
     }
 
     fn root(&self) -> &Path {

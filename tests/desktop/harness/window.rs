@@ -93,6 +93,17 @@ impl Window {
         .await;
     }
 
+    /// Waits until the list of messages has exactly these titles.
+    pub async fn lists(&self, titles: &[&str]) {
+        let listed = "[...document.querySelectorAll('.message-title')].map((row) => row.innerText)";
+        self.has(listed, titles).await;
+    }
+
+    /// Waits until the message with this title is open.
+    pub async fn reads(&self, title: &str) {
+        self.has("document.querySelector('.reader-scroll h2')?.innerText", title).await;
+    }
+
     /// Waits until the field with this key is marked as faulty, is in view and has the cursor.
     pub async fn points_at(&self, key: &str) {
         let facts = "[document.activeElement].flatMap((field) => {

@@ -11,6 +11,7 @@ import { attempt, toast } from "../shell/Toast";
 
 const PURPOSES: Record<string, string> = {
   Keyring: "Where your tokens and passwords are kept.",
+  "D-Bus": "How Perch talks to the rest of your desktop.",
   Notifications: "How Perch tells you about updates and failures.",
   Tray: "Where Perch’s icon sits.",
   Network: "How Perch reaches your services.",

@@ -44,6 +44,11 @@ export function NetworkForm({ saved }: { saved: NetworkSettings }) {
     setError(undefined);
   }
 
+  function discard() {
+    setTyped({});
+    setError(undefined);
+  }
+
   async function submit(event: Event) {
     event.preventDefault();
     if (busy || !dirty) return;
@@ -129,7 +134,7 @@ export function NetworkForm({ saved }: { saved: NetworkSettings }) {
         {dirty && (
           <footer class="form-actions pinned">
             <span class="spacer" />
-            <Button kind="quiet" onClick={() => setTyped({})}>
+            <Button kind="quiet" onClick={discard}>
               Discard changes
             </Button>
             <Button kind="primary" submit busy={busy}>

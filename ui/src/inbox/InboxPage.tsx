@@ -51,6 +51,8 @@ export function InboxPage({ view, message }: { view: View; message?: number }) {
     ? overview.connectors.find(({ name }) => name === view.connector)?.unread
     : overview.unread;
 
+  const counted = !(view.shelf || view.channel || view.classification || filter.search);
+
   useLayoutEffect(() => setOpened([]), [question]);
   useLayoutEffect(() => {
     setOpened((kept) => kept.map((row) => thread?.items.find(({ id }) => id === row.id) ?? row));
@@ -102,7 +104,7 @@ export function InboxPage({ view, message }: { view: View; message?: number }) {
     "shift+j": () => extend(1),
     "shift+k": () => extend(-1),
     x: () => (current ? selecting.toggle(current.id) : extend(0)),
-    "mod+a": selecting.all,
+    "mod+a": rows.length ? selecting.all : undefined,
     "shift+a": () => attempt(markAllRead()),
     escape: several ? selecting.clear : () => show(),
   });
@@ -154,7 +156,7 @@ export function InboxPage({ view, message }: { view: View; message?: number }) {
                 text="Archive them with E, snooze with B, star with S, or press Esc to let go."
               />
             ) : (
-              rows.length > 0 && <Unopened unread={view.shelf ? undefined : unread} />
+              rows.length > 0 && <Unopened unread={counted ? unread : undefined} />
             )}
           </div>
         ) : (

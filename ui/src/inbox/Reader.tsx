@@ -110,7 +110,11 @@ function Heading({ message, marks }: { message: StoredMessage; marks: Marked }) 
       <h2 dir="auto">{title}</h2>
       <p class="hint reader-from">
         {from && <strong dir="auto">{from}</strong>}
-        <span>{[connector, fullTime(timestamp)].filter(Boolean).join(" · ")}</span>
+        <span>
+          {[connector && from ? `in ${connector}` : connector, fullTime(timestamp)]
+            .filter(Boolean)
+            .join(" · ")}
+        </span>
         {marks.classification && <span class="tag">{CLASSIFICATIONS[marks.classification]}</span>}
         {marks.archived && <span class="tag">Archived</span>}
         {marks.snoozedUntil && (

@@ -4,7 +4,7 @@ import { call } from "../api/bridge";
 import type { Change, MessageFilter, Selection } from "../api/types";
 import { count } from "../controls/count";
 import { toast } from "../shell/Toast";
-import { fullTime } from "../time/format";
+import { nearTime } from "../time/format";
 import { CLASSIFICATIONS } from "./view";
 
 /** A row stands for its whole thread, but a star or "unread" belongs on one message of it. */
@@ -33,7 +33,8 @@ function told(change: Change, messages: string): string {
       toInbox: `Moved ${messages} to the inbox.`,
     }[change];
   }
-  if ("snooze" in change) return `Snoozed ${messages} until ${fullTime(change.snooze)}.`;
+  if ("snooze" in change)
+    return `Snoozed ${messages} until ${nearTime(change.snooze, Date.now())}.`;
   return change.classify
     ? `Classified ${messages} as ${CLASSIFICATIONS[change.classify].toLowerCase()}.`
     : `Cleared the classification of ${messages}.`;

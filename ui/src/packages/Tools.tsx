@@ -13,11 +13,20 @@ import type { Mark } from "../form/FieldRow";
 import { Fields } from "../form/Fields";
 
 export function Tools({ connector }: { connector: string }) {
+  const [tries, setTries] = useState(0);
+  return <Listed key={tries} connector={connector} onRetry={() => setTries(tries + 1)} />;
+}
+
+function Listed({ connector, onRetry }: { connector: string; onRetry: () => void }) {
   const { data: tools, error } = useOnce("tools", { connector });
   if (!error && !tools?.length) return null;
   return (
     <Group title="Actions">
-      {error && <Row title="The plugin’s actions cannot be listed" text={error.message} />}
+      {error && (
+        <Row title="The plugin’s actions cannot be listed" text={error.message}>
+          <Button onClick={onRetry}>Try again</Button>
+        </Row>
+      )}
       {tools?.map((tool) => (
         <ToolForm key={tool.name} connector={connector} tool={tool} />
       ))}

@@ -15,7 +15,8 @@ export interface Preset {
 const SLACK = `{
   "text": "News from {{connector}}",
   "blocks": [{"type": "section", "text": {
-    "type": "plain_text", "text": "{{connector}}: {{title}}\\n{{url}}"
+    "type": "plain_text",
+    "text": "{{connector}}: {{title}}\\n{{url}}"
   }}]
 }`;
 

@@ -14,6 +14,7 @@ const GROUPS: Record<string, [string, ...string[]][]> = {
     ["Filter by connector", "F"],
     ["Only unread, or all", "Shift U"],
     ["Select this one", "X"],
+    ["Select further", "Shift J"],
     ["Select all", `${MOD} A`],
     ["Close or deselect", "Esc"],
   ],

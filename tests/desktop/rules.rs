@@ -1,0 +1,84 @@
+//! Building rules without JSON, and what they then do.
+
+use perch_standins::{Fault, FeedSite, Response};
+use perch_tests::eventually;
+
+use crate::follow_news;
+use crate::harness::{App, Desktop};
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_rule_built_from_a_message_fires_for_the_next_one_like_it() {
+    let (desktop, slack) = (Desktop::start().await, FeedSite::start().await);
+    let hook = slack.put("/services/hush-hush", Response::status(200));
+    let mut app = App::on(&desktop);
+    let site = follow_news(&app).await;
+    site.publish("A kestrel hovers");
+    assert!(app.sync("news").await);
+    let window = app.launch().await;
+
+    window.click("A kestrel hovers").await;
+    window.click("Create a rule").await;
+    desktop.focuses("New rule – Rules – Perch").await;
+    window.has("document.getElementsByName('when.connector')[0]?.value", "news").await;
+    window.click("Add a condition").await;
+    window.click("Text contains").await;
+    window.fill("when.text", "kestrel").await;
+    window.shows("This would match 1 of").await;
+    window.click("Add an action").await;
+    window.click("Star").await;
+    window.click("Add an action").await;
+    window.click("Send to a web address").await;
+    window.click("Slack").await;
+    window.click("Create rule").await;
+    window.points_at("then[1].url").await;
+    window.fill("then[1].url", &hook).await;
+    window.click("Create rule").await;
+    window.shows("Not used yet").await;
+    assert!(desktop.keyring().await.contains(&hook) && !app.holds("hush-hush"));
+
+    site.publish("A heron waits");
+    site.publish("Another \"kestrel\"");
+    assert!(app.sync("news").await);
+    let post = eventually("the webhook", async || slack.requests().pop()).await.json();
+    let text = post["blocks"][0]["text"]["text"].as_str().unwrap();
+    assert!(text.starts_with("news: Another \"kestrel\"\n"), "{post}");
+    window
+        .has(
+            "[...document.querySelectorAll('.firing .badge')].map((one) => one.textContent)",
+            ["Done"; 2],
+        )
+        .await;
+    window.click("Starred").await;
+    window.lists(&["Another \"kestrel\""]).await;
+    assert_eq!(slack.request_count(), 1);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_rule_errors_click_opens_the_rule_where_it_is_retried_removed_and_restored() {
+    let (desktop, pager) = (Desktop::start().await, FeedSite::start().await);
+    let hook = pager.put("/hook", Response::status(200));
+    pager.fail(Fault::Status(503));
+    let mut app = App::on(&desktop);
+    let site = follow_news(&app).await;
+    let rule = serde_json::json!({"name": "Page me", "when": {},
+        "then": [{"action": "mute"}, {"action": "webhook", "url": hook}]});
+    app.run(&["rule", "add", &app.file("rule.json", rule.to_string())]).await.ok();
+    let window = app.launch().await;
+
+    site.publish("Smoke in the server room");
+    assert!(app.sync("news").await);
+    desktop.notifications.titled("Rule Error").await;
+    desktop.click_notification().await;
+    desktop.focuses("Page me – Rules – Perch").await;
+    window.shows("3 attempts").await;
+    pager.heal();
+    window.click("Retry").await;
+    window.stops_showing("Failing").await;
+    assert_eq!(pager.requests().pop().unwrap().answered, Some(200));
+
+    window.click("Remove Page me").await;
+    window.shows("No rules yet").await;
+    window.click("Undo").await;
+    window.click("Use Page me").await;
+    window.has("document.querySelector('.rule .badge')?.textContent", "Off").await;
+}
