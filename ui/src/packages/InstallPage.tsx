@@ -89,7 +89,8 @@ function Consent({ path, inspected }: { path: string; inspected: Inspected }) {
         />
       )}
       <Powers about={about} earlier={replaces} />
-      <footer class="page-foot pinned">
+      {/* Not pinned, so that nobody agrees without having passed what they trust. */}
+      <footer class="page-foot">
         {error && <Notice tone="bad" text={error.message} detail={error.detail} />}
         <Button kind="quiet" onClick={() => replace({ page: "plugins" })}>
           Cancel

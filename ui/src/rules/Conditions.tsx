@@ -36,7 +36,8 @@ export function Conditions({ draft, marks, model, payloads, onEdit }: Props) {
     if (subject === "connector") return connectors.map(({ name }) => name);
     if (subject === "channel") return new Set(channels.map(({ channel }) => channel));
     if (subject === "text") return [];
-    return fields.get(subject === "sender" ? "$.sender.name" : path) ?? [];
+    const wanted = subject === "sender" ? "sender.name" : path;
+    return fields.get(wanted) ?? fields.get(`$.${wanted}`) ?? [];
   }
 
   function add(subject: Subject) {
@@ -75,7 +76,7 @@ export function Conditions({ draft, marks, model, payloads, onEdit }: Props) {
             key={one.key}
             condition={one}
             mark={marks[`condition${one.key}`]}
-            paths={[...fields.keys()]}
+            paths={[...fields.keys()].map((path) => path.replace(/^\$\./, ""))}
             values={[...offers(one)]}
             onEdit={(next) =>
               onEdit({ conditions: conditions.map((old) => (old === one ? next : old)) })
@@ -147,7 +148,7 @@ function ConditionRow({ condition, mark, paths, values, onEdit, onRemove }: RowP
               <Box
                 name={`path${key}`}
                 label={label}
-                hint="priority"
+                hint="metadata.priority"
                 text={path}
                 offers={paths}
                 invalid={Boolean(mark)}
