@@ -78,14 +78,14 @@ pub async fn pick_path(
     title: String,
     extensions: Vec<String>,
 ) -> Option<String> {
+    // Without a folder GTK starts in "Recent", where it refuses a typed path.
+    let folder = downloads(window.app_handle()).unwrap_or_default();
+    let start = move |dialog: AsyncFileDialog| dialog.set_title(title).set_directory(folder);
     let chosen = if extensions.is_empty() {
-        ask(&window, move |dialog| dialog.set_title(title).pick_folder()).await
+        ask(&window, move |dialog| start(dialog).pick_folder()).await
     } else {
         let kind = extensions.join(", ");
-        ask(&window, move |dialog| {
-            dialog.set_title(title).add_filter(kind, &extensions).pick_file()
-        })
-        .await
+        ask(&window, move |dialog| start(dialog).add_filter(kind, &extensions).pick_file()).await
     };
     Some(chosen?.display().to_string())
 }

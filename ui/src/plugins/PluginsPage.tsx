@@ -30,18 +30,18 @@ export function PluginsPage() {
   const installed = plugins.filter((plugin) => plugin.package && !typed).map(({ id }) => id);
   const shown = [...new Set([...connectors.map((status) => status.plugin), ...installed])];
 
+  function narrow(text: string) {
+    setTyped(text);
+    document.querySelector(".page-scroll")?.scrollTo({ top: 0 });
+  }
+
   return (
     <Page
       title="Plugins"
       actions={
         <>
           {(overview.connectors.length > WORTH_SEARCHING || typed) && (
-            <Search
-              label="Search connectors"
-              results=".connector"
-              text={typed}
-              onInput={setTyped}
-            />
+            <Search label="Search connectors" results=".connector" text={typed} onInput={narrow} />
           )}
           {overview.connectors.length > 0 && <SyncAllButton />}
           <Button kind="primary" icon="plus" onClick={() => go({ page: "gallery" })}>
