@@ -127,15 +127,19 @@ async fn obey(
     tokio::pin!(told_to_quit);
     loop {
         tokio::select! {
-            Some(page) = clicks.recv() => if page.starts_with('/') {
-                window::open(&app, &page);
-            } else if let Err(error) = ipc::open_link(page).await {
-                log::warn!("{error}");
-            },
-            Some(Demand::Open(page)) = demands.recv() => window::open(&app, &page),
-            () = &mut told_to_quit => return app.exit(0),
+                   Some(page) = clicks.recv() => if page.starts_with('/') {
+                       window::open(&app, &page);
+                   } else if let Err(error) = ipc::open_link(page).await {
+                       log::warn!("{error}");
+                   },
+                   Some(Demand::Open(page)) = demands.recv() => window::open(&app, &page),
+                   () = &mut told_to_quit => break,
         }
     }
+    app.exit(0);
+    // A native dialog can keep the event loop from ending. What is stored survives any end.
+    tokio::time::sleep(std::time::Duration::from_secs(10)).await;
+    std::process::exit(1);
 }
 
 fn has_display() -> bool {

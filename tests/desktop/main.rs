@@ -7,6 +7,7 @@
 mod failure;
 mod harness;
 mod inbox;
+mod late_parts;
 mod noise;
 mod outside_text;
 mod plugins;

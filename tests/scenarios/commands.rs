@@ -164,3 +164,15 @@ async fn a_reply_that_never_ends_fails_at_the_timeout() {
     site.fail(Fault::Trickle);
     assert!(home.run(&["sync"]).await.failed(1).contains("timeout of 1 second"));
 }
+
+#[tokio::test]
+async fn a_pause_that_the_old_server_asked_for_does_not_bind_the_new_one() {
+    let ((home, old), new) = (news().await, FeedSite::start().await);
+    old.fail(Fault::Reply(perch_standins::Response::status(503).with("retry-after", 86400)));
+    home.run(&["sync"]).await.failed(1);
+    home.run(&["set", "news", &format!("url={}?again", old.feed_url())]).await.ok();
+    home.run(&["sync"]).await.failed(1);
+    home.run(&["set", "news", &format!("url={}", new.feed_url())]).await.ok();
+    home.run(&["sync"]).await.ok();
+    assert_eq!(old.request_count(), 2);
+}

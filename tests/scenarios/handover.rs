@@ -94,7 +94,10 @@ async fn serve_logs_the_third_failure_once() {
     }
     serve.printed("Sync Error: news: Failed to sync after 3 attempts: ").await;
     serve.quit().await;
-    assert_eq!(serve.output().matches("Sync Error").count(), 1);
+    let mut again = home.serve().await;
+    home.run(&["sync"]).await.failed(1);
+    again.quit().await;
+    assert_eq!((serve.output() + &again.output()).matches("Sync Error").count(), 1);
 }
 
 #[cfg(unix)]

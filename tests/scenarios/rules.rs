@@ -179,3 +179,35 @@ async fn a_rule_as_people_paste_it_reads_the_same() {
     let read = json!([rule["name"], rule["then"][0]["url"], rule["then"][0]["timeout"]]);
     assert_eq!(read, json!(["A, }", "https://a.test/#x", 20]));
 }
+
+#[tokio::test]
+async fn a_redirect_to_a_login_page_is_no_delivery() {
+    let (home, site) = news().await;
+    let hook = Server::start(|request| {
+        if request.path() == "/login" {
+            Response::html("Sign in")
+        } else {
+            Response::redirect(302, "/login")
+        }
+    })
+    .await;
+    add_rule(&home, "Hook", json!([{"action": "webhook", "url": hook.url()}])).await;
+    site.publish("New");
+    let _serve = home.serve().await;
+    assert!(firing_error(&home).await.contains("redirect (302)"));
+}
+
+#[tokio::test]
+async fn a_receivers_rate_limit_outlasts_a_restart() {
+    let ((home, site), hook) = (news().await, receiver().await);
+    hook.fail(Fault::RateLimit(600));
+    add_rule(&home, "Hook", json!([{"action": "webhook", "url": hook.url()}])).await;
+    site.publish("New");
+    for _ in 0..2 {
+        let mut serve = home.serve().await;
+        serve.printed("asked Perch to slow down").await;
+        firing_error(&home).await;
+        serve.quit().await;
+    }
+    assert_eq!(hook.request_count(), 1);
+}

@@ -83,3 +83,17 @@ async fn with_no_keyring_a_secret_is_refused_and_a_variable_works() {
     home.run(&["set", "work", "--secret-env", "token=NOT_SET"]).await.ok();
     assert!(home.run(&["sync"]).await.failed(1).contains("NOT_SET is not set"));
 }
+
+#[tokio::test]
+async fn a_token_given_in_place_of_a_variables_name_is_refused_unseen() {
+    let home = Home::default();
+    let error = home
+        .run(&["add", "github", "work", "--secret-env", &format!("token={}", GitHub::TOKEN)])
+        .await
+        .failed(1);
+    assert!(
+        error.contains("not a variable's name")
+            && !error.contains(GitHub::TOKEN)
+            && !home.holds(GitHub::TOKEN)
+    );
+}

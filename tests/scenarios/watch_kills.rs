@@ -94,3 +94,25 @@ async fn killed_while_following_between_batches_and_after_the_end_it_tells_once(
     assert_eq!((told, service.starts().len(), service.most_open()), (1, 4, 2));
     assert_eq!(home.titles().await, ["Render completed"]);
 }
+
+#[tokio::test]
+async fn only_starts_that_were_sent_are_in_doubt() {
+    let (home, service) = job().await;
+    service.fail_starts(Fault::AnswerHeld);
+    queue(&home, json!({"start": vec![json!({}); 10]})).await;
+    let mut serve = home.serve().await;
+    service.started(6).await;
+    serve.kill().await;
+    service.heal();
+
+    let _serve = home.serve().await;
+    let watch =
+        tokio::select! { watch = ended(&home) => watch, never = complete_all(&service) => never };
+    let completed = column(&watch, "status")
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|status| *status == "completed")
+        .count();
+    assert_eq!((completed, service.starts().len()), (4, 10));
+}

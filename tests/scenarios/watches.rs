@@ -219,3 +219,53 @@ async fn a_waiting_command_hands_its_watch_to_a_starting_engine() {
     assert!(waiting.exited().await.success(), "{}", waiting.output());
     serve.printed("Notification: Render completed").await;
 }
+
+#[tokio::test]
+async fn a_start_that_was_taken_and_redirected_is_never_repeated() {
+    for (redirect, then) in [(303, 429), (302, 405)] {
+        let service = Server::start(move |request| match request.path() {
+            "/start" => Response::redirect(redirect, "/jobs/1"),
+            _ => Response::status(then).with("retry-after", 1),
+        });
+        let (mut home, service) = (Home::default(), service.await);
+        let settings = json!({"status_url": service.url() + "/jobs/{id}", "start_url": service.url() + "/start"});
+        home.add("job", "prod", settings, None).await;
+        let result = wait(&home, json!({"start": [{}]})).await.json();
+        assert!(result["results"][0]["error"].as_str().unwrap().contains("uncertain"), "{result}");
+        assert_eq!(service.requests().iter().filter(|request| request.method == "POST").count(), 1);
+    }
+}
+
+#[tokio::test]
+async fn data_nested_to_the_limit_is_kept_whole() {
+    let nested = format!("{}{}", "[".repeat(126), "]".repeat(126));
+    let body = format!(r#"{{"status": "completed", "out": {nested}}}"#);
+    let (mut home, service) = (
+        Home::default(),
+        Server::start(move |_| Response::ok("application/json", body.clone())).await,
+    );
+    home.add("job", "prod", json!({"status_url": service.url() + "/{id}", "result": "out"}), None)
+        .await;
+    home.run(&[
+        "rule",
+        "add",
+        &home.file("rule.json", r#"{"name": "A", "then": [{"action": "star"}]}"#),
+    ])
+    .await
+    .ok();
+    let _serve = home.serve().await;
+    assert!(wait(&home, json!({"runs": ["a"]})).await.ok().contains(&nested));
+    assert!(home.run(&["events", "--json"]).await.ok().contains(&nested));
+}
+
+#[tokio::test]
+async fn an_interrupted_watch_says_that_it_remains_and_can_be_cancelled() {
+    let (home, service) = trigger().await;
+    let spec = spec_file(&home, json!({"target": "render", "start": [1, 2], "batchSize": 1}));
+    let mut waiting = home.spawn(&["watch", "--wait", "--file", &spec]);
+    service.started(1).await;
+    assert!(!waiting.quit().await.success() && waiting.output().contains("The watch remains"));
+    home.run(&["watches", "--cancel", "Render"]).await.ok();
+    assert_eq!((service.starts().len(), service.open().len()), (1, 0));
+    home.run(&["remove", "prod"]).await.ok();
+}

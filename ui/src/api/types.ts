@@ -123,7 +123,11 @@ private?: boolean, };
 /**
  * Until it is delivered, Perch keeps trying.
  */
-export type CallbackState = { attempts: number, delivered: string | null, error: string | null, };
+export type CallbackState = { attempts: number, delivered: string | null,
+/**
+ * The user has been alerted to its failure.
+ */
+told: boolean, error: string | null, };
 
 export type CallbackView = { host: string,
 /**
@@ -418,13 +422,6 @@ runs: RunSupport | null,
  * Set for an installed plugin.
  */
 package: Package | null, };
-
-/**
- * Gives the ids that it changed, for undo.
- */
-export type MarkAllRead = { filter: MessageFilter, };
-
-export type MarkRead = { ids: Array<number>, read: boolean, };
 
 /**
  * All that a [`Change`] can alter in a message, to be handed back for undo.
@@ -923,8 +920,6 @@ export type Calls = {
   messages: { params: ListMessages; result: Page<MessageSummary> };
   fullMessages: { params: ListFullMessages; result: Page<StoredMessage> };
   message: { params: GetMessage; result: StoredMessage };
-  markRead: { params: MarkRead; result: null };
-  markAllRead: { params: MarkAllRead; result: Array<number> };
   facets: { params: GetFacets; result: Facets };
   changeMessages: { params: ChangeMessages; result: Array<Marks> };
   restoreMarks: { params: RestoreMarks; result: null };

@@ -95,6 +95,9 @@ pub enum Command {
         /// Print a JSON array with every result
         #[arg(long)]
         json: bool,
+        /// Cancel the running watches with this name, and wait for their end
+        #[arg(long, value_name = "NAME", conflicts_with = "json")]
+        cancel: Option<String>,
     },
 }
 

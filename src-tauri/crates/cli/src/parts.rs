@@ -33,6 +33,10 @@ impl Notifier for LogNotifier {
 
     async fn withdraw(&self, _tag: &str) {}
 
+    fn has_desktop(&self) -> bool {
+        false
+    }
+
     async fn survey(&self) -> Vec<perch_ports::DesktopPart> {
         perch_desktop::survey().await
     }

@@ -117,7 +117,13 @@ impl Engine {
     pub async fn start(&self) -> Result<(), ApiError> {
         self.started.store(true, Ordering::SeqCst);
         let now = self.now();
-        let retrying = self.store.write(move |db| crate::store::outbox::retry_all(db, "", now));
+        let has_desktop = self.screen.notifier.has_desktop();
+        let retrying = self.store.write(move |db| {
+            if has_desktop {
+                crate::store::outbox::unpark(db)?;
+            }
+            crate::store::outbox::retry_failed(db, now)
+        });
         self.screen.report_storage(retrying.await.err()).await;
         let engine = self.clone();
         self.spawn(async move { engine.alarm.notice_jumps().await });

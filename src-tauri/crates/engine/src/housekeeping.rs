@@ -54,7 +54,9 @@ impl Engine {
             if expired.is_empty() {
                 return Ok(());
             }
-            self.store.write(move |db| retention::delete(db, &expired, now)).await?;
+            self.store
+                .write_rows(usize::MAX, move |db| retention::delete(db, &expired, now))
+                .await?;
         }
     }
 }

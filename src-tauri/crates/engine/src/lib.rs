@@ -40,3 +40,10 @@ pub use folder::{Folder, Lease};
 fn locked<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }
+
+/// Reads JSON that Perch wrote. It wraps outside data that may be at the nesting limit already.
+fn own_json<T: serde::de::DeserializeOwned>(text: &str) -> serde_json::Result<T> {
+    let mut json = serde_json::Deserializer::from_str(text);
+    json.disable_recursion_limit();
+    T::deserialize(&mut json)
+}

@@ -81,6 +81,17 @@ impl Settings {
         self.entered.insert(key, Secret::new(text));
     }
 
+    /// Whether an address now names another server. A secret one that was entered anew may.
+    pub fn has_moved_from(&self, earlier: &Self, manifest: &Manifest) -> bool {
+        let origin =
+            |of: &Self, key: &str| Some(Url::parse(of.plain.get(key)?.as_str()?).ok()?.origin());
+        let mut addresses =
+            manifest.fields.iter().filter(|field| matches!(field.input, Input::Address { .. }));
+        addresses.any(|Field { key, .. }| {
+            self.entered.contains_key(key) || origin(self, key) != origin(earlier, key)
+        })
+    }
+
     /// The keys whose values are in the keyring.
     pub fn keyring_keys(&self) -> impl Iterator<Item = &String> {
         self.secrets.iter().filter(|(_, place)| **place == SecretPlace::Keyring).map(|(key, _)| key)
@@ -179,7 +190,18 @@ pub(crate) fn variable_name(key: &str, typed: &str) -> Result<String, Failure> {
     let name = typed.trim().trim_start_matches('$').trim_matches(['{', '}', '%']);
     let valid = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
         && name.chars().next().is_some_and(|first| !first.is_ascii_digit());
-    valid.then(|| name.to_owned()).ok_or_else(|| {
-        Failure::settings(key, "This is not a variable's name. It should look like MY_TOKEN.")
+    // As after `token=$MY_TOKEN`, where the shell has put the value in place of the name.
+    let is_value = valid
+        && std::env::var_os(name).is_none()
+        && name.len() >= 12
+        && (std::env::vars_os().any(|(_, value)| value == name)
+            || (name.len() >= 20
+                && name.contains(|c: char| c.is_ascii_lowercase())
+                && name.contains(|c: char| c.is_ascii_digit())));
+    (valid && !is_value).then(|| name.to_owned()).ok_or_else(|| {
+        Failure::settings(
+            key,
+            "This is not a variable's name. It should look like MY_TOKEN, with no $ in front.",
+        )
     })
 }

@@ -33,6 +33,11 @@ pub trait Notifier: Send + Sync + 'static {
     /// Takes a notification off the screen, where the OS allows it.
     async fn withdraw(&self, tag: &str);
 
+    /// False if it only ever logs.
+    fn has_desktop(&self) -> bool {
+        true
+    }
+
     /// The parts of the desktop that it and the tray need.
     async fn survey(&self) -> Vec<crate::DesktopPart> {
         Vec::new()

@@ -72,9 +72,7 @@ impl Flaw {
             Self::WebPage => format!(
                 "{host} sent a web page in place of a feed. Enter the feed's own address, or sign in to your network."
             ),
-            Self::Opml => {
-                "This is an OPML list of feeds. Save it as a file and import that.".into()
-            }
+            Self::Opml => "This is an OPML list of feeds. Enter the address of one of them.".into(),
             Self::NoFeed => format!("{host} sent something that is not a feed. Check the address."),
             Self::TooDeep => format!(
                 "The feed from {host} is nested deeper than the limit of {NESTING_LIMIT}. Tell its publisher."

@@ -60,6 +60,7 @@ async fn dispatch(command: Command, session: &mut Session) -> Outcome {
         Command::Rule(command) => rule::run(session, command).await,
         Command::Doctor => doctor::doctor(session).await,
         Command::Plugin(command) => plugin::run(session, command).await,
-        Command::Watches { json } => watch::list(session, json).await,
+        Command::Watches { cancel: Some(name), .. } => watch::cancel(session, &name).await,
+        Command::Watches { json, .. } => watch::list(session, json).await,
     }
 }

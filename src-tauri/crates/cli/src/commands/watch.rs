@@ -3,13 +3,13 @@
 use std::process::ExitCode;
 
 use perch_engine::api::{
-    CallbackState, CallbackView, GetWatch, GetWatchResult, ListWatches, LocateRun, StartWatch,
-    WatchSpec, WatchStatus,
+    CallbackState, CallbackView, CancelWatch, GetWatch, GetWatchResult, ListWatches, LocateRun,
+    StartWatch, WatchSpec, WatchStatus,
 };
 use serde_json::json;
 
 use crate::output::{self, local, plain, say, word};
-use crate::problem::Outcome;
+use crate::problem::{Outcome, Problem};
 use crate::session::{Length, Session};
 use crate::{args, input};
 
@@ -35,7 +35,12 @@ pub async fn watch(session: &mut Session, args: args::Watch) -> Outcome {
         return Ok(ExitCode::SUCCESS);
     }
 
-    let result = session.insist(GetWatchResult { id, wait: true }, Length::Endless).await?;
+    let interrupted = perch_desktop::told_to_quit()?;
+    let result = tokio::select! {
+      result = session.insist(GetWatchResult { id, wait: true }, Length::Endless) => result?,
+      () = interrupted => return Err(Problem::Failed(
+         "The watch remains, and goes on whenever Perch runs. To end it: perchctl watches --cancel NAME".into())),
+    };
     let callback = session.call(GetWatch { id }).await.ok().and_then(|detail| detail.callback);
     let served = session.is_served();
     session.release().await;
@@ -48,6 +53,22 @@ pub async fn watch(session: &mut Session, args: args::Watch) -> Outcome {
     // The exit status matters more than a reader that has left.
     let _ = output::json(&result);
     Ok(if result.status == WatchStatus::Completed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+pub async fn cancel(session: &mut Session, name: &str) -> Outcome {
+    let mut watches = session.call(ListWatches {}).await?;
+    watches.retain(|watch| watch.name == name.trim() && watch.finished.is_none());
+    if watches.is_empty() {
+        return Err(Problem::Failed(format!(
+            "No watch named \"{name}\" is running. Check the spelling."
+        )));
+    }
+    for id in watches.into_iter().map(|watch| watch.id) {
+        session.call(CancelWatch { id }).await?;
+        session.insist(GetWatchResult { id, wait: true }, Length::Endless).await?;
+    }
+    say(&format!("Cancelled {name}."))?;
+    Ok(ExitCode::SUCCESS)
 }
 
 pub async fn list(session: &mut Session, json: bool) -> Outcome {

@@ -21,7 +21,8 @@ pub struct Request<'a> {
     headers: HeaderMap,
     credentials: Vec<Credential>,
     body: Option<Vec<u8>>,
-    follow: bool,
+    /// The redirects that are followed.
+    follow: &'static [u16],
     echoes: Echoes,
 }
 
@@ -29,7 +30,16 @@ impl<'a> Request<'a> {
     pub(super) fn new(http: &'a Http, method: Method, mut url: Url) -> Self {
         let credentials = Credential::take_from(&mut url).into_iter().collect();
         let (headers, echoes) = (HeaderMap::new(), Echoes::default());
-        Self { http, method, url, headers, credentials, body: None, follow: true, echoes }
+        Self {
+            http,
+            method,
+            url,
+            headers,
+            credentials,
+            body: None,
+            follow: &[301, 302, 303, 307, 308],
+            echoes,
+        }
     }
 
     /// Adds a header that is no secret. One that HTTP cannot carry is left out.
@@ -72,27 +82,44 @@ impl<'a> Request<'a> {
 
     /// Hands a redirect back as the reply.
     pub fn without_redirects(mut self) -> Self {
-        self.follow = false;
+        self.follow = &[];
+        self
+    }
+
+    /// Follows only the redirects that ask for the very same request again.
+    pub fn with_faithful_redirects(mut self) -> Self {
+        self.follow = &[307, 308];
         self
     }
 
     /// Gives the reply whatever its status: see [`Reply::ok`]. A 429 also pauses the whole host.
     pub async fn send(mut self) -> Result<Reply, Failure> {
         let first_host = host_of(&self.url);
-        let mut permanent = true;
+        let (mut permanent, mut acted) = (true, false);
         for hop in 0..=REDIRECT_LIMIT {
             self.echoes.note_url(&self.url);
             let mut reply = self.exchange().await.map_err(|failure| Failure {
                 untouched: failure.untouched && hop == 0,
                 ..failure
             })?;
-            let Some(target) = reply.redirect().filter(|_| self.follow) else {
+            let Some(target) =
+                reply.redirect().filter(|_| self.follow.contains(&reply.status.as_u16()))
+            else {
+                // Whatever its result page says, the request itself went through.
+                if acted && !reply.status.is_success() {
+                    let why = format!(
+                        "{first_host} took the request, and then answered {}.",
+                        reply.status.as_u16()
+                    );
+                    return Err(Failure::remote(why));
+                }
                 reply.moved_permanently = hop > 0 && permanent;
                 self.credentials.iter().for_each(|sent| self.echoes.note_credential(sent));
                 reply.echoes = self.echoes;
                 return Ok(reply);
             };
             permanent &= matches!(reply.status.as_u16(), 301 | 308);
+            acted |= self.method != Method::GET && matches!(reply.status.as_u16(), 302 | 303);
             self.redirect(reply.status, target)?;
         }
         Err(Failure::remote(format!(
@@ -106,7 +133,7 @@ impl<'a> Request<'a> {
             let why = format!("{host} redirects to something that is not a web address.");
             return Err(Failure::remote(why));
         }
-        if status == StatusCode::SEE_OTHER {
+        if matches!(status, StatusCode::FOUND | StatusCode::SEE_OTHER) {
             self.method = Method::GET;
             self.body = None;
             self.headers.remove(CONTENT_TYPE);

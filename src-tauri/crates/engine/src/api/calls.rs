@@ -151,11 +151,6 @@ calls! {
 
     "message" GetMessage { id: i64 } -> StoredMessage = message;
 
-    "markRead" MarkRead { ids: Vec<i64>, read: bool } -> () = mark_read;
-
-    /// Gives the ids that it changed, for undo.
-    "markAllRead" MarkAllRead { filter: MessageFilter } -> Vec<i64> = mark_all_read;
-
     "facets" GetFacets {} -> Facets = facets;
 
     /// Gives the earlier marks of the messages that it changed, for `restoreMarks`.

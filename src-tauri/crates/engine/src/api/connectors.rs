@@ -70,10 +70,18 @@ impl Engine {
         let (id, uid, now) = (connector.id, connector.uid.clone(), self.now());
         // Stopped first, so that no poll sends a new token to an old address.
         self.loops.slot(id).halt().await;
+        // A pause that one server asked for does not bind another.
+        let moved = settings.has_moved_from(&connector.settings, plugin.manifest());
+        if moved {
+            self.loops.slot(id).release_hold();
+        }
         let saved = async {
             self.keep_secrets(&uid, &settings).await?;
             let saving = self.store.write(move |db| {
                 connectors::update(db, id, &name, &settings)?;
+                if moved {
+                    connectors::release_hold(db, id)?;
+                }
                 rules::follow_rename(db, &connector.name, &name)?;
                 for key in connector.settings.keyring_keys() {
                     Act::forget_secret(db, &connector.uid, key, now)?;
@@ -99,7 +107,7 @@ impl Engine {
         let (id, now) = (connector.id, self.now());
         if let Some(watch) = self.store.read(move |db| watches::running_on(db, id)).await? {
             return Err(ApiError::invalid(format!(
-                "The watch \"{watch}\" still runs on this connector. Cancel it, or wait for its end."
+                "The watch \"{watch}\" still runs on this connector. Cancel it on its page or with `perchctl watches --cancel`, or wait for its end."
             )));
         }
         self.stop_loop(id).await?;
@@ -143,7 +151,7 @@ impl Engine {
     pub(crate) async fn purge_connector(&self, id: i64) -> Result<(), Failure> {
         let _editing = self.editing.lock().await;
         let now = self.now();
-        let purging = self.store.write(move |db| {
+        let purging = self.store.write_rows(usize::MAX, move |db| {
             let Some(connector) = connectors::get(db, id)?.filter(|found| found.removed) else {
                 return Ok(None);
             };

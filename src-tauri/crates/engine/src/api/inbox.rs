@@ -49,19 +49,6 @@ impl Engine {
         Ok(self.store.read(inbox::facets).await?)
     }
 
-    pub(super) async fn mark_read(&self, MarkRead { ids, read }: MarkRead) -> Result<(), ApiError> {
-        let change = if read { Change::Read } else { Change::Unread };
-        self.change_messages(ChangeMessages { selection: Selection::Messages(ids), change })
-            .await
-            .map(drop)
-    }
-
-    pub(super) async fn mark_all_read(&self, call: MarkAllRead) -> Result<Vec<i64>, ApiError> {
-        let all =
-            ChangeMessages { selection: Selection::Matching(call.filter), change: Change::Read };
-        Ok(self.change_messages(all).await?.into_iter().map(|marks| marks.id).collect())
-    }
-
     pub(super) async fn change_messages(
         &self,
         ChangeMessages { selection, change }: ChangeMessages,
@@ -70,7 +57,7 @@ impl Engine {
             self.prepare(filter).await?;
         }
         let now = self.now();
-        let changing = self.store.write(move |db| {
+        let changing = self.store.write_rows(usize::MAX, move |db| {
             let ids = match selection {
                 Selection::Messages(ids) => ids,
                 Selection::Threads(ids) => inbox::with_threads(db, &ids)?,
@@ -93,7 +80,7 @@ impl Engine {
 
     pub(super) async fn restore_marks(&self, call: RestoreMarks) -> Result<(), ApiError> {
         let now = self.now();
-        let restoring = self.store.write(move |db| {
+        let restoring = self.store.write_rows(call.marks.len(), move |db| {
             call.marks.iter().try_for_each(|one| marks::set(db, one))?;
             marks::follow_up(db, &call.marks.iter().map(|marks| marks.id).collect::<Vec<_>>(), now)
         });

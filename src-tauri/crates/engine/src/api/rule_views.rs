@@ -12,6 +12,7 @@ use crate::outbox::Endpoint;
 #[serde(deny_unknown_fields)]
 pub struct Rule {
     pub name: String,
+    #[serde(default)]
     pub when: When,
     pub then: Vec<Action>,
 }

@@ -25,16 +25,12 @@ impl Engine {
             return Err(ApiError::not_found("This rule is gone."));
         }
         refuse_twin(&all, id, &rule.name)?;
+        let places = earlier.as_ref().map(|earlier| earlier.places_in(&rule)).unwrap_or_default();
         let (rule, now) = (self.prepare_rule(rule, earlier.as_ref()).await?, self.now());
-        let saving = self.store.write(move |db| {
+        let saving = self.store.write_rows(usize::MAX, move |db| {
             let id = rules::save(db, id, &rule)?;
             earlier.iter().try_for_each(|earlier| forget_secrets(db, earlier, now))?;
-            for kind in [ActionKind::Webhook, ActionKind::Command] {
-                if rule.then.iter().all(|action| action.action != kind) {
-                    rules::drop_pending(db, id, Some(kind), now)?;
-                }
-            }
-            outbox::retry_all(db, &format!("rule:{id}:"), now)?;
+            rules::follow_edit(db, id, &places, now)?;
             Ok(id)
         });
         Ok(saving.await?)
@@ -47,7 +43,7 @@ impl Engine {
         let now = self.now();
         let switching = self.store.write(move |db| {
             rules::set_enabled(db, id, enabled)?;
-            if enabled { Ok(()) } else { rules::drop_pending(db, id, None, now) }
+            if enabled { Ok(()) } else { rules::drop_pending(db, id, now) }
         });
         Ok(switching.await?)
     }
@@ -59,7 +55,7 @@ impl Engine {
         let now = self.now();
         let hiding = self.store.write(move |db| {
             rules::set_removed(db, id, true)?;
-            rules::drop_pending(db, id, None, now)?;
+            rules::drop_pending(db, id, now)?;
             outbox::put(db, &format!("purge-rule:{id}"), &Act::PurgeRule { id }, now + UNDO)
         });
         hiding.await?;
@@ -134,9 +130,11 @@ impl Engine {
         let queued = self.store.write(move |db| {
             rules::errand(db, id)?.map(|errand| errand.queue(db, now)).transpose()
         });
-        queued
-            .await?
-            .ok_or_else(|| ApiError::invalid("Only a webhook or a command can be tried again."))
+        queued.await?.ok_or_else(|| {
+            ApiError::invalid(
+                "Only a webhook or a command that the rule still has can be tried again.",
+            )
+        })
     }
 }
 

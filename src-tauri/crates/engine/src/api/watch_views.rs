@@ -154,6 +154,8 @@ pub struct CallbackView {
 pub struct CallbackState {
     pub attempts: u32,
     pub delivered: Option<Time>,
+    /// The user has been alerted to its failure.
+    pub told: bool,
     pub error: Option<String>,
 }
 

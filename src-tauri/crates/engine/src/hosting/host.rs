@@ -86,7 +86,7 @@ impl Host for ConnectorHost {
         self.pulse.beat();
         let (connector, now, sent) = (self.connector.clone(), self.engine.now(), messages.len());
         let wait = if self.pulse.is_syncing() { GATHER } else { BURST };
-        let storing = self.engine.store.write(move |db| {
+        let storing = self.engine.store.write_rows(sent, move |db| {
             let (mut intake, mut new) = (Intake::new(db, &connector, now)?, 0);
             for message in messages {
                 new += u32::from(intake.take(message.into())?);

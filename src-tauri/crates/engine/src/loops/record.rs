@@ -33,9 +33,7 @@ impl Task {
         let poll = attempt.map(|attempt| (attempt.new, attempt.started.elapsed()));
         let saving = (connector.clone(), after.clone());
         let saved = self.engine.store.write(move |db| {
-            if !holds.is_empty() {
-                state::set(db, state::HOST_HOLDS, &holds)?;
-            }
+            state::keep_holds(db, &holds)?;
             health(db, &saving.0, &saving.1, poll, now)
         });
         self.settled(connector, after, saved.await).await;

@@ -209,7 +209,7 @@ impl Loop {
         let next_poll = self.task.looping.then_some(due);
         let took = attempt.started.elapsed();
         let _backlog = self.task.engine.http.backlog();
-        let committed = self.task.engine.store.write(move |db| {
+        let committed = self.task.engine.store.write_rows(batch.items.len(), move |db| {
             let mut intake = Intake::new(db, &connector, now)?;
             for source in &batch.known {
                 intake.remember(source)?;

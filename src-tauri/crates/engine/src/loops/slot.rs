@@ -61,6 +61,10 @@ impl Slot {
         }
     }
 
+    pub fn release_hold(&self) {
+        self.live().hold = None;
+    }
+
     pub fn held(&self, now: Time) -> Option<Failure> {
         self.live().hold.as_deref().filter(|hold| hold.retry_at > Some(now)).cloned()
     }

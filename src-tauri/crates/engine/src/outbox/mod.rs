@@ -8,15 +8,16 @@ mod wording;
 use std::collections::HashMap;
 use std::sync::Mutex;
 
-use perch_connector::{Failure, Time};
+use perch_connector::{Failure, FailureKind, Time};
 
 pub use act::Endpoint;
 pub(crate) use act::{ARRIVALS, Act, Notice, Post};
 pub(crate) use notify::Screen;
 pub(crate) use post::Letter;
 
+use crate::health::{ALERT_AT, PATIENCE};
 use crate::store::outbox::{self, Entry};
-use crate::store::{StoreError, marks};
+use crate::store::{StoreError, marks, state};
 use crate::{Engine, locked, rules, schedule};
 
 /// Entries whose tags differ only after the last colon share a lane. A receiver that hangs fills
@@ -141,8 +142,9 @@ impl Engine {
         }
         let now = self.now();
         loop {
-            let (entries, outcome) = (entries.clone(), outcome.clone());
+            let (entries, outcome, holds) = (entries.clone(), outcome.clone(), self.http.holds());
             let recording = self.store.write(move |db| {
+                state::keep_holds(db, &holds)?;
                 entries.iter().try_for_each(|entry| record(db, entry, &outcome, now))
             });
             if recording.await.is_ok() || !self.is_started() {
@@ -150,6 +152,16 @@ impl Engine {
             }
             self.alarm.until(self.now() + schedule::backoff(1, 0.0)).await;
         }
+    }
+}
+
+/// Whether the user should hear of a delivery owed since then: at its third failure, or when it has
+/// waited long. Being offline is reported once for everything.
+pub(crate) fn is_alarming(failure: &Failure, attempts: u32, since: Time, now: Time) -> bool {
+    match failure.kind {
+        FailureKind::Offline => false,
+        _ if failure.is_wait() => now - since >= PATIENCE,
+        _ => attempts >= ALERT_AT,
     }
 }
 
@@ -164,7 +176,7 @@ fn record(
     let counts = !failure.is_some_and(Failure::is_wait);
     let attempts = entry.attempts + u32::from(counts);
     // One that was replaced or cancelled meanwhile has nothing to add, unless it got through.
-    if failure.is_none() || (counts && outbox::get(db, entry.id)?.is_some()) {
+    if failure.is_none() || outbox::get(db, entry.id)?.is_some() {
         match &entry.act {
             Act::Post(post) => post::record(db, post, attempts, failure, now)?,
             Act::Fire { firing } => rules::record(db, *firing, attempts, failure, now)?,
@@ -174,6 +186,10 @@ fn record(
     match outcome {
         Ok(Done::Logged) if matches!(&entry.act, Act::Notify(notice) if notice.lasting) => {
             outbox::park(db, entry.id)
+        }
+        // More may have come while it was being shown.
+        Ok(_) if entry.act == Act::Arrivals && marks::any_unannounced(db)? => {
+            outbox::put(db, ARRIVALS, &Act::Arrivals, now)
         }
         Ok(_) => outbox::finish(db, entry.id),
         Err(failure) => {

@@ -9,7 +9,7 @@ use url::Url;
 
 use super::{Act, Endpoint, Notice, Post};
 use crate::api::{CallbackState, SecretInput, SecretPlace};
-use crate::health::ALERT_AT;
+
 use crate::secrets::Scrubber;
 use crate::settings::{holds_login, variable_name};
 use crate::store::{self, outbox, watches};
@@ -100,7 +100,12 @@ impl Engine {
         }
         let cx = Context::new(self.client().await?);
         let sending = self.reach_out(&cx, letter.timeout, |cx| async move {
-            let request = cx.http.post(url).header("idempotency-key", letter.key).body(letter.body);
+            let request = cx
+                .http
+                .post(url)
+                .with_faithful_redirects()
+                .header("idempotency-key", letter.key)
+                .body(letter.body);
             let request = letter
                 .headers
                 .iter()
@@ -112,7 +117,14 @@ impl Engine {
     }
 }
 
+/// A redirect may lead to a login page, whose 200 would say nothing of the delivery.
 fn accepted(reply: &Reply) -> Result<(), Failure> {
+    if reply.status.is_redirection() {
+        let (host, code) = (host_of(&reply.url), reply.status.as_u16());
+        return Err(Failure::remote(format!(
+            "{host} answered with a redirect ({code}). Check the address and the secret."
+        )));
+    }
     if reply.status.is_success() { Ok(()) } else { Err(reply.failure("url", "secret")) }
 }
 
@@ -127,22 +139,20 @@ pub(super) fn record(
     let Some(watch) = watches::get(db, post.watch)? else { return Ok(()) };
     let error = failure.map(|failure| failure.message.clone());
     let delivered = failure.is_none().then_some(now);
-    watches::set_delivery(db, watch.id, &CallbackState { attempts, delivered, error })?;
-    let tag = format!("watch:{}:callback-alert", watch.id);
-    match failure {
-        Some(failure) if attempts == ALERT_AT => {
-            let body = format!(
-                "{}: Failed to call back after {attempts} attempts: {}",
-                watch.name, failure.message
-            );
-            outbox::put(
-                db,
-                &tag,
-                &Act::Notify(Notice::lasting("Callback Error", body, page::watch(watch.id))),
-                now,
-            )
+    let was_told = watch.delivery.is_some_and(|state| state.told);
+    let alarming = failure.filter(|failure| {
+        super::is_alarming(failure, attempts, watch.finished.unwrap_or(now), now)
+    });
+    let told = failure.is_some() && (was_told || alarming.is_some());
+    watches::set_delivery(db, watch.id, &CallbackState { attempts, delivered, error, told })?;
+    let act = match alarming {
+        _ if told == was_told => return Ok(()),
+        Some(failure) => {
+            let body =
+                format!("{}: The callback is not getting through: {}", watch.name, failure.message);
+            Act::Notify(Notice::lasting("Callback Error", body, page::watch(watch.id)))
         }
-        None if attempts > ALERT_AT => outbox::put(db, &tag, &Act::Withdraw, now),
-        _ => Ok(()),
-    }
+        None => Act::Withdraw,
+    };
+    outbox::put(db, &format!("watch:{}:callback-alert", watch.id), &act, now)
 }

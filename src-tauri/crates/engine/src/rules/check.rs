@@ -83,6 +83,25 @@ impl Engine {
 }
 
 impl Rule {
+    /// Where each action has gone in `edited`: to the same receiver or program if that is still there,
+    /// or else to the one of its kind that took its place.
+    pub(crate) fn places_in(&self, edited: &Self) -> Vec<Option<usize>> {
+        let mut free: Vec<_> = edited.then.iter().enumerate().collect();
+        let mut take = |fits: &dyn Fn(&Action) -> bool| {
+            free.iter().position(|(_, new)| fits(new)).map(|at| free.remove(at).0)
+        };
+        let is_same = |old: &Action, new: &Action| {
+            new.action == old.action
+                && new.argv == old.argv
+                && (new.saved == old.saved || (old.url.is_some() && new.url == old.url))
+        };
+        let kept: Vec<_> = self.then.iter().map(|old| take(&|new| is_same(old, new))).collect();
+        kept.into_iter()
+            .zip(&self.then)
+            .map(|(kept, old)| kept.or_else(|| take(&|new| new.action == old.action)))
+            .collect()
+    }
+
     pub(crate) fn endpoints(&self) -> impl Iterator<Item = &Endpoint> {
         self.then.iter().filter_map(|action| action.saved.as_ref())
     }

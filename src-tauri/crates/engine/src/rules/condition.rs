@@ -12,6 +12,7 @@ use crate::store::{events, search};
 /// Only `*` is special: a question mark in a channel's name is just that.
 type Pattern = WildMatchPattern<'*', '\0'>;
 
+#[derive(Clone)]
 pub(crate) struct Condition {
     event: Pattern,
     connector: Option<Pattern>,

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::{command, template};
 use crate::api::{FiringState, SecretPlace};
-use crate::health::ALERT_AT;
+
 use crate::outbox::{Act, Letter, Notice};
 use crate::store::{self, connectors, outbox, rules};
 use crate::{Engine, page};
@@ -23,10 +23,7 @@ impl Engine {
             Ok(rules::get(db, errand.rule, false)?.map(|rule| (rule, errand)))
         });
         let Some((rule, errand)) = reading.await? else { return Ok(()) };
-        let candidates = rule.then.get(errand.step as usize).into_iter().chain(&rule.then);
-        let action = candidates.into_iter().find(|action| action.action == errand.action);
-        let action = action
-            .ok_or_else(|| Failure::settings("then", "The rule no longer has this action."))?;
+        let Some(action) = rule.then.get(errand.step as usize) else { return Ok(()) };
         let timeout = Duration::from_secs(action.timeout.unwrap_or(TIMEOUT).into());
         let event = json!(errand.occasion.event).to_string();
 
@@ -84,10 +81,10 @@ pub(crate) fn record(
     };
     rules::note_attempt(db, firing, FiringState::Failing, Some(&failure.message))?;
     if let Some(rule) = rules::get(db, errand.rule, false)?
-        && attempts >= ALERT_AT
+        && crate::outbox::is_alarming(failure, attempts, errand.occasion.event.timestamp, now)
         && rules::set_alerted(db, errand.rule, true)?
     {
-        let body = format!("{}: Failed after {ALERT_AT} attempts: {}", rule.name, failure.message);
+        let body = format!("{}: Its action is not getting through: {}", rule.name, failure.message);
         let notice = Notice::lasting("Rule Error", body, page::rule(errand.rule));
         outbox::put(db, &format!("rule-alert:{}", errand.rule), &Act::Notify(notice), now)?;
     }

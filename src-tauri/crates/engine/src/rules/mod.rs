@@ -15,7 +15,7 @@ pub(crate) use condition::Condition;
 pub(crate) use deliver::record;
 pub(crate) use occasion::Occasion;
 
-use crate::api::{Action, ActionKind, Change};
+use crate::api::{Action, ActionKind, Change, StoredEvent, StoredMessage};
 use crate::outbox::{Act, Notice};
 use crate::page;
 use crate::store::events::{self, Logged};
@@ -30,6 +30,24 @@ impl Book {
             Some((id, Condition::new(&rule.when).ok()?, rule))
         };
         Ok(Self(rules::enabled(db)?.into_iter().filter_map(ready).collect()))
+    }
+
+    /// Without the rules that this message's arrival has already fired.
+    pub fn unfired_by(&self, message: &StoredMessage) -> Self {
+        let (kind, connector) = (events::RECEIVED.into(), message.connector.clone());
+        let received = StoredEvent {
+            kind,
+            connector,
+            payload: serde_json::json!(message),
+            timestamp: message.timestamp,
+        };
+        Self(
+            self.0
+                .iter()
+                .filter(|(_, condition, _)| !condition.holds(&received, Some(message)))
+                .cloned()
+                .collect(),
+        )
     }
 
     /// Applies the rules to the events from `first` on, which came together. `is_history` keeps

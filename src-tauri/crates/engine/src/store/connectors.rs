@@ -77,6 +77,14 @@ pub fn update(db: &Connection, id: i64, name: &str, settings: &Settings) -> Resu
     db.run(sql, (name, Json(&settings.plain), Json(&settings.secrets), id)).map(drop)
 }
 
+pub fn release_hold(db: &Connection, id: i64) -> Result<()> {
+    db.run(
+        "UPDATE connectors SET health = json_remove(health, '$.failure.retryAt') WHERE id = ?",
+        [id],
+    )
+    .map(drop)
+}
+
 pub fn set_paused(db: &Connection, id: i64, paused: bool) -> Result<()> {
     db.run("UPDATE connectors SET paused = ? WHERE id = ?", (paused, id)).map(drop)
 }

@@ -76,7 +76,10 @@ impl<'a> Intake<'a> {
         let last = "SELECT max(id) FROM messages WHERE connector = ?";
         let message = if follows { self.db.value(last, [self.connector])? } else { None };
         let id = events::insert(self.db, Some(self.connector), event, message, self.now)?;
-        self.rules.apply(self.db, id, self.first_sync)
+        let message =
+            message.map(|message| super::inbox::get(self.db, message)).transpose()?.flatten();
+        let unfired = message.map(|message| self.rules.unfired_by(&message));
+        unfired.as_ref().unwrap_or(&self.rules).apply(self.db, id, self.first_sync)
     }
 
     /// Queues one notification for all that is still to be announced.
@@ -85,9 +88,11 @@ impl<'a> Intake<'a> {
         if !self.announces {
             return outbox::hasten(self.db, ARRIVALS, due);
         }
-        // A stream that never pauses must not put its notification off for ever.
-        let earlier = outbox::due_of(self.db, ARRIVALS)?.filter(|earlier| *earlier > self.now);
-        outbox::put(self.db, ARRIVALS, &Act::Arrivals, earlier.unwrap_or(due).min(due))
+        // One that is due sooner covers these too, so a stream that never pauses cannot put it off.
+        match outbox::due_of(self.db, ARRIVALS)? {
+            Some(sooner) if sooner <= due => Ok(()),
+            _ => outbox::put(self.db, ARRIVALS, &Act::Arrivals, due),
+        }
     }
 }
 

@@ -101,6 +101,10 @@ pub fn silence(db: &Connection, id: i64) -> Result<()> {
     db.run("UPDATE messages SET announce = 0 WHERE id = ?", [id]).map(drop)
 }
 
+const UNANNOUNCED: &str =
+    "FROM messages m INDEXED BY messages_to_announce LEFT JOIN connectors c ON c.id = m.connector
+                WHERE m.announce AND c.removed IS NOT 1";
+
 /// The messages that are still to be announced.
 #[derive(Default)]
 pub struct Unannounced {
@@ -111,12 +115,10 @@ pub struct Unannounced {
 }
 
 pub fn unannounced(db: &Connection) -> Result<Unannounced> {
-    let from = "FROM messages m INDEXED BY messages_to_announce LEFT JOIN connectors c ON c.id = m.connector
-                WHERE m.announce AND c.removed IS NOT 1";
     let ids: Vec<i64> =
-        db.rows(&format!("SELECT m.id {from} ORDER BY m.id DESC"), [], |row| row.get(0))?;
+        db.rows(&format!("SELECT m.id {UNANNOUNCED} ORDER BY m.id DESC"), [], |row| row.get(0))?;
     let counts = format!(
-        "SELECT coalesce(c.name, 'Perch'), count(*) {from} GROUP BY m.connector ORDER BY 2 DESC, 1"
+        "SELECT coalesce(c.name, 'Perch'), count(*) {UNANNOUNCED} GROUP BY m.connector ORDER BY 2 DESC, 1"
     );
     let latest = ids
         .iter()
@@ -128,6 +130,10 @@ pub fn unannounced(db: &Connection) -> Result<Unannounced> {
         counts: db.rows(&counts, [], |row| Ok((row.get(0)?, row.get(1)?)))?,
         latest,
     })
+}
+
+pub fn any_unannounced(db: &Connection) -> Result<bool> {
+    db.value(&format!("SELECT EXISTS (SELECT 1 {UNANNOUNCED})"), [])
 }
 
 pub fn mark_announced(db: &Connection, ids: &[i64]) -> Result<()> {

@@ -96,6 +96,17 @@ impl Store {
         self.noting_damage(self.writer.write(Manner::Plain, change).await)
     }
 
+    /// The same for a change to about `rows` rows.
+    pub async fn write_rows<T: Send + 'static>(
+        &self,
+        rows: usize,
+        change: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.noting_damage(
+            self.writer.write(if rows > 50 { Manner::Bulk } else { Manner::Plain }, change).await,
+        )
+    }
+
     /// For what no view shows.
     pub async fn write_quietly<T: Send + 'static>(
         &self,

@@ -88,8 +88,7 @@ pub fn retry_failed(db: &Connection, now: Time) -> Result<()> {
     db.run("UPDATE outbox SET due = ?1 WHERE retry AND due > ?1", [Millis(now)]).map(drop)
 }
 
-/// Makes due whatever is backing off or waiting for a desktop, among the tags that begin so.
-pub fn retry_all(db: &Connection, prefix: &str, now: Time) -> Result<()> {
-    let sql = "UPDATE outbox SET parked = 0, due = min(due, ?) WHERE (parked OR retry) AND instr(tag, ?) = 1";
-    db.run(sql, (Millis(now), prefix)).map(drop)
+/// Has the alerts that only went to a log shown after all.
+pub fn unpark(db: &Connection) -> Result<()> {
+    db.run("UPDATE outbox SET parked = 0 WHERE parked", []).map(drop)
 }

@@ -78,7 +78,7 @@ pub struct Errand {
     pub rule: i64,
     /// Which of the rule's actions it was.
     pub step: u32,
-    pub action: ActionKind,
+
     pub key: String,
     pub occasion: Occasion,
 }
@@ -119,20 +119,13 @@ pub fn add_firing(
         &key,
         leaves.then_some(Json(occasion)),
     );
-    Ok(Errand { id: db.value(sql, values)?, rule, step, action, key, occasion: occasion.clone() })
+    Ok(Errand { id: db.value(sql, values)?, rule, step, key, occasion: occasion.clone() })
 }
 
 pub fn errand(db: &Connection, id: i64) -> Result<Option<Errand>> {
     db.first("SELECT * FROM firings WHERE id = ? AND occasion NOT NULL", [id], |row| {
         let (rule, step, key) = (row.get("rule")?, row.get("step")?, row.get("key")?);
-        Ok(Errand {
-            id,
-            rule,
-            step,
-            action: row.get::<_, Word<_>>("action")?.0,
-            key,
-            occasion: row.json("occasion")?,
-        })
+        Ok(Errand { id, rule, step, key, occasion: row.json("occasion")? })
     })
 }
 
@@ -146,15 +139,31 @@ pub fn note_attempt(
     db.run(sql, (Word(state), error, id)).map(drop)
 }
 
-/// Gives up what a rule still has to deliver, or only what one kind of action has.
-pub fn drop_pending(db: &Connection, rule: i64, only: Option<ActionKind>, now: Time) -> Result<()> {
-    let sql =
-        "UPDATE firings SET state = 'dropped' WHERE rule = ?1 AND state IN ('pending', 'failing')
-               AND (?2 IS NULL OR action = ?2) RETURNING step, id";
-    for (step, id) in db.rows(sql, (rule, only.map(Word)), |row| {
-        Ok((row.get::<_, u32>(0)?, row.get::<_, i64>(1)?))
-    })? {
-        outbox::cancel(db, &format!("rule:{rule}:{step}:{id}"))?;
+/// Gives up what a rule still has to deliver.
+pub fn drop_pending(db: &Connection, rule: i64, now: Time) -> Result<()> {
+    db.run(
+        "UPDATE firings SET state = 'dropped' WHERE rule = ? AND state IN ('pending', 'failing')",
+        [rule],
+    )?;
+    outbox::cancel_all(db, &format!("rule:{rule}:"))?;
+    withdraw_if_well(db, rule, now)
+}
+
+/// After an edit: `places` has the new place of each earlier action. What is owed is tried at once,
+/// or given up for good if its action is gone.
+pub fn follow_edit(db: &Connection, rule: i64, places: &[Option<usize>], now: Time) -> Result<()> {
+    let gone = "UPDATE firings SET occasion = NULL, state = iif(state = 'done', state, 'dropped')
+                WHERE rule = ?1 AND ?2 ->> step IS NULL";
+    db.run(gone, (rule, Json(places)))?;
+    db.run(
+        "UPDATE firings SET step = ?2 ->> step WHERE rule = ?1 AND occasion NOT NULL",
+        (rule, Json(places)),
+    )?;
+    outbox::cancel_all(db, &format!("rule:{rule}:"))?;
+    let owed =
+        "SELECT id FROM firings WHERE rule = ? AND state IN ('pending', 'failing') ORDER BY id";
+    for id in db.rows(owed, [rule], |row| row.get(0))? {
+        errand(db, id)?.map(|errand| errand.queue(db, now)).transpose()?;
     }
     withdraw_if_well(db, rule, now)
 }

@@ -32,3 +32,7 @@ pub fn get<T: DeserializeOwned + Default>(db: &Connection, key: Key<T>) -> Resul
 pub fn set<T: Serialize>(db: &Connection, key: Key<T>, value: &T) -> Result<()> {
     db.run("REPLACE INTO state VALUES (?, ?)", (key.0, Json(value))).map(drop)
 }
+
+pub fn keep_holds(db: &Connection, holds: &Vec<(String, Time)>) -> Result<()> {
+    if holds.is_empty() { Ok(()) } else { set(db, HOST_HOLDS, holds) }
+}

@@ -1,5 +1,5 @@
-//! Writes run in the order asked. Those that queue up share one commit, each in a savepoint of its
-//! own, so each is still all or nothing and is answered only once it is committed.
+//! Writes run in the order asked. Those that queue up share one commit, with savepoints between
+//! them, so each is still all or nothing and is answered only once it is committed.
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
@@ -18,7 +18,10 @@ const GROUP: usize = 48;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Manner {
+    /// Small enough for a savepoint, whose cost grows with the square of the pages changed.
     Plain,
+    /// It may change thousands of rows.
+    Bulk,
     /// No view shows it.
     Quiet,
     /// It survives a power cut.
@@ -30,7 +33,8 @@ type Reply = Box<dyn FnOnce(Result<()>)>;
 
 struct Job {
     manner: Manner,
-    run: Box<dyn FnOnce(&Connection) -> Reply + Send>,
+    /// Told whether it is the first in its transaction.
+    run: Box<dyn FnOnce(&Connection, bool) -> Reply + Send>,
 }
 
 pub struct Writer {
@@ -78,9 +82,12 @@ impl Writer {
         change: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let (reply, answer) = oneshot::channel();
-        let run = Box::new(move |db: &Connection| -> Reply {
-            let done =
-                if reply.is_closed() { Err(StoreError::Closed) } else { in_savepoint(db, change) };
+        let run = Box::new(move |db: &Connection, is_first: bool| -> Reply {
+            let done = if reply.is_closed() {
+                Err(StoreError::Closed)
+            } else {
+                undoably(db, is_first, change)
+            };
             Box::new(move |committed| {
                 drop(reply.send(done.and_then(|value| committed.map(|()| value))))
             })
@@ -118,24 +125,25 @@ impl Writer {
     }
 
     fn commit(&self, db: &Connection, group: Vec<Job>) {
-        let any = |manner| group.iter().any(|job| job.manner == manner);
-        let (durable, shown) = (any(Manner::Durable), any(Manner::Durable) || any(Manner::Plain));
+        let durable = group.iter().any(|job| job.manner == Manner::Durable);
+        let shown = group.iter().any(|job| job.manner != Manner::Quiet);
         let mut jobs = group.into_iter().peekable();
         while jobs.peek().is_some() {
             if durable {
                 let _ = db.pragma_update(None, "synchronous", "FULL");
             }
-            // If this fails, each savepoint is a transaction of its own, and meets the same error.
-            let shared = db.run("BEGIN IMMEDIATE", []).is_ok();
-            let mut replies = Vec::new();
-            // A full disk ends the whole transaction, and the rest get a new one.
-            while let Some(job) = jobs.next_if(|_| !shared || !db.is_autocommit()) {
-                replies.push((job.run)(db));
+            let mut replies: Vec<_> =
+                jobs.next().map(|first| (first.run)(db, true)).into_iter().collect();
+            // The first one's failure, or a full disk, ends the transaction, and the rest get a new one.
+            while let Some(job) =
+                jobs.next_if(|job| job.manner == Manner::Plain && !db.is_autocommit())
+            {
+                replies.push((job.run)(db, false));
             }
-            let committed = match shared {
-                true if db.is_autocommit() => Err(StoreError::Undone),
-                true => db.run("COMMIT", []).map(drop),
-                false => Ok(()),
+            let committed = if db.is_autocommit() {
+                Err(StoreError::Undone)
+            } else {
+                db.run("COMMIT", []).map(drop)
             };
             if !db.is_autocommit() {
                 let _ = db.run("ROLLBACK", []);
@@ -163,14 +171,22 @@ impl Writer {
     }
 }
 
-fn in_savepoint<T>(db: &Connection, change: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
-    db.run("SAVEPOINT job", [])?;
+/// The first in a transaction begins it, and needs no savepoint to be undone alone.
+fn undoably<T>(
+    db: &Connection,
+    is_first: bool,
+    change: impl FnOnce(&Connection) -> Result<T>,
+) -> Result<T> {
+    db.run(if is_first { "BEGIN IMMEDIATE" } else { "SAVEPOINT job" }, [])?;
     let done = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| change(db)));
-    let done = done
-        .unwrap_or(Err(StoreError::Panicked))
-        .and_then(|value| db.run("RELEASE job", []).map(|_| value));
+    let done = done.unwrap_or(Err(StoreError::Panicked));
+    let done =
+        done.and_then(
+            |value| if is_first { Ok(value) } else { db.run("RELEASE job", []).map(|_| value) },
+        );
     if done.is_err() {
-        let _ = db.execute_batch("ROLLBACK TO job; RELEASE job");
+        let _ =
+            db.execute_batch(if is_first { "ROLLBACK" } else { "ROLLBACK TO job; RELEASE job" });
     }
     done
 }

@@ -7,6 +7,7 @@ use futures_util::future::try_join_all;
 use perch_connector::{Failure, FailureKind, Time};
 use tokio::sync::{Mutex, Notify, Semaphore, watch};
 
+use super::read::Tries;
 use super::{Service, command, finish};
 use crate::health::ALERT_AT;
 use crate::loops::Slot;
@@ -19,12 +20,17 @@ use crate::{Engine, page, schedule};
 const BATCH_SIZE: u32 = 10;
 /// Calls under way at once. The other runs wait here, where they cost next to no memory.
 const AT_ONCE: usize = 24;
+/// No more than a host takes, so that a start whose intent is on disk has really been sent.
+const STARTS_AT_ONCE: usize = 6;
 
 pub(super) struct Follower {
     pub engine: Engine,
     /// Replaced when the user extends or cancels the watch, or changes its connector.
     pub watch: watch::Sender<Arc<Watch>>,
-    pub turns: Semaphore,
+    turns: Semaphore,
+    pub starts: Semaphore,
+    /// A rejected token is not sent again for every run, which could get the account locked.
+    pub rejected: std::sync::Mutex<Option<(Failure, Time)>>,
     slot: Arc<Slot>,
     service: Mutex<Option<Arc<Service>>>,
 }
@@ -40,6 +46,8 @@ pub(super) async fn to_its_end(engine: &Engine, id: i64, nudge: &Notify) -> Resu
         slot: watch.connector.map(|id| engine.loops.slot(id)).unwrap_or_default(),
         watch: watch::Sender::new(Arc::new(watch)),
         turns: Semaphore::new(AT_ONCE),
+        starts: Semaphore::new(STARTS_AT_ONCE),
+        rejected: Default::default(),
         service: Mutex::default(),
     });
     let steering = async {
@@ -47,6 +55,7 @@ pub(super) async fn to_its_end(engine: &Engine, id: i64, nudge: &Notify) -> Resu
             nudge.notified().await;
             if let Ok(Some(watch)) = load().await {
                 follower.service.lock().await.take();
+                crate::locked(&follower.rejected).take();
                 follower.watch.send_replace(Arc::new(watch));
             }
         }
@@ -84,25 +93,28 @@ impl Follower {
 
     async fn follow(self: &Arc<Self>, mut run: Run) -> Result<()> {
         let mut orders = self.watch.subscribe();
-        let mut last_reads = 0;
+        let mut tries = Tries::default();
         loop {
             let turn = self.turns.acquire().await;
             orders.mark_unchanged();
             // Boxed, so that a thousand sleeping runs do not each hold the memory of a request.
             let due = match run.progress.run_id.clone() {
                 None => Box::pin(self.start(&mut run)).await?,
-                Some(id) => Box::pin(self.read(&mut run, &id, &mut last_reads)).await,
+                Some(id) => Box::pin(self.read(&mut run, &id, &mut tries)).await,
             };
             drop(turn);
             if run.phase.has_ended() {
                 return Ok(());
             }
-            let deadline =
-                self.watch().plan.deadline(run.progress.started).filter(|_| last_reads == 0);
+            let deadline = self
+                .watch()
+                .plan
+                .deadline(run.progress.started)
+                .filter(|_| tries.late_since.is_none());
             tokio::select! {
-                () = Box::pin(self.engine.alarm.until(deadline.map_or(due, |end| end.min(due)))) => {}
-                _ = orders.changed() => {}
-            }
+                           () = Box::pin(self.engine.alarm.until(deadline.map_or(due, |end| end.min(due)))) => tries.not_due_until = None,
+            _ = orders.changed() => tries.not_due_until = Some(due),
+                       }
         }
     }
 
@@ -144,9 +156,7 @@ impl Follower {
             let saving = self.engine.store.write(move |db| {
                 let alarmed = runs::any_alarming(db, watch.id)?;
                 runs::save(db, watch.id, &run)?;
-                if !holds.is_empty() {
-                    state::set(db, state::HOST_HOLDS, &holds)?;
-                }
+                state::keep_holds(db, &holds)?;
                 let act = match &run.progress.failure {
                     Some(failure) if !alarmed && run.failures >= ALERT_AT => {
                         let notice = Notice::sync_error(

@@ -3,27 +3,39 @@
 use chrono::TimeDelta;
 use perch_connector::runs::{Outcome, Reading};
 use perch_connector::text::one_line;
-use perch_connector::{Failure, Time};
+use perch_connector::{Failure, FailureKind, Time};
 
 use super::follow::Follower;
 use crate::api::Phase;
-use crate::step;
+use crate::health::{ALERT_AT, PATIENCE};
 use crate::store::runs::Run;
+use crate::{locked, schedule, step};
 
 const CANCELLED: &str = "The run was cancelled.";
 /// A last read this long after the deadline means that Perch was closed or asleep. The network or
-/// the keyring may not be back yet, so it gets a few tries.
+/// the keyring may not be back yet, so it gets a few tries, and a wait is sat out for a while.
 const ABSENT: TimeDelta = TimeDelta::seconds(60);
 const LAST_READS: u32 = 3;
 
+/// What one run's earlier reads mean for its next.
+#[derive(Default)]
+pub(super) struct Tries {
+    /// This read is an extra one, as after a network change, and its failure does not count.
+    pub not_due_until: Option<Time>,
+    /// The first read past the deadline.
+    pub late_since: Option<Time>,
+    last_reads: u32,
+}
+
 impl Follower {
     /// Gives the time of the next read, unless the run has ended.
-    pub async fn read(&self, run: &mut Run, id: &str, last_reads: &mut u32) -> Time {
+    pub async fn read(&self, run: &mut Run, id: &str, tries: &mut Tries) -> Time {
         let (before, began, watch) = (run.clone(), self.engine.now(), self.watch());
         run.phase = Phase::Running;
         run.progress.started.get_or_insert(began);
         let mut due = began + watch.plan.interval();
-        match self.ask(id).await {
+        let mut counts = true;
+        match self.ask(id, run.failures).await {
             Ok(reading) => {
                 // Under its new id there is more to know at once.
                 due =
@@ -31,15 +43,24 @@ impl Follower {
                 self.take(run, reading);
             }
             // A failed read never decides a run.
-            Err(failure) => due = self.back_off(run, failure),
+            Err(failure) => {
+                match tries.not_due_until.filter(|_| run.failures > 0 && failure.retry_at.is_none())
+                {
+                    Some(owed) => (due, counts) = (owed, false),
+                    None => (counts, due) = (!failure.is_wait(), self.back_off(run, failure)),
+                }
+            }
         }
 
         let late = self.watch().plan.deadline(run.progress.started).map(|end| began - end);
         // Timers may end a moment early by the wall clock.
         let late = late.filter(|late| *late > -TimeDelta::milliseconds(50));
-        *last_reads = if late.is_some() { *last_reads + 1 } else { 0 };
-        let another_try =
-            run.progress.failure.is_some() && late > Some(ABSENT) && *last_reads < LAST_READS;
+        tries.late_since = late.and(tries.late_since.or(Some(began)));
+        tries.last_reads = late.map_or(0, |_| tries.last_reads + u32::from(counts));
+        let another_try = run.progress.failure.is_some()
+            && late > Some(ABSENT)
+            && tries.last_reads < LAST_READS
+            && tries.late_since.is_some_and(|since| began - since < PATIENCE);
         if !run.phase.has_ended() && watch.cancelling {
             let error = self.cancel(run.progress.run_id.as_deref().unwrap_or(id)).await;
             run.progress.abandoned = error != CANCELLED;
@@ -53,13 +74,29 @@ impl Follower {
         due
     }
 
-    async fn ask(&self, id: &str) -> Result<Reading, Failure> {
+    async fn ask(&self, id: &str, failures: u32) -> Result<Reading, Failure> {
+        let now = self.engine.now();
+        if let Some((failure, _)) = locked(&self.rejected).clone().filter(|(_, until)| now < *until)
+        {
+            return Err(failure);
+        }
         let service = self.service().await?;
         let runs = &service.runs;
         let read = self
             .engine
             .reach_out(&service.cx, service.timeout, |cx| async move { runs.read(&cx, id).await });
-        let mut reading = read.await.map_err(|failure| service.scrubber.failure(failure))?;
+        let read = read.await.map_err(|failure| service.scrubber.failure(failure));
+        if let Some(failure) =
+            read.as_ref().err().filter(|failure| failure.kind == FailureKind::Auth)
+        {
+            let pause = if failures + 1 < ALERT_AT {
+                schedule::backoff(failures + 1, 1.0)
+            } else {
+                TimeDelta::hours(1)
+            };
+            *locked(&self.rejected) = Some((failure.clone(), now + pause));
+        }
+        let mut reading = read?;
         if let Outcome::Failed(error) = &mut reading.outcome {
             *error = service.scrubber.text(error);
         }

@@ -23,6 +23,7 @@ const TRIES: u32 = 3;
 impl Follower {
     /// Gives the time at which to go on with the run, unless it has ended.
     pub async fn start(self: &Arc<Self>, run: &mut Run) -> Result<Time> {
+        let _turn = self.starts.acquire().await;
         let (follower, mut copy) = (self.clone(), run.clone());
         let task = self.engine.tasks.spawn(async move {
             let parted = async {

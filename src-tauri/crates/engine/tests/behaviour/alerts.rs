@@ -157,7 +157,10 @@ async fn muting_holds_notifications_and_drops_what_was_read_meanwhile() {
     rig.service.publish("read");
     rig.service.publish("unread");
     pass(3500).await;
-    rig.engine.call(MarkRead { ids: vec![1], read: true }).await.unwrap();
+    rig.engine
+        .call(ChangeMessages { selection: Selection::Messages(vec![1]), change: Change::Read })
+        .await
+        .unwrap();
     assert_eq!(rig.desktop.shown(), []);
     pass(101).await;
     assert_eq!(rig.desktop.titles(), ["unread"]);

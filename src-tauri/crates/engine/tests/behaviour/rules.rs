@@ -195,3 +195,42 @@ async fn a_rule_that_keeps_failing_alerts_once_until_it_is_turned_off() {
         latest["attempts"].as_u64().unwrap() + 1
     );
 }
+
+#[tokio::test(start_paused = true)]
+async fn what_a_deleted_action_owed_goes_to_no_other() {
+    let rig = Rig::new().await;
+    let command = |program: &str| json!({"action": "command", "argv": [program]});
+    let id =
+        add(&rig, "Two", json!({}), json!([command("no-such-first"), command("no-such-second")]))
+            .await;
+    rig.receive("a", json!({})).await;
+    rig.ask(
+        "saveRule",
+        json!({"id": id, "rule": {"name": "Two", "then": [command("no-such-second")]}}),
+    )
+    .await;
+    pass(60).await;
+    let firings = rig.ask("firings", json!({"limit": 9})).await;
+    let told = |nth: usize| {
+        format!(
+            "{} {:.14}",
+            firings[nth]["state"].as_str().unwrap(),
+            firings[nth]["error"].as_str().unwrap()
+        )
+    };
+    assert_eq!([told(0), told(1)], ["failing no-such-second", "dropped no-such-first "]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_webhook_that_only_waits_shows_why_and_is_told_after_half_an_hour() {
+    let mut rig = Rig::new().await;
+    add(&rig, "Hook", json!({}), json!([{"action": "mute"}, {"action": "webhook", "url": "hooks.test", "secret": "a0secret"}])).await;
+    rig.keyring.lock(true);
+    rig.restart().await;
+    rig.receive("a", json!({})).await;
+    pass(29 * 60).await;
+    assert!(rig.ask("rules", json!({})).await[0]["failing"].as_str().unwrap().contains("locked"));
+    assert_eq!(rig.desktop.shown(), []);
+    pass(3600).await;
+    assert_eq!(rig.desktop.titles(), ["Rule Error"]);
+}

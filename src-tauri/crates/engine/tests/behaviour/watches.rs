@@ -241,3 +241,43 @@ async fn the_connector_does_not_tell_again_what_a_watch_has_told() {
     pass(60).await;
     assert_eq!(rig.desktop.titles(), ["Render completed", "second attempt"]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn extra_reads_and_a_locked_keyring_spend_no_last_read() {
+    let mut rig = Rig::new().await;
+    rig.set(json!({"token": "a0long0token"})).await;
+    let id = begin(&rig, json!({"runs": ["a"]})).await;
+    rig.engine.stop().await;
+    rig.clock.jump(TimeDelta::hours(8));
+    rig.keyring.lock(true);
+    rig.service.state().runs.insert("a".into(), Err(Failure::network("No route.")));
+    rig.reopen().await;
+    pass(120).await;
+    rig.keyring.lock(false);
+    for _ in 0..5 {
+        rig.network.set_route(true);
+        pass(1).await;
+    }
+    rig.service.set_run("a", DONE);
+    pass(10).await;
+    assert_eq!(
+        (result(&rig, id).await.status, rig.desktop.titles()),
+        (Completed, vec!["Render completed".to_owned()])
+    );
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_rejected_token_is_tried_thrice_for_the_whole_watch() {
+    let rig = Rig::new().await;
+    let runs: Vec<_> = (0..20).map(|n| n.to_string()).collect();
+    rig.service
+        .state()
+        .runs
+        .extend(runs.iter().map(|run| (run.clone(), Err(Failure::auth("token", "Rejected.")))));
+    begin(&rig, json!({"runs": runs})).await;
+    pass(2000).await;
+    assert_eq!(
+        (rig.service.state().reads.len(), rig.desktop.titles()),
+        (3, vec!["Sync Error".to_owned()])
+    );
+}
