@@ -56,10 +56,10 @@ bench: app $(NGINX)
 	cargo build --locked --release --workspace --example bare
 	WEBKIT_DISABLE_DMABUF_RENDERER=1 scripts/desktop $(TARGET)/release/bench $(ONLY)
 
-soak: app $(NGINX)
-	@scripts/install tests
-	PERCH_SEEDS=0..10000 cargo test --locked --release --workspace --test behaviour simulation
-	PERCH_KILLS=500 cargo test --locked --release --workspace --test scenarios kills::a_kill
+soak: app tools $(NGINX)
+	cargo build --locked --workspace
+	PERCH_SEEDS=0..10000 cargo test --locked --workspace --test behaviour simulation
+	PERCH_KILLS=500 cargo test --locked --workspace --test scenarios kills::a_kill
 	$(TARGET)/release/bench soak
 
 # SECONDS is the time for each target.

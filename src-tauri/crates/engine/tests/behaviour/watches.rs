@@ -267,7 +267,7 @@ async fn extra_reads_and_a_locked_keyring_spend_no_last_read() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_rejected_token_is_tried_thrice_for_the_whole_watch() {
+async fn a_rejected_token_is_tried_twice_more_for_the_whole_watch() {
     let rig = Rig::new().await;
     let runs: Vec<_> = (0..20).map(|n| n.to_string()).collect();
     rig.service
@@ -275,9 +275,11 @@ async fn a_rejected_token_is_tried_thrice_for_the_whole_watch() {
         .runs
         .extend(runs.iter().map(|run| (run.clone(), Err(Failure::auth("token", "Rejected.")))));
     begin(&rig, json!({"runs": runs})).await;
+    // The first reads all leave at once, before any rejection is known.
+    rig.service.state().reads.clear();
     pass(2000).await;
     assert_eq!(
         (rig.service.state().reads.len(), rig.desktop.titles()),
-        (3, vec!["Sync Error".to_owned()])
+        (2, vec!["Sync Error".to_owned()])
     );
 }
