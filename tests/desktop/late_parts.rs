@@ -31,7 +31,8 @@ async fn a_connector_waits_for_a_late_keyring_and_goes_on_unaided() {
     keyring.kill().await.unwrap();
 
     app.launch_hidden();
-    desktop.tray.shows(&["1 waiting", "No keyring is running"]).await;
+    desktop.tray.shows(&["1 waiting"]).await;
+    desktop.tray.shows(&["work", "No keyring is running"]).await;
     app.reports("failures", 0).await;
 
     let _keyring = start_keyring(&desktop).await;
