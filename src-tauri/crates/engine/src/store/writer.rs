@@ -31,10 +31,12 @@ pub enum Manner {
 /// Gives the caller its answer, given how the commit went.
 type Reply = Box<dyn FnOnce(Result<()>)>;
 
+/// Told whether it is the first in its transaction.
+type Work = Box<dyn FnOnce(&Connection, bool) -> Reply + Send>;
+
 struct Job {
     manner: Manner,
-    /// Told whether it is the first in its transaction.
-    run: Box<dyn FnOnce(&Connection, bool) -> Reply + Send>,
+    run: Work,
 }
 
 pub struct Writer {
