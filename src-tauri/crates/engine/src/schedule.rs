@@ -15,6 +15,11 @@ pub(crate) fn backoff(failures: u32, jitter: f64) -> TimeDelta {
     TimeDelta::milliseconds((f64::from(seconds) * (1000.0 - 100.0 * jitter)) as i64)
 }
 
+/// Hourly from the third on: trying a bad password every few minutes gets an account locked.
+pub(crate) fn after_rejection(failures: u32, jitter: f64) -> TimeDelta {
+    if failures >= ALERT_AT { HOUR } else { backoff(failures, jitter) }
+}
+
 /// When a connector in this health polls next.
 pub(crate) fn next_poll(health: &Health, interval: TimeDelta, now: Time, jitter: f64) -> Time {
     let Some(failure) = &health.failure else { return now + interval };
@@ -25,8 +30,7 @@ pub(crate) fn next_poll(health: &Health, interval: TimeDelta, now: Time, jitter:
         // Soon at first, for the seconds after a wake. The OS's word of a change cuts it short.
         FailureKind::Offline => (now - health.waiting_since.unwrap_or(now))
             .clamp(backoff(1, jitter), backoff(4, jitter)),
-        // Trying a bad password every few minutes gets an account locked.
-        FailureKind::Auth if health.failures >= ALERT_AT => HOUR,
+        FailureKind::Auth => after_rejection(health.failures, jitter),
         _ => backoff(health.failures, jitter),
     };
     let settled = !failure.is_wait() && failing_for >= HOUR;

@@ -157,7 +157,7 @@ impl Standing {
         }
         let Connector { id, name, .. } = &*self.connector;
         let act = Act::Notify(
-            Notice::lasting("Sync Error", format!("{name}: {body}"), page::connector(name))
+            Notice::lasting(Notice::SYNC_ERROR, format!("{name}: {body}"), page::connector(name))
                 .about(*id),
         );
         let (tag, due) = (format!("alert:{id}"), self.task.engine.now() + OWN_ALERT_WAIT);

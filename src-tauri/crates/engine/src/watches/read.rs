@@ -7,7 +7,7 @@ use perch_connector::{Failure, FailureKind, Time};
 
 use super::follow::Follower;
 use crate::api::Phase;
-use crate::health::{ALERT_AT, PATIENCE};
+use crate::health::PATIENCE;
 use crate::store::runs::Run;
 use crate::{locked, schedule, step};
 
@@ -89,11 +89,7 @@ impl Follower {
         if let Some(failure) =
             read.as_ref().err().filter(|failure| failure.kind == FailureKind::Auth)
         {
-            let pause = if failures + 1 < ALERT_AT {
-                schedule::backoff(failures + 1, 1.0)
-            } else {
-                TimeDelta::hours(1)
-            };
+            let pause = schedule::after_rejection(failures + 1, 1.0);
             *locked(&self.rejected) = Some((failure.clone(), now + pause));
         }
         let mut reading = read?;
