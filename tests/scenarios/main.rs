@@ -11,6 +11,7 @@ mod limits;
 mod read_marks;
 mod rules;
 mod secrets;
+mod sign_in;
 mod watch_command;
 mod watch_kills;
 mod watches;

@@ -4,12 +4,12 @@ use perch_standins::{Fault, FeedSite, GitHub};
 use perch_tests::Home;
 use serde_json::json;
 
-fn with_keyring() -> Home {
+pub fn with_keyring() -> Home {
     assert!(std::env::var_os("DESKTOP_ROOT").is_some(), "run this under scripts/desktop");
     Home::on_desktop()
 }
 
-fn in_keyring(secret: &str) -> bool {
+pub fn in_keyring(secret: &str) -> bool {
     let found = std::process::Command::new("secret-tool")
         .args(["search", "--all", "service", "perch"])
         .output();

@@ -19,6 +19,7 @@ mod exchange;
 mod fault;
 mod feed_site;
 mod github;
+mod oauth;
 mod runs;
 mod server;
 
@@ -26,6 +27,7 @@ pub use exchange::{Request, Response};
 pub use fault::Fault;
 pub use feed_site::{Entry, FeedSite};
 pub use github::{GitHub, Limit, Repo};
+pub use oauth::OAuth;
 pub use runs::{Apify, Jenkins, JobApi, Run, RunService, Trigger};
 pub use server::Server;
 

@@ -98,6 +98,12 @@ content?: string, url?: string, };
 export type BeginCommand = { name: string, token: string, };
 
 /**
+ * Starts an OAuth sign-in with these settings, in place of any under way. `name` is as for
+ * `testConnector`. `withCode` asks for the device flow.
+ */
+export type BeginSignIn = { plugin: string, name?: string, settings: Record<string, JsonValue>, secrets: Record<string, SecretInput>, withCode: boolean, };
+
+/**
  * Arguments may be as typed.
  */
 export type CallTool = { connector: string, tool: string, arguments: Record<string, JsonValue>, };
@@ -134,6 +140,8 @@ export type CallbackView = { host: string,
  * Null until the first attempt, which follows the watch's end.
  */
 state: CallbackState | null, };
+
+export type CancelSignIn = { id: string, };
 
 /**
  * Stops its runs at their service where that can be done, and starts no more.
@@ -287,6 +295,11 @@ advanced: boolean,
 section: string | null, };
 
 /**
+ * Answers once the user has signed in. The id can then be tested and saved as a secret.
+ */
+export type FinishSignIn = { id: string, };
+
+/**
  * One action of one rule, for one event.
  */
 export type Firing = { id: number, ruleId: number, rule: string, action: ActionKind, at: string,
@@ -322,7 +335,7 @@ export type GetWatch = { id: number, };
  */
 export type GetWatchResult = { id: number, wait: boolean, };
 
-export type Input = { "type": "text" } | { "type": "address", private: boolean, } | { "type": "secret" } | { "type": "number", min: number | null, max: number | null, whole: boolean, unit: string | null, } | { "type": "toggle" } | { "type": "list" } | { "type": "choice", options: Array<Choice>, } | { "type": "choices", options: Array<Choice>, } | { "type": "json" };
+export type Input = { "type": "text" } | { "type": "address", private: boolean, } | { "type": "secret" } | { "type": "signIn", replaces: string, } | { "type": "number", min: number | null, max: number | null, whole: boolean, unit: string | null, } | { "type": "toggle" } | { "type": "list" } | { "type": "choice", options: Array<Choice>, } | { "type": "choices", options: Array<Choice>, } | { "type": "json" };
 
 /**
  * What the package in a folder or an `npm pack` archive asks for. Runs none of its code.
@@ -720,7 +733,7 @@ export type SaveRule = { id?: number, rule: Rule, };
 /**
  * A secret on its way in: `{"keyring": "the value"}` or `{"env": "VARIABLE"}`.
  */
-export type SecretInput = { "keyring": string } | { "env": string };
+export type SecretInput = { "keyring": string } | { "env": string } | { "signIn": string };
 
 export type SecretPlace = "keyring" | { "env": string };
 
@@ -740,6 +753,23 @@ export type SetNoise = { name: string, noise: Noise, };
  * A shorter retention deletes nothing until the next hourly sweep.
  */
 export type SetPreferences = { preferences: Preferences, };
+
+/**
+ * A sign-in that waits for the user.
+ */
+export type SignInPrompt = { id: string,
+/**
+ * The page to open in the browser.
+ */
+url: string,
+/**
+ * What to type there, for a sign-in with a code.
+ */
+code: string | null,
+/**
+ * It could have been one with a code.
+ */
+offersCode: boolean, };
 
 /**
  * Gives the new watch's id. Errors name a field of the spec, such as `callback.url`.
@@ -909,6 +939,9 @@ export type Calls = {
   propose: { params: Propose; result: Proposed };
   connector: { params: GetConnector; result: ConnectorDetail };
   testConnector: { params: TestConnector; result: Preview };
+  beginSignIn: { params: BeginSignIn; result: SignInPrompt };
+  finishSignIn: { params: FinishSignIn; result: null };
+  cancelSignIn: { params: CancelSignIn; result: null };
   addConnector: { params: AddConnector; result: ConnectorStatus };
   updateConnector: { params: UpdateConnector; result: ConnectorStatus };
   removeConnector: { params: RemoveConnector; result: number };

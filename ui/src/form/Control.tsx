@@ -47,6 +47,8 @@ export function Control({ field, wiring, value, suggestions, onInput }: Props) {
       );
     case "secret":
       return <input type="password" {...typed} />;
+    case "signIn":
+      return null;
     case "number":
       return (
         <div class="with-unit">

@@ -9,6 +9,7 @@ import { RawError } from "../controls/Notice";
 import { Control } from "./Control";
 import type { Entry } from "./draft";
 import { SecretControl } from "./SecretControl";
+import { SignInControl, type Signing } from "./SignInControl";
 
 export interface Mark {
   tone: "bad" | "warn";
@@ -32,12 +33,14 @@ interface Props {
   savedIn?: SecretPlace;
   mark?: Mark;
   suggestions?: string[];
+  signing?: Signing;
   onEdit: (entry: Entry) => void;
   /** Further controls, under its help. */
   children?: ComponentChildren;
 }
 
-export function FieldRow({ field, entry, savedIn, mark, suggestions, onEdit, children }: Props) {
+export function FieldRow(props: Props) {
+  const { field, entry, savedIn, mark, suggestions, signing, onEdit, children } = props;
   const id = useId();
   const { input } = field;
   const wiring: Wiring = {
@@ -49,7 +52,8 @@ export function FieldRow({ field, entry, savedIn, mark, suggestions, onEdit, chi
     "aria-required": field.required,
   };
   const canBeSecret = input.type === "secret" || (input.type === "address" && input.private);
-  const optional = !field.required && field.default === null && input.type !== "toggle";
+  const optional =
+    !field.required && field.default === null && !["toggle", "signIn"].includes(input.type);
   const help = [field.help, input.type === "list" && "One on each line."].filter(Boolean).join(" ");
   const notes = (
     <div class="notes" id={`${id}-notes`}>
@@ -75,7 +79,11 @@ export function FieldRow({ field, entry, savedIn, mark, suggestions, onEdit, chi
         {optional && <span class="hint">Optional</span>}
       </label>
       <div class="field-body">
-        {canBeSecret || savedIn ? (
+        {input.type === "signIn" && signing ? (
+          <SignInControl {...{ entry, wiring, signing, onEdit }} isSaved={Boolean(savedIn)}>
+            {notes}
+          </SignInControl>
+        ) : canBeSecret || savedIn ? (
           <SecretControl {...{ field, entry, savedIn, wiring, onEdit }}>{notes}</SecretControl>
         ) : (
           <>

@@ -7,6 +7,7 @@ import type { Field } from "../api/types";
 import { Summary } from "../controls/Notice";
 import { type Draft, type Entry, type Saved, savedEntry, sections } from "./draft";
 import { FieldRow, type Mark } from "./FieldRow";
+import type { Signing } from "./SignInControl";
 
 interface Props {
   fields: Field[];
@@ -16,10 +17,11 @@ interface Props {
   marks: Record<string, Mark>;
   /** Texts to offer, by key. */
   suggestions?: Record<string, string[] | undefined>;
+  signing?: Signing;
   onEdit: (key: string, entry: Entry) => void;
 }
 
-export function Fields({ fields, saved, draft, marks, suggestions, onEdit }: Props) {
+export function Fields({ fields, saved, draft, marks, suggestions, signing, onEdit }: Props) {
   const advanced = fields.filter((field) => field.advanced);
   const fold = useRef<HTMLDetailsElement>(null);
   const hidesMark = advanced.some((field) => marks[field.key]);
@@ -38,6 +40,7 @@ export function Fields({ fields, saved, draft, marks, suggestions, onEdit }: Pro
             entry={draft[field.key] ?? savedEntry(field, saved)}
             savedIn={saved.secrets[field.key]}
             suggestions={suggestions?.[field.key]}
+            signing={signing}
             mark={marks[field.key]}
             onEdit={(entry) => onEdit(field.key, entry)}
           />
@@ -62,6 +65,8 @@ export function Fields({ fields, saved, draft, marks, suggestions, onEdit }: Pro
 export function focusField(key: string): void {
   const row = document.querySelector(`[data-field="${CSS.escape(key)}"]`);
   row?.closest("details")?.setAttribute("open", "");
-  row?.querySelector<HTMLElement>("input, select, textarea")?.focus({ preventScroll: true });
+  row
+    ?.querySelector<HTMLElement>("input, select, textarea, .sign-in button")
+    ?.focus({ preventScroll: true });
   row?.scrollIntoView({ block: "nearest" });
 }

@@ -6,7 +6,8 @@ import type { ConnectorDetail, Field, JsonValue, SecretInput } from "../api/type
 export type Entry =
   | { place: "settings"; value: JsonValue }
   | { place: "keyring"; value: string }
-  | { place: "env"; value: string };
+  | { place: "env"; value: string }
+  | { place: "signIn"; value: string };
 
 export type Draft = Record<string, Entry>;
 export type Saved = Pick<ConnectorDetail, "settings" | "secrets">;
@@ -47,6 +48,7 @@ export function changes(fields: Field[], saved: Saved, draft: Draft) {
     if (entry.place === "settings") settings[field.key] = entry.value;
     else if (!entry.value.trim()) settings[field.key] = "";
     else if (entry.place === "env") secrets[field.key] = { env: entry.value.trim() };
+    else if (entry.place === "signIn") secrets[field.key] = { signIn: entry.value };
     else secrets[field.key] = { keyring: entry.value };
   }
   return { settings, secrets };

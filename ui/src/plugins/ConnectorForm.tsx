@@ -36,8 +36,14 @@ export function ConnectorForm({ plugin, existing, proposed, onSaved }: Props) {
     else if (error || preview) outcome.current?.scrollIntoView({ block: "nearest" });
   }, [error, errorKey, preview]);
 
-  async function submit(event: Event) {
-    event.preventDefault();
+  // Signing in is the last step of a mend, and the best moment to show that a new form works.
+  const signIn = Object.values(form.draft).find((entry) => entry.place === "signIn")?.value;
+  useLayoutEffect(() => {
+    if (signIn) void (existing ? submit() : form.test());
+  }, [signIn]);
+
+  async function submit(event?: Event) {
+    event?.preventDefault();
     if (busy === "save" || !form.dirty) return;
     const name = await form.save();
     if (name !== undefined) onSaved(name);
@@ -60,6 +66,7 @@ export function ConnectorForm({ plugin, existing, proposed, onSaved }: Props) {
         saved={form.saved}
         draft={form.draft}
         marks={form.marks}
+        signing={form.signing}
         onEdit={(key, entry) => form.edit({ [key]: entry })}
       />
       <div class="outcome" ref={outcome} aria-live="polite">

@@ -14,6 +14,7 @@ import {
   type Saved,
 } from "../form/draft";
 import type { Mark } from "../form/FieldRow";
+import type { Signing } from "../form/SignInControl";
 import { useApp } from "../shell/state";
 
 /** No plugin's key can be this, so a plugin is free to have a setting called `name`. */
@@ -76,13 +77,22 @@ export function useEditing(plugin: Manifest, existing?: ConnectorDetail, propose
     setPreview(undefined);
   }
 
+  const trial = { plugin: plugin.id, name: oldName, ...changed };
+  const signing: Signing = {
+    begin(withCode) {
+      setError(undefined);
+      return call("beginSignIn", { ...trial, withCode });
+    },
+    fail: (thrown) => setError(asApiError(thrown)),
+  };
+
   async function test() {
     const tested = edition.current;
     setBusy("test");
     setError(undefined);
     setPreview(undefined);
     try {
-      const found = await call("testConnector", { plugin: plugin.id, name: oldName, ...changed });
+      const found = await call("testConnector", trial);
       if (tested !== edition.current) return;
       setPreview(found);
       if (found.suggestedName) setSuggestion(found.suggestedName);
@@ -123,6 +133,7 @@ export function useEditing(plugin: Manifest, existing?: ConnectorDetail, propose
     error,
     errorKey,
     preview,
+    signing,
     edit,
     fillIn,
     revert,

@@ -112,7 +112,7 @@ function actionOf({ action, headers, secret, timeout }: Step): Action {
     argv,
     headers: pairs.length ? Object.fromEntries(pairs) : undefined,
     // Left out, the saved secret stays. Empty, it is removed.
-    secret: { settings: "", keyring: typed || undefined, env: undefined }[secret.place],
+    secret: secret.place === "settings" ? "" : (secret.place === "keyring" && typed) || undefined,
     secretEnv: (secret.place === "env" && typed.trim()) || undefined,
     timeout: timeout.trim() ? Number(timeout) : undefined,
   };

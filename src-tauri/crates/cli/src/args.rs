@@ -38,6 +38,13 @@ pub enum Command {
         #[command(flatten)]
         changes: Changes,
     },
+    /// Sign a connector in with OAuth, once it has a client_id
+    SignIn {
+        name: String,
+        /// Type a code on any device, in place of using this computer's browser
+        #[arg(long)]
+        code: bool,
+    },
     /// Remove a connector with its messages and secrets
     Remove { name: String },
     /// Stop polling a connector

@@ -74,7 +74,7 @@ impl Session {
         }
     }
 
-    async fn send<C: Call>(&mut self, call: C, length: Length) -> Result<C::Output, Problem> {
+    pub async fn send<C: Call>(&mut self, call: C, length: Length) -> Result<C::Output, Problem> {
         loop {
             let link = match &mut self.link {
                 Some(link) => link,

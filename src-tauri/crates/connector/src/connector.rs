@@ -10,6 +10,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use url::Url;
 
+use crate::oauth::Provider;
 use crate::runs::{RunSupport, Runs};
 use crate::{
     About, Batch, Context, Failure, Manifest, Mirror, Plugin, Preset, Proposal, Source, Values,
@@ -60,6 +61,11 @@ pub trait Connector: Sized + Send + 'static {
 
     /// Set by a plugin that marks items as [`crate::Item::mirrored`].
     fn mirror(&self) -> Option<Arc<dyn Mirror>> {
+        None
+    }
+
+    /// Where the user signs in, if these settings are for a sign-in: see [`crate::oauth`].
+    fn provider(&self) -> Option<Provider> {
         None
     }
 }
@@ -125,6 +131,10 @@ impl<C: Connector> Source for Typed<C> {
 
     fn mirror(&self) -> Option<Arc<dyn Mirror>> {
         self.0.mirror()
+    }
+
+    fn provider(&self) -> Option<Provider> {
+        self.0.provider()
     }
 }
 

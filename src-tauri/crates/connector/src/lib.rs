@@ -13,6 +13,7 @@ pub mod installed;
 mod manifest;
 mod message;
 mod mirror;
+pub mod oauth;
 mod plugin;
 pub mod runs;
 pub mod text;

@@ -6,6 +6,7 @@ use serde_json::Value;
 use url::Url;
 
 use crate::installed::Program;
+use crate::oauth::Provider;
 use crate::runs::Runs;
 use crate::{Batch, Context, Failure, Manifest, Mirror, Proposal, Values};
 
@@ -36,6 +37,11 @@ pub trait Source: Send {
     fn runs(&self) -> Option<Arc<dyn Runs>>;
 
     fn mirror(&self) -> Option<Arc<dyn Mirror>> {
+        None
+    }
+
+    /// Where the user signs in, if these settings are for a sign-in.
+    fn provider(&self) -> Option<Provider> {
         None
     }
 }

@@ -104,4 +104,8 @@ impl Keyring for OsKeyring {
         })
         .await
     }
+
+    fn capacity(&self) -> Option<usize> {
+        cfg!(windows).then_some(2560)
+    }
 }

@@ -16,9 +16,9 @@ use crate::alarm::Alarm;
 use crate::api::Call;
 use crate::connectivity::{self, Connectivity};
 use crate::loops::Loops;
+use crate::oauth::SignIns;
 use crate::outbox::{Outbox, Screen};
 use crate::secrets::Vault;
-
 use crate::store::{Store, connectors, state};
 use crate::watches::Watches;
 use crate::{ApiError, Folder, Lease, housekeeping, locked, outbox};
@@ -43,6 +43,7 @@ pub struct Inner {
     pub(crate) folder: Folder,
     pub(crate) store: Store,
     pub(crate) vault: Vault,
+    pub(crate) sign_ins: SignIns,
     pub(crate) http: Http,
     /// Whether `http` has been given the saved proxy and certificates.
     pub(crate) routed: tokio::sync::Mutex<bool>,
@@ -94,6 +95,7 @@ impl Engine {
             folder: lease.folder.clone(),
             store,
             vault: Vault::new(parts.keyring, folder_id),
+            sign_ins: SignIns::default(),
             http,
             routed: tokio::sync::Mutex::default(),
             network: parts.network,

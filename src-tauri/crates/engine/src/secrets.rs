@@ -10,7 +10,7 @@ use perch_ports::{Keyring, KeyringError, Secret};
 use url::Url;
 
 use crate::api::SecretPlace;
-use crate::locked;
+use crate::{locked, long_secrets};
 
 /// An unlock prompt waits for ever, and a loop must not.
 const PROMPT_WAIT: Duration = Duration::from_secs(30);
@@ -24,7 +24,7 @@ pub(crate) struct Vault {
 
 impl Vault {
     pub fn new(keyring: Arc<dyn Keyring>, folder_id: String) -> Self {
-        Self { keyring, folder_id, cache: Mutex::default() }
+        Self { keyring: long_secrets::fitted(keyring), folder_id, cache: Mutex::default() }
     }
 
     /// `owner` is the uid of a connector, a watch or a rule.

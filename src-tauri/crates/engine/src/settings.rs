@@ -21,6 +21,8 @@ pub(crate) struct Settings {
     pub secrets: BTreeMap<String, SecretPlace>,
     /// Secrets just entered, which are not in the keyring yet.
     pub entered: BTreeMap<String, Secret>,
+    /// The id of a sign-in that was just made.
+    pub draft: Option<String>,
 }
 
 /// Settings with their defaults and secrets.
@@ -41,6 +43,10 @@ impl Settings {
             let field = field(manifest, &key)?;
             self.clear(&key);
             match field.clean(&value)? {
+                Some(_) if matches!(field.input, Input::SignIn { .. }) => {
+                    let why = "This cannot be typed in. Choose Sign in, or run `perchctl sign-in`.";
+                    return Err(Failure::settings(&key, why));
+                }
                 Some(Value::String(text)) if is_secret(field, &text) => self.enter(key, text),
                 Some(value) => drop(self.plain.insert(key, value)),
                 None => {}
@@ -48,7 +54,11 @@ impl Settings {
         }
         for (key, secret) in secrets {
             let field = field(manifest, &key)?;
-            if !matches!(field.input, Input::Secret | Input::Text | Input::Address { .. }) {
+            let fits = match secret {
+                SecretInput::SignIn(_) => matches!(field.input, Input::SignIn { .. }),
+                _ => matches!(field.input, Input::Secret | Input::Text | Input::Address { .. }),
+            };
+            if !fits {
                 return Err(Failure::settings(
                     &key,
                     format!("{} cannot be kept as a secret.", field.label),
@@ -65,9 +75,23 @@ impl Settings {
                     let place = SecretPlace::Env(variable_name(&key, &name)?);
                     self.secrets.insert(key, place);
                 }
+                SecretInput::SignIn(id) => self.draft = Some(id),
             }
         }
+        self.keep_newer_credential(manifest);
         Ok(())
+    }
+
+    /// A sign-in and the secret that it stands in for exclude each other.
+    fn keep_newer_credential(&mut self, manifest: &Manifest) {
+        for field in &manifest.fields {
+            let Input::SignIn { replaces } = &field.input else { continue };
+            if self.draft.is_some() {
+                self.clear(replaces);
+            } else if self.secrets.contains_key(replaces) {
+                self.clear(&field.key);
+            }
+        }
     }
 
     fn clear(&mut self, key: &str) {
@@ -76,7 +100,7 @@ impl Settings {
         self.entered.remove(key);
     }
 
-    fn enter(&mut self, key: String, text: String) {
+    pub fn enter(&mut self, key: String, text: String) {
         self.secrets.insert(key.clone(), SecretPlace::Keyring);
         self.entered.insert(key, Secret::new(text));
     }

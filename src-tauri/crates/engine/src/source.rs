@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use perch_connector::{Context, Failure, Source};
 
+use crate::oauth::Holder;
 use crate::secrets::Scrubber;
 use crate::store::connectors::Connector;
 use crate::{Engine, step};
@@ -20,18 +21,15 @@ impl Engine {
         let plugin = self.plugin(&connector.plugin)?;
         let (manifest, settings) = (plugin.manifest(), &connector.settings);
         let whole = settings.whole(manifest, &self.vault, &connector.uid).await?;
+        let source = whole.open(&*plugin)?;
+        let http = self.client().await?.traced();
         let cx = Context {
             added: connector.added,
             since: connector.added - settings.backfill(manifest),
             secret_keys: settings.secrets.keys().cloned().collect(),
-            ..Context::new(self.client().await?.traced())
+            ..Context::new(self.sign(http, &*source, Holder::Connector(connector.uid.clone())))
         };
-        Ok(Open {
-            source: whole.open(&*plugin)?,
-            cx,
-            timeout: settings.timeout(manifest),
-            scrubber: whole.scrubber,
-        })
+        Ok(Open { source, cx, timeout: settings.timeout(manifest), scrubber: whole.scrubber })
     }
 
     /// One bounded call outside a loop, whose outcome counts as evidence about the network.

@@ -9,6 +9,11 @@ pub trait Keyring: Send + Sync + 'static {
     async fn set(&self, account: &str, secret: Secret) -> Result<(), KeyringError>;
     /// Deleting an entry that does not exist succeeds.
     async fn delete(&self, account: &str) -> Result<(), KeyringError>;
+
+    /// The most bytes that one entry holds, if there is a limit.
+    fn capacity(&self) -> Option<usize> {
+        None
+    }
 }
 
 /// Each variant holds the OS's own words, and displays as what the user should do.

@@ -14,8 +14,12 @@ pub(super) fn answer(account: &mut Account, request: &Request) -> Response {
     if request.header("user-agent").is_none() {
         return error(403, "Request forbidden by administrative rules.");
     }
+    if let Some(response) = account.oauth.answer(request) {
+        return response;
+    }
     match request.header("authorization").and_then(|header| header.split_once(' ')) {
-        Some(("Bearer" | "token", token)) if token == account.token => {}
+        Some(("Bearer" | "token", token))
+            if token == account.token || account.oauth.accepts(token) => {}
         Some(_) => return error(401, "Bad credentials"),
         None => return error(401, "Requires authentication"),
     }

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 pub use repo::Repo;
 
-use crate::{Server, Time, locked};
+use crate::{OAuth, Server, Time, locked};
 
 /// The API answers at [`Server::url`], and under `/api/v3` as Enterprise Server does.
 /// Web links point to `/OWNER/NAME` on the same server.
@@ -34,6 +34,7 @@ pub enum Limit {
 #[derive(Default)]
 struct Account {
     token: String,
+    oauth: OAuth,
     expiration: Option<String>,
     scopes: String,
     poll_interval: u32,
@@ -51,11 +52,22 @@ impl GitHub {
 
     pub async fn start() -> Self {
         let (token, scopes) = (Self::TOKEN.to_owned(), "notifications, repo".to_owned());
-        let account = Account { token, scopes, poll_interval: 60, ..Account::default() };
+        let account = Account {
+            token,
+            scopes,
+            oauth: OAuth::as_github(),
+            poll_interval: 60,
+            ..Account::default()
+        };
         let account = Arc::new(Mutex::new(account));
         let served = account.clone();
         let server = Server::start(move |request| api::answer(&mut locked(&served), request)).await;
         Self { server, account }
+    }
+
+    /// Its sign-in, under `/login`. The API takes its access token too.
+    pub fn oauth(&self) -> OAuth {
+        locked(&self.account).oauth.clone()
     }
 
     /// From now on only this token is valid, and it does not expire.

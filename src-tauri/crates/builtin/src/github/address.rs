@@ -3,8 +3,9 @@
 use std::fmt;
 
 use perch_connector::http::{host_of, under};
+use perch_connector::oauth::Provider;
 use perch_connector::text::one_line;
-use perch_connector::{Failure, Proposal, form};
+use perch_connector::{Failure, Proposal, Secret, form};
 use serde_json::json;
 use url::Url;
 
@@ -95,6 +96,28 @@ pub fn api_root(typed: &str) -> Result<Url, Failure> {
     }
     let is_bare = url.scheme() == "https" && url.port().is_none() && url.path() == "/";
     Ok(if is_bare && !host.starts_with("api.") { under(&url, ["api", "v3"]) } else { url })
+}
+
+/// The sign-in is on the web site, not on the API at `root`.
+pub fn provider(root: &Url, client_id: String, client_secret: Option<Secret>) -> Provider {
+    let mut site = root.clone();
+    site.set_path("");
+    if let Some(host) = root.host_str().and_then(|host| host.strip_prefix("api.")) {
+        let _ = site.set_host(Some(host));
+    }
+    Provider {
+        // GitHub takes a browser's code only together with the secret.
+        authorize_url: client_secret
+            .as_ref()
+            .map(|_| under(&site, ["login", "oauth", "authorize"])),
+        device_url: Some(under(&site, ["login", "device", "code"])),
+        token_url: under(&site, ["login", "oauth", "access_token"]),
+        scopes: vec!["notifications".into(), "repo".into()],
+        parameters: Vec::new(),
+        client_id,
+        client_secret,
+        audience: host_of(root),
+    }
 }
 
 fn is_cloud(host: &str) -> bool {

@@ -17,7 +17,10 @@ pub struct Api {
 }
 
 impl Api {
-    pub fn new(root: Url, token: &Secret) -> Result<Self, Failure> {
+    pub fn new(root: Url, token: Option<&Secret>) -> Result<Self, Failure> {
+        let Some(token) = token else {
+            return Ok(Self { credential: Credential::signed_in(&root), root });
+        };
         // The older spelling of the header's value gets pasted too.
         let token = Secret::new(token.expose().trim_start_matches("token "));
         Ok(Self { credential: Credential::bearer(&root, &token)?, root })

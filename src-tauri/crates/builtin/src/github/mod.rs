@@ -10,6 +10,7 @@ mod rows;
 
 use std::sync::Arc;
 
+use perch_connector::oauth::Provider;
 use perch_connector::runs::{RunSupport, Runs};
 use perch_connector::{About, Batch, Connector, Context, Failure, Mirror, Proposal, Secret, form};
 use schemars::JsonSchema;
@@ -28,11 +29,11 @@ pub struct Settings {
     /// # Token
     /// A classic token with the scope "notifications", and "repo" for private repositories.
     /// A fine-grained token works for everything but notifications.
-    #[schemars(with = "form::Password", extend("perch" = {"placeholder": "ghp_…", "link": {
+    #[schemars(with = "Option<form::Password>", extend("perch" = {"placeholder": "ghp_…", "link": {
         "label": "Create a token",
         "url": "https://github.com/settings/tokens/new?description=Perch&scopes=notifications,repo",
     }}))]
-    token: Secret,
+    token: Option<Secret>,
     /// # Follow
     #[serde(default = "notifications")]
     #[schemars(extend("perch" = {"labels": {
@@ -49,6 +50,25 @@ pub struct Settings {
     #[serde(default = "address::public_api")]
     #[schemars(with = "form::Address", extend("perch" = {"advanced": true}))]
     base_url: String,
+    /// # Client ID
+    /// Register an OAuth app on GitHub with "Enable Device Flow" ticked and the callback
+    /// http://127.0.0.1/, and paste its client ID.
+    #[schemars(extend("perch" = {"advanced": true, "section": "Sign in without a token", "link": {
+        "label": "Register an app", "url": "https://github.com/settings/applications/new",
+    }}))]
+    client_id: Option<String>,
+    /// # Client secret
+    /// With it, you sign in without typing a code.
+    #[schemars(with = "Option<form::Password>", extend("perch" = {
+        "advanced": true, "section": "Sign in without a token",
+    }))]
+    client_secret: Option<Secret>,
+    /// # Account
+    #[expect(dead_code, reason = "the engine reads it")]
+    #[schemars(with = "Option<form::SignIn>", extend("perch" = {
+        "advanced": true, "section": "Sign in without a token", "replaces": "token",
+    }))]
+    sign_in: Option<Secret>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -70,6 +90,7 @@ pub struct GitHub {
     lists: Vec<GitHubList>,
     rounds: Rounds,
     read_marks: Arc<ReadMarks>,
+    provider: Option<Provider>,
 }
 
 impl Connector for GitHub {
@@ -86,7 +107,11 @@ impl Connector for GitHub {
     };
 
     fn new(settings: Settings) -> Result<Self, Failure> {
-        let api = Arc::new(Api::new(address::api_root(&settings.base_url)?, &settings.token)?);
+        let api =
+            Arc::new(Api::new(address::api_root(&settings.base_url)?, settings.token.as_ref())?);
+        let provider = settings
+            .client_id
+            .map(|client_id| address::provider(&api.root, client_id, settings.client_secret));
         let repos = Repo::read_all(&settings.repos)?;
         if settings.follow.is_empty() {
             return Err(Failure::settings("follow", "Nothing is followed. Choose at least one."));
@@ -110,7 +135,14 @@ impl Connector for GitHub {
         }
         let lists = subjects.into_iter().map(|subject| GitHubList::new(api.clone(), subject));
         let read_marks = Arc::new(ReadMarks::new(api.clone()));
-        Ok(Self { lists: lists.collect(), read_marks, api, repos, rounds: Rounds::default() })
+        Ok(Self {
+            lists: lists.collect(),
+            read_marks,
+            api,
+            repos,
+            provider,
+            rounds: Rounds::default(),
+        })
     }
 
     async fn poll(
@@ -136,6 +168,10 @@ impl Connector for GitHub {
 
     fn mirror(&self) -> Option<Arc<dyn Mirror>> {
         Some(self.read_marks.clone())
+    }
+
+    fn provider(&self) -> Option<Provider> {
+        self.provider.clone()
     }
 
     fn runs(&self) -> Option<Arc<dyn Runs>> {

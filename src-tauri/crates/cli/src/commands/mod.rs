@@ -9,6 +9,7 @@ mod plugin_new;
 mod reading;
 mod rule;
 mod serve;
+mod sign_in;
 mod sync;
 mod watch;
 
@@ -40,6 +41,7 @@ async fn dispatch(command: Command, session: &mut Session) -> Outcome {
             connectors::add(session, plugin, name, changes).await
         }
         Command::Set { name, changes } => connectors::set(session, name, changes).await,
+        Command::SignIn { name, code } => sign_in::sign_in(session, name, code).await,
         Command::Remove { name } => connectors::remove(session, name).await,
         Command::Pause { name } => connectors::pause(session, name, true).await,
         Command::Resume { name } => connectors::pause(session, name, false).await,

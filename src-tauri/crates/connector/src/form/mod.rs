@@ -22,7 +22,8 @@
 //! ```
 //!
 //! Hints under `perch`: `placeholder`, `advanced`, `section`, `unit`, `link` (`{label, url}`),
-//! `labels` (a label for each choice) and `private` (an address that may itself be a secret).
+//! `labels` (a label for each choice), `private` (an address that may itself be a secret) and
+//! `replaces` (the secret that a [`SignIn`] stands in for).
 
 mod schema;
 mod value;
@@ -31,7 +32,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-pub use schema::{Address, Password, fields_from, fields_of};
+pub use schema::{Address, Password, SignIn, fields_from, fields_of};
 pub use value::{complete, web_address};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -61,6 +62,10 @@ pub enum Input {
         private: bool,
     },
     Secret,
+    /// A button that signs in with OAuth. `replaces` is the secret that it stands in for.
+    SignIn {
+        replaces: String,
+    },
     Number {
         min: Option<f64>,
         max: Option<f64>,
@@ -80,6 +85,13 @@ pub enum Input {
     },
     /// Any JSON value.
     Json,
+}
+
+impl Field {
+    /// Whether this is a sign-in that does the job of the secret `key`.
+    pub fn stands_in_for(&self, key: &str) -> bool {
+        matches!(&self.input, Input::SignIn { replaces } if replaces == key)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]

@@ -14,6 +14,20 @@ pub struct Address;
 /// Marks a secret: `#[schemars(with = "Password")]`, or `"Option<Password>"`.
 pub struct Password;
 
+/// Marks a sign-in: `#[schemars(with = "Option<SignIn>", extend("perch" = {"replaces": "token"}))]`.
+/// The secret that it replaces is an `Option`, and is required unless there is a client id.
+pub struct SignIn;
+
+impl JsonSchema for SignIn {
+    fn schema_name() -> Cow<'static, str> {
+        "SignIn".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({"type": "string", "format": "oauth"})
+    }
+}
+
 impl JsonSchema for Address {
     fn schema_name() -> Cow<'static, str> {
         "Address".into()
@@ -42,8 +56,9 @@ pub fn fields_of<T: JsonSchema>() -> Vec<Field> {
 
 /// The form for the schema of an object. Hints may stand under `perch` or `hivemind`.
 pub fn fields_from(schema: &Value) -> Vec<Field> {
-    let required = strings(&schema["required"]);
+    let mut required = strings(&schema["required"]);
     let properties = schema["properties"].as_object().into_iter().flatten();
+    required.extend(properties.clone().filter_map(|(_, one)| text(&one["perch"]["replaces"])));
     properties.map(|(key, property)| field(key, property, required.contains(key))).collect()
 }
 
@@ -76,6 +91,9 @@ fn input(property: &Value, hints: &Value) -> Input {
     };
     if property["format"] == "password" || hints["secret"] == true {
         return Input::Secret;
+    }
+    if let Some(replaces) = text(&hints["replaces"]).filter(|_| property["format"] == "oauth") {
+        return Input::SignIn { replaces };
     }
     if let Some(options) = options(property) {
         return Input::Choice { options };

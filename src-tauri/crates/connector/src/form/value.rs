@@ -4,7 +4,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::{Choice, Field, Input};
-use crate::{Failure, Values};
+use crate::{Failure, Values, oauth};
 
 impl Field {
     /// The clean form of `value`, or `None` when it is blank and the default applies.
@@ -18,7 +18,7 @@ impl Field {
             return Ok(None);
         }
         let cleaned = match &self.input {
-            Input::Text | Input::Secret => Ok(typed.into()),
+            Input::Text | Input::Secret | Input::SignIn { .. } => Ok(typed.into()),
             Input::Address { .. } => address(&typed),
             Input::Number { min, max, whole, .. } => number(&typed, *min, *max, *whole),
             Input::Toggle => toggle(&typed),
@@ -39,11 +39,13 @@ impl Field {
 /// Cleans every value and fills in the defaults. Values with no field are left out.
 pub fn complete(fields: &[Field], values: &Values) -> Result<Values, Failure> {
     let mut complete = Values::new();
+    let has_client = values.get(oauth::CLIENT_ID).is_some_and(|id| !id.is_null() && id != "");
+    let is_replaced = |key| has_client && fields.iter().any(|other| other.stands_in_for(key));
     for field in fields {
         let given = field.clean(values.get(&field.key).unwrap_or(&Value::Null))?;
         match given.or_else(|| field.default.clone()) {
             Some(value) => drop(complete.insert(field.key.clone(), value)),
-            None if field.required => {
+            None if field.required && !is_replaced(&field.key) => {
                 let why = format!("{} is missing. Fill it in.", field.label);
                 return Err(Failure::settings(&field.key, why));
             }

@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use percent_encoding::percent_decode_str;
 use perch_ports::Secret;
-use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderName, HeaderValue};
 use url::{Origin, Url};
 
 use crate::Failure;
@@ -15,7 +15,8 @@ use crate::Failure;
 pub struct Credential {
     origin: Origin,
     name: HeaderName,
-    value: HeaderValue,
+    /// Absent for a sign-in, whose token is fetched for each request.
+    value: Option<HeaderValue>,
 }
 
 impl Credential {
@@ -33,7 +34,23 @@ impl Credential {
                 )
             })?;
         value.set_sensitive(true);
-        Ok(Self { origin: origin.origin(), name, value })
+        Ok(Self { origin: origin.origin(), name, value: Some(value) })
+    }
+
+    /// The access token of the connector's sign-in, renewed once if the server answers 401.
+    pub fn signed_in(origin: &Url) -> Self {
+        Self { origin: origin.origin(), name: AUTHORIZATION, value: None }
+    }
+
+    pub(super) fn needs_token(&self) -> bool {
+        self.value.is_none()
+    }
+
+    pub(super) fn fill(&mut self, token: &Secret) {
+        if self.needs_token() {
+            self.value = HeaderValue::try_from(format!("Bearer {}", token.expose())).ok();
+            self.value.iter_mut().for_each(|value| value.set_sensitive(true));
+        }
     }
 
     pub fn is_header_name(name: &str) -> bool {
@@ -67,7 +84,7 @@ impl Credential {
 
     /// The secret as it is sent, less its scheme, and the password inside it if there is one.
     pub(super) fn spellings(&self) -> Vec<String> {
-        let value = self.value.to_str().unwrap_or_default();
+        let value = self.value.as_ref().and_then(|value| value.to_str().ok()).unwrap_or_default();
         let (scheme, token) = value.split_once(' ').unwrap_or(("", value));
         let pair = BASE64_STANDARD.decode(token).ok().filter(|_| scheme == "Basic");
         let password = pair
@@ -76,8 +93,8 @@ impl Credential {
     }
 
     pub(super) fn apply(&self, url: &Url, headers: &mut HeaderMap) {
-        if url.origin() == self.origin {
-            headers.insert(self.name.clone(), self.value.clone());
+        if let Some(value) = self.value.as_ref().filter(|_| url.origin() == self.origin) {
+            headers.insert(self.name.clone(), value.clone());
         }
     }
 }

@@ -10,7 +10,7 @@ use super::Credential;
 const SHORTEST_KEY: usize = 12;
 
 /// What a request said that may be a secret. Any URL may be one.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Echoes {
     urls: Vec<Url>,
     credentials: Vec<Credential>,

@@ -25,6 +25,8 @@ pub use reqwest::{Method, StatusCode};
 pub use trace::{Contact, Reach, Trace};
 
 use self::hosts::locked;
+use crate::oauth::{self, Account};
+use crate::{Failure, Secret};
 
 /// The most that a reply may hold once decompressed.
 pub const REPLY_LIMIT: usize = 32 * 1024 * 1024;
@@ -37,6 +39,7 @@ pub struct Http {
     shared: Arc<Shared>,
     queue_time: QueueTime,
     trace: Trace,
+    account: Option<Arc<dyn Account>>,
 }
 
 struct Shared {
@@ -54,7 +57,12 @@ impl Http {
             pace: pace::Pace::default(),
             clients: Mutex::default(),
         };
-        Self { shared: Arc::new(shared), queue_time: QueueTime::default(), trace: Trace::default() }
+        Self {
+            shared: Arc::new(shared),
+            queue_time: QueueTime::default(),
+            trace: Trace::default(),
+            account: None,
+        }
     }
 
     /// Has `network` resolve the names of remote hosts.
@@ -88,6 +96,18 @@ impl Http {
 
     pub fn trace(&self) -> &Trace {
         &self.trace
+    }
+
+    /// A clone whose [`Credential::signed_in`] requests are made as this account.
+    #[must_use]
+    pub fn signed_in(&self, account: Arc<dyn Account>) -> Self {
+        Self { account: Some(account), ..self.clone() }
+    }
+
+    /// A valid access token of the connector's sign-in. Name one that the service has just
+    /// `rejected` to have it renewed; if the next is rejected too, give [`oauth::revoked`].
+    pub async fn access_token(&self, rejected: Option<&Secret>) -> Result<Secret, Failure> {
+        self.account.as_ref().ok_or_else(oauth::not_signed_in)?.token(self, rejected).await
     }
 
     pub fn get(&self, url: Url) -> Request<'_> {

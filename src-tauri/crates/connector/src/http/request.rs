@@ -9,11 +9,12 @@ use super::hosts::locked;
 use super::{
     Credential, Http, REPLY_LIMIT, Reach, Reply, Validators, host_of, is_loopback, trouble,
 };
-use crate::Failure;
+use crate::{Failure, oauth};
 
 const REDIRECT_LIMIT: usize = 10;
 
 #[must_use]
+#[derive(Clone)]
 pub struct Request<'a> {
     http: &'a Http,
     method: Method,
@@ -93,7 +94,26 @@ impl<'a> Request<'a> {
     }
 
     /// Gives the reply whatever its status: see [`Reply::ok`]. A 429 also pauses the whole host.
-    pub async fn send(mut self) -> Result<Reply, Failure> {
+    pub async fn send(self) -> Result<Reply, Failure> {
+        if !self.credentials.iter().any(Credential::needs_token) {
+            return self.follow_redirects().await;
+        }
+        let mut rejected = None;
+        loop {
+            let token = self.http.access_token(rejected.as_ref()).await?;
+            let mut request = self.clone();
+            request.credentials.iter_mut().for_each(|credential| credential.fill(&token));
+            let reply = Box::pin(request.follow_redirects()).await?;
+            if reply.status != StatusCode::UNAUTHORIZED {
+                return Ok(reply);
+            }
+            if rejected.replace(token).is_some() {
+                return Err(oauth::revoked().detail(reply.summary()));
+            }
+        }
+    }
+
+    async fn follow_redirects(mut self) -> Result<Reply, Failure> {
         let first_host = host_of(&self.url);
         let (mut permanent, mut acted) = (true, false);
         for hop in 0..=REDIRECT_LIMIT {

@@ -98,6 +98,23 @@ calls! {
         secrets: BTreeMap<String, SecretInput>,
     } -> Preview = test_connector;
 
+    /// Starts an OAuth sign-in with these settings, in place of any under way. `name` is as for
+    /// `testConnector`. `withCode` asks for the device flow.
+    "beginSignIn" BeginSignIn {
+        plugin: String,
+        name: Option<String>,
+        #[ts(type = "Record<string, JsonValue>")]
+        settings: Values,
+        #[ts(type = "Record<string, SecretInput>")]
+        secrets: BTreeMap<String, SecretInput>,
+        with_code: bool,
+    } -> SignInPrompt = begin_sign_in;
+
+    /// Answers once the user has signed in. The id can then be tested and saved as a secret.
+    "finishSignIn" FinishSignIn { id: String } -> () = finish_sign_in;
+
+    "cancelSignIn" CancelSignIn { id: String } -> () = cancel_sign_in;
+
     /// Values may be as typed ("60", "a, b"). A blank one takes its default.
     "addConnector" AddConnector {
         plugin: String,

@@ -25,6 +25,7 @@ impl Engine {
         let name = self.free_name(&call.name).await?;
         let mut settings = Settings::default();
         settings.edit(plugin.manifest(), call.settings, call.secrets)?;
+        self.enter_sign_in(&mut settings).await?;
         check(&*plugin, &settings).await?;
 
         let uid = uuid::Uuid::new_v4().simple().to_string();
@@ -65,6 +66,7 @@ impl Engine {
         };
         let mut settings = connector.settings.clone();
         settings.edit(plugin.manifest(), call.settings, call.secrets)?;
+        self.enter_sign_in(&mut settings).await?;
         check(&*plugin, &settings).await?;
 
         let (id, uid, now) = (connector.id, connector.uid.clone(), self.now());
@@ -167,6 +169,7 @@ impl Engine {
         });
         if let Some(connector) = purging.await? {
             self.loops.forget(id);
+            self.sign_ins.forget(&connector.uid).await;
             let _ = tokio::fs::remove_dir_all(self.folder.plugin_data(&connector.uid)).await;
             self.forget_now(&connector.uid).await?;
         }
@@ -252,11 +255,17 @@ impl Engine {
     }
 
     async fn keep_secrets(&self, uid: &str, settings: &Settings) -> Result<(), Failure> {
+        if settings.draft.is_some() {
+            self.sign_ins.forget(uid).await;
+        }
         for (key, secret) in &settings.entered {
             self.vault
                 .set(uid, key, secret.clone())
                 .await
                 .map_err(|error| Failure::from(error).on(key))?;
+        }
+        if let Some(draft) = &settings.draft {
+            self.sign_ins.forget(draft).await;
         }
         Ok(())
     }

@@ -1,11 +1,14 @@
 //! Helping someone to a working connector before anything is saved.
 
+use std::sync::Arc;
+
 use chrono::TimeDelta;
 use perch_connector::text::one_line;
-use perch_connector::{Context, Failure, Manifest, Message, Next, Source, Warning, form};
+use perch_connector::{Context, Failure, Manifest, Message, Next, Plugin, Source, Warning, form};
 
 use super::*;
-use crate::settings::Settings;
+use crate::oauth::Holder;
+use crate::settings::{Settings, Whole};
 use crate::store::connectors;
 use crate::{ApiError, Engine, step};
 
@@ -13,6 +16,14 @@ use crate::{ApiError, Engine, step};
 const LOOK_BACK: TimeDelta = TimeDelta::days(30);
 const PAGES: usize = 8;
 const SHOWN: usize = 5;
+
+/// Settings that are not saved, made whole.
+pub(crate) struct Trial {
+    pub plugin: Arc<dyn Plugin>,
+    pub settings: Settings,
+    pub whole: Whole,
+    pub holder: Holder,
+}
 
 #[derive(Default)]
 struct Sample {
@@ -42,20 +53,8 @@ impl Engine {
     }
 
     pub(super) async fn test_connector(&self, call: TestConnector) -> Result<Preview, ApiError> {
-        let plugin = self.plugin(&call.plugin)?;
+        let Trial { plugin, settings, whole, holder } = self.trial(call).await?;
         let manifest = plugin.manifest();
-        let (mut settings, owner) = match &call.name {
-            Some(name) => {
-                let saved = self.find(name).await?;
-                if let Some(hold) = self.loops.slot(saved.id).held(self.now()) {
-                    return Err(hold.into());
-                }
-                (saved.settings, saved.uid)
-            }
-            None => (Settings::default(), String::new()),
-        };
-        settings.edit(manifest, call.settings, call.secrets)?;
-        let whole = settings.whole(manifest, &self.vault, &owner).await?;
         let Sample { mut messages, title, warning } = match plugin.program() {
             Some(program) => {
                 let messages = crate::hosting::rehearse(self, program, &whole.values).await;
@@ -65,7 +64,7 @@ impl Engine {
                 }
             }
             None => {
-                let sample = self.sample(whole.open(&*plugin)?, &settings, manifest).await;
+                let sample = self.sample(whole.open(&*plugin)?, &settings, manifest, holder).await;
                 sample.map_err(|failure| whole.scrubber.failure(failure))?
             }
         };
@@ -79,17 +78,36 @@ impl Engine {
         Ok(Preview { items, found, suggested_name, warning })
     }
 
+    pub(crate) async fn trial(&self, call: TestConnector) -> Result<Trial, ApiError> {
+        let plugin = self.plugin(&call.plugin)?;
+        let (mut settings, owner) = match &call.name {
+            Some(name) => {
+                let saved = self.find(name).await?;
+                if let Some(hold) = self.loops.slot(saved.id).held(self.now()) {
+                    return Err(hold.into());
+                }
+                (saved.settings, saved.uid)
+            }
+            None => (Settings::default(), String::new()),
+        };
+        settings.edit(plugin.manifest(), call.settings, call.secrets)?;
+        let whole = settings.whole(plugin.manifest(), &self.vault, &owner).await?;
+        let holder = settings.draft.clone().map_or(Holder::Connector(owner), Holder::Draft);
+        Ok(Trial { plugin, settings, whole, holder })
+    }
+
     async fn sample(
         &self,
         mut source: Box<dyn Source>,
         settings: &Settings,
         manifest: &Manifest,
+        holder: Holder,
     ) -> Result<Sample, Failure> {
         let cx = Context {
             since: self.now() - LOOK_BACK,
             forced: true,
             secret_keys: settings.secrets.keys().cloned().collect(),
-            ..Context::new(self.client().await?)
+            ..Context::new(self.sign(self.client().await?, &*source, holder))
         };
         let (mut sample, mut cursor) = (Sample::default(), None);
         for _ in 0..PAGES {

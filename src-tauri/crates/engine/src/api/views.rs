@@ -96,10 +96,12 @@ pub struct ConnectorDetail {
 
 /// A secret on its way in: `{"keyring": "the value"}` or `{"env": "VARIABLE"}`.
 #[derive(Clone, Serialize, Deserialize, TS)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "camelCase")]
 pub enum SecretInput {
     Keyring(String),
     Env(String),
+    /// The id of a finished sign-in, whose tokens never leave the engine.
+    SignIn(String),
 }
 
 impl fmt::Debug for SecretInput {
@@ -165,6 +167,19 @@ pub struct PreviewItem {
     pub title: String,
     pub sender: Option<String>,
     pub timestamp: Option<Time>,
+}
+
+/// A sign-in that waits for the user.
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct SignInPrompt {
+    pub id: String,
+    /// The page to open in the browser.
+    pub url: String,
+    /// What to type there, for a sign-in with a code.
+    pub code: Option<String>,
+    /// It could have been one with a code.
+    pub offers_code: bool,
 }
 
 /// How a requested sync ended.

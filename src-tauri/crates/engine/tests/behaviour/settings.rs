@@ -95,3 +95,18 @@ async fn a_secret_is_deleted_once_the_keyring_allows_it() {
     pass(60).await;
     assert_eq!(rig.keyring.entries(), 0);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_secret_larger_than_a_keyring_entry_comes_back_whole_and_leaves_nothing_behind() {
+    let mut rig = Rig::new().await;
+    for (token, entries) in [("é.".repeat(3000), 5), ("b".repeat(2561), 3), ("c".repeat(2560), 1)]
+    {
+        rig.set(json!({"token": token})).await;
+        rig.restart().await;
+        assert_eq!(rig.service.state().token.as_ref(), Some(&token));
+        assert_eq!(rig.keyring.entries(), entries);
+    }
+    rig.set(json!({"token": "d".repeat(6000)})).await;
+    rig.ask("removeConnector", json!({"name": "work", "undoable": false})).await;
+    assert_eq!(rig.keyring.entries(), 0);
+}

@@ -39,6 +39,8 @@ pub struct State {
     pub reads: Vec<(String, Time)>,
     pub starts: Vec<Value>,
     pub cancels: Vec<String>,
+    /// The token that the plugin was last opened with.
+    pub token: Option<String>,
 }
 
 pub fn item(source: &str) -> Item {
@@ -135,6 +137,7 @@ impl Plugin for Model {
     fn open(&self, settings: &Values) -> Result<Box<dyn Source>, Failure> {
         let prefix = settings.get("prefix").and_then(Value::as_str).unwrap_or_default().to_owned();
         let host = settings.get("host").and_then(Value::as_str).map(str::to_owned);
+        self.1.state().token = settings.get("token").and_then(Value::as_str).map(str::to_owned);
         Ok(Box::new(Reader(self.1.clone(), prefix, host)))
     }
 

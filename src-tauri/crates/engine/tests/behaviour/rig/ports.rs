@@ -90,6 +90,7 @@ impl Notifier for Desktop {
     }
 }
 
+/// An entry holds as much as one of Windows' does.
 #[derive(Default)]
 pub struct TestKeyring(Mutex<(bool, HashMap<String, Secret>)>);
 
@@ -118,11 +119,18 @@ impl Keyring for TestKeyring {
     }
 
     async fn set(&self, account: &str, secret: Secret) -> Result<(), KeyringError> {
+        if Some(secret.expose().len()) > self.capacity() {
+            return Err(KeyringError::Refused("too long".into()));
+        }
         self.with(|entries| drop(entries.insert(account.into(), secret)))
     }
 
     async fn delete(&self, account: &str) -> Result<(), KeyringError> {
         self.with(|entries| drop(entries.remove(account)))
+    }
+
+    fn capacity(&self) -> Option<usize> {
+        Some(2560)
     }
 }
 

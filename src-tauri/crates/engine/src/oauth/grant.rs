@@ -1,0 +1,42 @@
+//! The tokens of one sign-in, as they lie in the keyring. A later version must read them.
+
+use chrono::TimeDelta;
+use perch_connector::oauth::Provider;
+use perch_connector::{Secret, Time};
+use serde::Deserialize;
+use serde_json::json;
+
+/// A token must outlive the request that carries it.
+const MARGIN: TimeDelta = TimeDelta::seconds(30);
+
+#[derive(Clone, Deserialize)]
+pub(super) struct Grant {
+    pub access: Secret,
+    pub refresh: Option<Secret>,
+    pub expires: Option<Time>,
+    /// Whom it was made for, so that changed settings send its tokens to nobody else.
+    pub scope: String,
+}
+
+impl Grant {
+    pub fn scope_of(provider: &Provider) -> String {
+        format!("{} {} {}", provider.token_url, provider.client_id, provider.audience)
+    }
+
+    pub fn read(entry: &Secret) -> Option<Self> {
+        serde_json::from_str(entry.expose()).ok()
+    }
+
+    pub fn write(&self) -> Secret {
+        let (access, refresh) = (self.access.expose(), self.refresh.as_ref().map(Secret::expose));
+        let entry = json!({
+            "access": access, "refresh": refresh, "expires": self.expires, "scope": self.scope,
+        });
+        Secret::new(entry.to_string())
+    }
+
+    /// Without a way to renew it, the service is the judge.
+    pub fn is_due(&self, now: Time) -> bool {
+        self.refresh.is_some() && self.expires.is_some_and(|end| end - MARGIN <= now)
+    }
+}
