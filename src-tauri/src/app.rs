@@ -58,6 +58,7 @@ pub fn run(hidden: bool) -> Result<ExitCode, Box<dyn Error>> {
             ipc::open_link,
             ipc::save_file,
             ipc::save_attachment,
+            ipc::pick_import,
             ipc::pick_path
         ])
         .setup(move |app| {

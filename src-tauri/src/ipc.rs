@@ -90,6 +90,14 @@ pub async fn pick_path(
     Some(chosen?.display().to_string())
 }
 
+/// Asks for a file to import, and gives its text.
+#[tauri::command]
+pub async fn pick_import(window: WebviewWindow) -> Result<Option<String>, ApiError> {
+    let extensions = ["opml", "xml", "json", "txt"].map(|one| [one.to_owned(), one.to_uppercase()]);
+    let path = pick_path(window, "Import".into(), extensions.concat()).await;
+    path.map(|path| perch_engine::text_file::open(path.as_ref())).transpose()
+}
+
 /// A native dialog must be opened on the main thread, and waited for off it.
 async fn ask<Answer: Future<Output = Option<FileHandle>> + Send + 'static>(
     window: &WebviewWindow,

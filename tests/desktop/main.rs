@@ -5,6 +5,7 @@
 #![cfg(target_os = "linux")]
 
 mod failure;
+mod forms;
 mod harness;
 mod inbox;
 mod late_parts;

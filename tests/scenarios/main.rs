@@ -8,6 +8,7 @@ mod feeds;
 mod handover;
 mod kills;
 mod limits;
+mod moving;
 mod read_marks;
 mod rules;
 mod secrets;

@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use chrono::Datelike;
 use perch_engine::api::{GetNetwork, GetOverview, SetNetwork};
 use perch_standins::{Fault, FeedSite};
 use perch_tests::Home;
@@ -39,7 +40,11 @@ async fn secure(site: &FeedSite, names: &[&str]) -> (String, String) {
         KeyPair::generate().unwrap(),
         names.iter().map(|name| name.to_string()).collect::<Vec<_>>(),
     );
-    let certificate = CertificateParams::new(names).unwrap().signed_by(&key, &authority).unwrap();
+    let mut certificate = CertificateParams::new(names).unwrap();
+    // Valid for another nine or ten days.
+    let end = chrono::Utc::now() + chrono::TimeDelta::days(10);
+    certificate.not_after = rcgen::date_time_ymd(end.year(), end.month() as u8, end.day() as u8);
+    let certificate = certificate.signed_by(&key, &authority).unwrap();
     #[allow(deprecated, reason = "the provider that Perch itself uses")]
     let config = ServerConfig::builder_with_provider(crypto::ring::default_provider().into())
         .with_safe_default_protocol_versions();
@@ -184,4 +189,52 @@ async fn a_portal_that_answers_for_every_host_is_offline_and_no_failure() {
         }
         assert!(home.call(GetOverview {}).await.unwrap().offline);
     }
+}
+
+#[tokio::test]
+async fn a_monitor_tells_a_site_that_is_down_from_a_network_that_is() {
+    let (mut home, site) = (Home::default(), FeedSite::start().await);
+    let hosts = ["a.test", "b.test"];
+    let (server, authority) = secure(&site, &hosts).await;
+    let _serve = home.serve().await;
+    let (proxy, certificates) = (Some(proxy(server, false).await), Some(authority));
+    home.call(SetNetwork { proxy, password: None, certificates }).await.unwrap();
+    for host in hosts {
+        let url = format!("https://{host}{}", path_of(&site));
+        home.add("uptime", host, json!({"url": url}), None).await;
+        home.reaches(host, "connected").await;
+    }
+
+    site.fail(Fault::Status(511));
+    for _ in 0..3 {
+        home.run(&["sync"]).await.failed(1);
+    }
+    assert!(home.call(GetOverview {}).await.unwrap().offline);
+    assert!(home.titles().await.is_empty());
+
+    site.fail_only(Fault::Status(503), |request| request.header("host") == Some("a.test"));
+    for _ in 0..4 {
+        home.run(&["sync"]).await.ok();
+    }
+    site.heal();
+    home.run(&["sync"]).await.ok();
+    assert_eq!(home.titles().await, ["a.test is back", "a.test is down"]);
+}
+
+#[tokio::test]
+async fn a_monitor_warns_once_of_a_certificate_near_its_end() {
+    let (mut home, site) = (Home::default(), FeedSite::start().await);
+    let (server, authority) = secure(&site, &["127.0.0.1"]).await;
+    let _serve = home.serve().await;
+    home.call(SetNetwork { certificates: Some(authority), ..Default::default() }).await.unwrap();
+    let settings =
+        json!({"url": format!("https://{server}{}", path_of(&site)), "certificate_days": 7});
+    home.add("uptime", "site", settings, None).await;
+    home.run(&["sync"]).await.ok();
+    assert!(home.titles().await.is_empty());
+
+    home.run(&["set", "site", "certificate_days="]).await.ok();
+    home.run(&["sync"]).await.ok();
+    home.run(&["sync"]).await.ok();
+    assert_eq!(home.titles().await, [format!("{server} needs a new certificate")]);
 }

@@ -62,6 +62,13 @@ impl Desktop {
         String::from_utf8_lossy(&output.stdout).trim().to_owned()
     }
 
+    /// Saves the screen as `NAME.png` in the folder that `PERCH_PICTURES` names, if it is set.
+    pub async fn picture(&self, name: &str) {
+        let Ok(folder) = std::env::var("PERCH_PICTURES") else { return };
+        tokio::time::sleep(std::time::Duration::from_millis(700)).await;
+        self.output("import", &["-window", "root", &format!("{folder}/{name}.png")]).await;
+    }
+
     /// Everything in the keyring, secrets included.
     pub async fn keyring(&self) -> String {
         self.output("secret-tool", &["search", "--all", "service", "perch"]).await
@@ -134,6 +141,22 @@ impl Desktop {
     /// The bytes of a file in the Downloads folder.
     pub fn download(&self, name: &str) -> Vec<u8> {
         std::fs::read(self.root().join("downloads").join(name)).expect("a download")
+    }
+
+    pub fn put_in_downloads(&self, name: &str, text: &str) {
+        std::fs::write(self.root().join("downloads").join(name), text).expect("a writable folder");
+    }
+
+    /// In a file dialog on the Downloads folder, which lists its files a moment after it opens.
+    pub async fn choose_only_file(&self) {
+        until("the dialog to close", async || {
+            let focused = self.output("xdotool", &["getactivewindow", "getwindowname"]).await;
+            if !focused.ends_with("Perch") {
+                self.output("xdotool", &["key", "--delay", "200", "Down", "Return"]).await;
+            }
+            check(focused, |focused| focused.ends_with("Perch"))
+        })
+        .await;
     }
 
     fn root(&self) -> &Path {

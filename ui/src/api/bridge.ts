@@ -49,6 +49,11 @@ export function pickPath(title: string, extensions: string[] = []): Promise<stri
   return invoke("pick_path", { title, extensions });
 }
 
+/** Asks for a file to import and gives its text, or null if the user cancelled. */
+export function pickImport(): Promise<string | null> {
+  return invoke("pick_import");
+}
+
 /** The engine rejects with an `ApiError`, but Tauri itself rejects with a string. */
 export function asApiError(thrown: unknown): ApiError {
   if (typeof thrown === "object" && thrown !== null && "code" in thrown && "message" in thrown) {

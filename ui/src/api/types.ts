@@ -157,6 +157,16 @@ export type ChangeMessages = { selection: Selection, change: Change, };
 
 export type ChannelCount = { connector: string, channel: string, unread: number, };
 
+export type Chart = {
+/**
+ * The time that it covers, such as "24 hours".
+ */
+name: string, from: string, slotSeconds: number,
+/**
+ * Oldest first.
+ */
+slots: Array<Slot>, };
+
 export type Check = { name: string,
 /**
  * What is wrong, and how to mend it.
@@ -179,7 +189,7 @@ secrets: Record<string, SecretPlace>,
 /**
  * The last 60, oldest first.
  */
-polls: Array<Poll>,
+polls: Array<Poll>, charts: Array<Chart>,
 /**
  * The last 200, oldest first.
  */
@@ -198,6 +208,10 @@ failures: number, lastSuccess: string | null, nextPoll: string | null, unread: n
  * The cause of an error or a wait, with the field to mend and the raw error.
  */
 failure: Failure | null, warning: Warning | null,
+/**
+ * What the last sync saw, while that is current.
+ */
+remark: Remark | null,
 /**
  * Many recent polls failed.
  */
@@ -235,6 +249,17 @@ export type Endpoint = { owner: string,
 url: string | null, host: string, header: string, secret: SecretPlace | null, };
 
 export type ErrorCode = "invalid" | "notFound" | "keyring" | "stopping" | "failed";
+
+/**
+ * Connectors, rules and preferences without their secrets, or with `opml` the feeds.
+ */
+export type Export = { opml: boolean, };
+
+export type Exported = { text: string,
+/**
+ * The names of feeds that OPML cannot hold, since their addresses are secrets.
+ */
+leftOut: Array<string>, };
 
 /**
  * Gives every run that has not ended this much more time.
@@ -279,6 +304,11 @@ export type FailureKind = "network" | "remote" | "rateLimited" | "offline" | "au
  * so call this only when the user asks.
  */
 export type FetchAttachment = { id: number, index: number, };
+
+/**
+ * A raw reply to these settings, cut short, in which to click a plugin's paths together.
+ */
+export type FetchSample = { trial: TestConnector, };
 
 export type Field = { key: string, label: string, help: string | null, placeholder: string | null,
 /**
@@ -335,7 +365,29 @@ export type GetWatch = { id: number, };
  */
 export type GetWatchResult = { id: number, wait: boolean, };
 
-export type Input = { "type": "text" } | { "type": "address", private: boolean, } | { "type": "secret" } | { "type": "signIn", replaces: string, } | { "type": "number", min: number | null, max: number | null, whole: boolean, unit: string | null, } | { "type": "toggle" } | { "type": "list" } | { "type": "choice", options: Array<Choice>, } | { "type": "choices", options: Array<Choice>, } | { "type": "json" };
+export type ImportOutcome = "added" | "known" | "refused";
+
+export type ImportRow = { "kind": "feed", title: string, url: string, } | { "kind": "connector" } & SavedConnector | { "kind": "rule", rule: Rule, enabled: boolean, } | { "kind": "preferences" } & Preferences | { "kind": "unusable", name: string, why: string, };
+
+/**
+ * Adds those of the rows that Perch lacks, and says what became of each.
+ */
+export type ImportRows = { rows: Array<ImportRow>, };
+
+/**
+ * What became of one row.
+ */
+export type Imported = { name: string, outcome: ImportOutcome,
+/**
+ * Why it was skipped, or what is left to do.
+ */
+note: string | null,
+/**
+ * Where to do that.
+ */
+page: string | null, };
+
+export type Input = { "type": "text" } | { "type": "address", private: boolean, } | { "type": "secret" } | { "type": "signIn", replaces: string, } | { "type": "number", min: number | null, max: number | null, whole: boolean, unit: string | null, } | { "type": "path", to: PathTo, } | { "type": "toggle" } | { "type": "list" } | { "type": "choice", options: Array<Choice>, } | { "type": "choices", options: Array<Choice>, } | { "type": "json" };
 
 /**
  * What the package in a folder or an `npm pack` archive asks for. Runs none of its code.
@@ -553,6 +605,8 @@ export type Page<T> = { items: Array<T>,
  */
 next: Position | null, };
 
+export type PathTo = "list" | "item" | "reply";
+
 export type PauseAll = { paused: boolean, };
 
 export type PauseConnector = { name: string, paused: boolean, };
@@ -622,7 +676,7 @@ found: number,
 /**
  * What the source calls itself, as a name that is not taken.
  */
-suggestedName: string | null, warning: Warning | null, };
+suggestedName: string | null, remark: Remark | null, warning: Warning | null, };
 
 export type PreviewItem = { title: string, sender: string | null, timestamp: string | null, };
 
@@ -646,6 +700,17 @@ name: string, settings: Record<string, JsonValue>, };
  * Local times of day, as `22:00`. They may span midnight.
  */
 export type QuietHours = { from: string, to: string, };
+
+/**
+ * The rows of an OPML file or a settings file. Changes nothing.
+ */
+export type ReadImport = { text: string, };
+
+/**
+ * How the thing that a connector watches is doing, such as "Up". Unlike a [`Warning`], it raises
+ * no notification.
+ */
+export type Remark = { text: string, isBad: boolean, };
 
 /**
  * Removes a connector with its messages and secrets, and gives its id. When `undoable`, they
@@ -731,6 +796,15 @@ failure: Failure | null, };
 export type SaveRule = { id?: number, rule: Rule, };
 
 /**
+ * A connector in the settings file.
+ */
+export type SavedConnector = { name: string, plugin: string, settings: Record<string, JsonValue>,
+/**
+ * Where its secrets were kept. An import takes the keys as a list of what to ask for.
+ */
+secrets: Record<string, JsonValue>, paused: boolean, noise: Noise, };
+
+/**
  * A secret on its way in: `{"keyring": "the value"}` or `{"env": "VARIABLE"}`.
  */
 export type SecretInput = { "keyring": string } | { "env": string } | { "signIn": string };
@@ -770,6 +844,15 @@ code: string | null,
  * It could have been one with a code.
  */
 offersCode: boolean, };
+
+/**
+ * Seconds that are neither `up` nor `down` are unknown: Perch was asleep, closed or offline.
+ */
+export type Slot = { up: number, down: number,
+/**
+ * The mean time to answer.
+ */
+millis: number | null, };
 
 /**
  * Gives the new watch's id. Errors name a field of the spec, such as `callback.url`.
@@ -939,6 +1022,7 @@ export type Calls = {
   propose: { params: Propose; result: Proposed };
   connector: { params: GetConnector; result: ConnectorDetail };
   testConnector: { params: TestConnector; result: Preview };
+  fetchSample: { params: FetchSample; result: JsonValue };
   beginSignIn: { params: BeginSignIn; result: SignInPrompt };
   finishSignIn: { params: FinishSignIn; result: null };
   cancelSignIn: { params: CancelSignIn; result: null };
@@ -985,6 +1069,9 @@ export type Calls = {
   removePlugin: { params: RemovePlugin; result: null };
   tools: { params: ListTools; result: Array<Tool> };
   callTool: { params: CallTool; result: ToolResult };
+  readImport: { params: ReadImport; result: Array<ImportRow> };
+  importRows: { params: ImportRows; result: Array<Imported> };
+  export: { params: Export; result: Exported };
   pauseAll: { params: PauseAll; result: null };
   mute: { params: Mute; result: null };
   preferences: { params: GetPreferences; result: Preferences };

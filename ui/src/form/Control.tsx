@@ -30,6 +30,7 @@ export function Control({ field, wiring, value, suggestions, onInput }: Props) {
 
   switch (input.type) {
     case "text":
+    case "path":
     case "address":
       return (
         <>

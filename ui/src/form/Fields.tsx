@@ -1,7 +1,7 @@
 // A whole form, drawn from a plugin's fields. No plugin has any code of its own in the window.
 
 import "./form.css";
-import { Fragment } from "preact";
+import { type ComponentChildren, Fragment } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Field } from "../api/types";
 import { Summary } from "../controls/Notice";
@@ -18,10 +18,21 @@ interface Props {
   /** Texts to offer, by key. */
   suggestions?: Record<string, string[] | undefined>;
   signing?: Signing;
+  /** What to draw at the top of a section, by the key of its first field. */
+  above?: Record<string, ComponentChildren>;
   onEdit: (key: string, entry: Entry) => void;
 }
 
-export function Fields({ fields, saved, draft, marks, suggestions, signing, onEdit }: Props) {
+export function Fields({
+  fields,
+  saved,
+  draft,
+  marks,
+  suggestions,
+  signing,
+  above,
+  onEdit,
+}: Props) {
   const advanced = fields.filter((field) => field.advanced);
   const fold = useRef<HTMLDetailsElement>(null);
   const hidesMark = advanced.some((field) => marks[field.key]);
@@ -33,6 +44,7 @@ export function Fields({ fields, saved, draft, marks, suggestions, signing, onEd
     sections(some).map(({ title, fields }) => (
       <Fragment key={fields[0]?.key}>
         {title && <h3>{title}</h3>}
+        {above?.[fields[0]?.key ?? ""]}
         {fields.map((field) => (
           <FieldRow
             key={field.key}
@@ -61,12 +73,12 @@ export function Fields({ fields, saved, draft, marks, suggestions, signing, onEd
   );
 }
 
-/** Unfolds a field, scrolls to it and puts the cursor in it. */
-export function focusField(key: string): void {
+/** Unfolds a field, scrolls to it and puts the cursor in its control, which it gives. */
+export function focusField(key: string): HTMLElement | null | undefined {
   const row = document.querySelector(`[data-field="${CSS.escape(key)}"]`);
   row?.closest("details")?.setAttribute("open", "");
-  row
-    ?.querySelector<HTMLElement>("input, select, textarea, .sign-in button")
-    ?.focus({ preventScroll: true });
+  const control = row?.querySelector<HTMLElement>("input, select, textarea, .sign-in button");
+  control?.focus({ preventScroll: true });
   row?.scrollIntoView({ block: "nearest" });
+  return control;
 }

@@ -12,6 +12,7 @@ import { useApp } from "../shell/state";
 import { attempt } from "../shell/Toast";
 import { clockTime, fullTime, isSameDay } from "../time/format";
 import { useNow } from "../time/now";
+import { Transfer } from "../transfer/Transfer";
 import { Checks } from "./Checks";
 import { NetworkForm } from "./NetworkForm";
 import { Discretion, Retention } from "./preferences";
@@ -39,6 +40,7 @@ export function GeneralPage() {
         {preferences && <Discretion preferences={preferences} />}
       </Group>
       {preferences && <Retention preferences={preferences} />}
+      <Transfer />
       <Checks />
       {network && <NetworkForm saved={network} />}
       {about && (

@@ -6,6 +6,7 @@ import { PluginIcon } from "../controls/Icon";
 import { Notice } from "../controls/Notice";
 import { replace } from "../shell/location";
 import { Page } from "../shell/Page";
+import { href } from "../shell/route";
 import { manifestOf, useApp } from "../shell/state";
 import { toast } from "../shell/Toast";
 import { ConnectorForm } from "./ConnectorForm";
@@ -31,9 +32,28 @@ function KeyringNotice({ plugin }: { plugin: Manifest }) {
   return problem && needsOne ? <Notice tone="warn" text={problem} /> : null;
 }
 
+/** An ordinary address could be meant in several ways, so the other plugins for one are offered. */
 function Prefilled({ plugin, from }: { plugin: Manifest; from: string }) {
   const { data, error } = useOnce("propose", { text: from });
-  return data || error ? <NewForm plugin={plugin} proposed={data} /> : null;
+  const takesAddress = (one: Manifest) => one.fields.some(({ key }) => key === "url");
+  const others = useApp().plugins.filter((one) => one.id !== plugin.id && takesAddress(one));
+  if (!data) return error ? <NewForm plugin={plugin} /> : null;
+  const proposed = data.plugin === plugin.id ? data : { ...data, settings: { url: from } };
+  return (
+    <>
+      {takesAddress(plugin) && (
+        <p class="hint alternatives">
+          Or use this address with
+          {others.map(({ id, name }) => (
+            <a key={id} class="link" href={href({ page: "add", plugin: id, from })}>
+              {name}
+            </a>
+          ))}
+        </p>
+      )}
+      <NewForm plugin={plugin} proposed={proposed} />
+    </>
+  );
 }
 
 function NewForm({ plugin, proposed }: { plugin: Manifest; proposed?: Proposed }) {

@@ -6,8 +6,10 @@ import { Badge } from "../controls/Badge";
 import { Button } from "../controls/Button";
 import { count } from "../controls/count";
 import { Notice } from "../controls/Notice";
-import { firstMissing } from "../form/draft";
+import { asText, draftOf, firstMissing, savedEntry } from "../form/draft";
 import { Fields, focusField } from "../form/Fields";
+import { Mapper } from "../mapping/Mapper";
+import { pathTo } from "../mapping/paths";
 import { shortTime } from "../time/format";
 import { NAME, useEditing } from "./editing";
 
@@ -49,6 +51,21 @@ export function ConnectorForm({ plugin, existing, proposed, onSaved }: Props) {
     if (name !== undefined) onSaved(name);
   }
 
+  const paths = plugin.fields.filter(pathTo);
+  const mapper = (
+    <Mapper
+      fields={paths}
+      textOf={(field) =>
+        asText(
+          field,
+          (form.draft[field.key] ?? savedEntry(field, form.saved)).value ?? field.default,
+        )
+      }
+      fetchSample={form.fetchSample}
+      onPick={(picked) => form.edit(draftOf(picked))}
+    />
+  );
+
   return (
     <form class="card form" aria-label="Settings" onSubmit={submit}>
       {plugin.presets.length > 0 && !existing && (
@@ -67,6 +84,7 @@ export function ConnectorForm({ plugin, existing, proposed, onSaved }: Props) {
         draft={form.draft}
         marks={form.marks}
         signing={form.signing}
+        above={paths[0] && { [paths[0].key]: mapper }}
         onEdit={(key, entry) => form.edit({ [key]: entry })}
       />
       <div class="outcome" ref={outcome} aria-live="polite">
@@ -91,10 +109,9 @@ export function ConnectorForm({ plugin, existing, proposed, onSaved }: Props) {
   );
 }
 
-function Found({ preview: { found, items, warning } }: { preview: Preview }) {
-  const word = found
-    ? `It works. Found ${count(found, "item")}.`
-    : "It works. Nothing is there yet.";
+function Found({ preview: { found, items, remark, warning } }: { preview: Preview }) {
+  const works = found ? `Found ${count(found, "item")}.` : "Nothing is there yet.";
+  const word = remark?.text ?? `It works. ${works}`;
   return (
     <div class="preview">
       <Badge look={{ shape: "done", word, tone: "good" }} />

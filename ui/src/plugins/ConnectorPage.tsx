@@ -22,6 +22,7 @@ import { lookOf } from "./health";
 import { Log } from "./Log";
 import { NoiseCard } from "./NoiseCard";
 import { StatusCard } from "./StatusCard";
+import { UptimeCard } from "./UptimeCard";
 
 const PARENT = { title: "Plugins", route: { page: "plugins" } } as const;
 
@@ -92,6 +93,7 @@ function Connector({ detail }: { detail: ConnectorDetail }) {
     <>
       <StandstillNotice />
       <StatusCard detail={detail} plugin={plugin} />
+      {detail.charts.length > 0 && <UptimeCard charts={detail.charts} />}
       <NoiseCard status={detail.status} />
       <section class="group">
         <h2>{plugin.name} settings</h2>

@@ -49,7 +49,7 @@ function Chooser() {
     <>
       <PasteBox
         label="Paste the address of something to follow"
-        placeholder="A blog, a news site, a feed or a repository"
+        placeholder="A blog, a feed, a repository, a calendar or an API"
         action="Continue"
         onSubmit={propose}
       />
@@ -61,13 +61,13 @@ function Chooser() {
 interface CardsProps {
   title: string;
   plugins: Manifest[];
-  /** Ends with the way to install another. */
+  /** Ends with the ways to import and to install. */
   installable?: boolean;
 }
 
 export function Cards({ title, plugins, installable }: CardsProps) {
-  // Sources that anyone has come before services that run jobs.
-  const sorted = [...plugins].sort((a, b) => Number(Boolean(a.runs)) - Number(Boolean(b.runs)));
+  // The engine lists it after the other built-ins, since it takes any address.
+  const sorted = [...plugins].sort((a, b) => Number(b.id === "feed") - Number(a.id === "feed"));
   return (
     <section class="group">
       <h2>{title}</h2>
@@ -82,6 +82,19 @@ export function Cards({ title, plugins, installable }: CardsProps) {
             </div>
           </a>
         ))}
+        {installable && (
+          <a class="card install" href={href({ page: "import" })}>
+            <span class="tile idle">
+              <Icon name="download" />
+            </span>
+            <div>
+              <strong>Import a file</strong>
+              <p class="hint">
+                Your feeds from another reader, or your settings from another Perch.
+              </p>
+            </div>
+          </a>
+        )}
         {installable && (
           <a class="card install" href={href({ page: "install" })}>
             <span class="tile idle">

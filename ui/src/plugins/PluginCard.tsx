@@ -77,7 +77,9 @@ function Connector({ status }: { status: ConnectorStatus }) {
           )}
           <Marks status={status} />
         </div>
-        <p class="hint two-lines">{status.message}</p>
+        <p class={status.remark?.isBad ? "hint warn two-lines" : "hint two-lines"}>
+          {status.remark?.text ?? status.message}
+        </p>
         {status.warning && <p class="hint warn two-lines">{status.warning.message}</p>}
       </div>
       <Badge look={lookOf(status, paused)} />

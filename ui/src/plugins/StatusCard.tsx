@@ -15,13 +15,16 @@ import { PollChart } from "./PollChart";
 
 export function StatusCard({ detail, plugin }: { detail: ConnectorDetail; plugin: Manifest }) {
   const { status, polls } = detail;
-  const { name, failure, warning } = status;
+  const { name, failure, warning, remark } = status;
   const look = lookOf(status, useApp().overview.paused);
   // During a retry the status line is about the retry, and the reason would be lost from view.
   const reason = failure && !status.message.includes(failure.message) && failure.message;
 
   function mend(key?: string | null) {
     const field = plugin.fields.find((field) => field.key === key);
+    if (field?.input.type === "signIn") {
+      return <Button onClick={() => focusField(field.key)?.click()}>Sign in again</Button>;
+    }
     return field && <Button onClick={() => focusField(field.key)}>Change “{field.label}”</Button>;
   }
 
@@ -34,8 +37,9 @@ export function StatusCard({ detail, plugin }: { detail: ConnectorDetail; plugin
           </span>
           <div class="status-text">
             <p class="status-line selectable">
-              {status.message} <Marks status={status} />
+              {remark?.text ?? status.message} <Marks status={status} />
             </p>
+            {remark && <p class="hint">{status.message}</p>}
             {reason && <p class="selectable">{reason}</p>}
             <RawError detail={failure?.detail} />
             <div class="status-actions">

@@ -86,6 +86,11 @@ export function useEditing(plugin: Manifest, existing?: ConnectorDetail, propose
     fail: (thrown) => setError(asApiError(thrown)),
   };
 
+  function fetchSample() {
+    setError(undefined);
+    return call("fetchSample", { trial }).catch((thrown) => void signing.fail(thrown));
+  }
+
   async function test() {
     const tested = edition.current;
     setBusy("test");
@@ -135,6 +140,7 @@ export function useEditing(plugin: Manifest, existing?: ConnectorDetail, propose
     preview,
     signing,
     edit,
+    fetchSample,
     fillIn,
     revert,
     test,

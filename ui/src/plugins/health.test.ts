@@ -15,6 +15,7 @@ function status(rest: Partial<ConnectorStatus> = {}): ConnectorStatus {
     paused: false,
     failure: null,
     warning: null,
+    remark: null,
     unreliable: false,
     acknowledged: false,
     noise: "notify",

@@ -27,6 +27,7 @@ export function lookOf(status: ConnectorStatus, allPaused: boolean): Look {
   if (isBusy(status) && status.failures > 0) {
     return { shape: "spinner", word: "Retrying", tone: "bad" };
   }
+  if (status.remark?.isBad) return { shape: "info", word: "Needs a look", tone: "warn" };
   const stopped = status.paused || (allPaused && status.state === "disconnected");
   return stopped && !isBusy(status) ? PAUSED : LOOKS[status.state];
 }
@@ -39,7 +40,11 @@ export function overall(connectors: ConnectorStatus[], allPaused: boolean): Look
     [LOOKS.error, "failing", isFailing],
     [LOOKS.waiting, "waiting", (status) => status.state === "waiting"],
     [LOOKS.disconnected, "disconnected", (status) => status.state === "disconnected"],
-    [{ ...LOOKS.waiting, shape: "info" }, "to look at", (one) => one.warning || one.unreliable],
+    [
+      { ...LOOKS.waiting, shape: "info" },
+      "to look at",
+      (one) => one.warning || one.unreliable || one.remark?.isBad,
+    ],
     [LOOKS.connecting, "connecting", (status) => !status.lastSuccess],
   ];
   for (const [look, word, applies] of troubles) {

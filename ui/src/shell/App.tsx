@@ -15,6 +15,7 @@ import { GalleryPage, WelcomePage } from "../plugins/Gallery";
 import { PluginsPage } from "../plugins/PluginsPage";
 import { NewRulePage, RulePage } from "../rules/RulePage";
 import { RulesPage } from "../rules/RulesPage";
+import { ImportPage } from "../transfer/ImportPage";
 import { NewWatchPage } from "../watches/NewWatchPage";
 import { WatchesPage } from "../watches/WatchesPage";
 import { WatchPage } from "../watches/WatchPage";
@@ -82,6 +83,8 @@ function Routed({ route }: { route: Route }) {
       return <GalleryPage />;
     case "add":
       return <AddPage key={route.plugin} plugin={route.plugin} from={route.from} />;
+    case "import":
+      return <ImportPage />;
     case "general":
       return <GeneralPage />;
   }

@@ -71,7 +71,12 @@ export function Sidebar({ route }: { route: Route }) {
         current={on("plugins", "connector", "gallery", "add", "install", "package")}
         count={{ value: failing, of: "failing", bad: true }}
       />
-      <Entry to={{ page: "general" }} icon="sliders" title="General" current={on("general")} />
+      <Entry
+        to={{ page: "general" }}
+        icon="sliders"
+        title="General"
+        current={on("general", "import")}
+      />
       {overview.connectors.length > 0 && <Health />}
     </nav>
   );

@@ -30,6 +30,7 @@ export type Route =
   | { page: "connector"; name: string }
   | { page: "gallery" }
   | { page: "add"; plugin: string; from?: string }
+  | { page: "import" }
   | { page: "general" };
 
 /** An address that names no page leads home. */
@@ -59,6 +60,7 @@ export function parse(hash: string): Route {
   }
   if (area !== "settings") return { page: "home" };
   if (section === "general") return { page: "general" };
+  if (section === "import") return { page: "import" };
   if (section === "install") return { page: "install", path: query.get("path") ?? undefined };
   if (section === "installed" && item) return { page: "package", plugin: item };
   if (section === "add") {
@@ -101,6 +103,8 @@ export function href(route: Route): string {
       return "#/settings/add";
     case "add":
       return `#/settings/add/${encodeURIComponent(route.plugin)}${query({ from: route.from })}`;
+    case "import":
+      return "#/settings/import";
     case "general":
       return "#/settings/general";
   }

@@ -38,7 +38,7 @@ export function NewWatchPage({ runs = "" }: { runs?: string }) {
   const offer = useTargets(mode === "start" ? connector?.name : undefined);
   const faulty = fields.find(({ key }) => key === error?.field)?.key;
 
-  useLayoutEffect(() => focusField(connector ? "runs" : "connector"), []);
+  useLayoutEffect(() => void focusField(connector ? "runs" : "connector"), []);
   useLayoutEffect(() => {
     if (faulty) focusField(faulty);
   }, [error]);

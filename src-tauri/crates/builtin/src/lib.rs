@@ -1,16 +1,22 @@
 //! The plugins that ship with Perch.
 
 mod apify;
+mod charset;
+mod date;
 mod digest;
 mod feed;
 mod github;
 mod html;
 mod jenkins;
 mod job;
+mod json;
+mod json_path;
 mod listing;
 mod run_report;
 mod service;
+mod template;
 mod trigger;
+mod uptime;
 
 use std::sync::Arc;
 
@@ -28,6 +34,8 @@ pub fn plugins() -> Vec<Arc<dyn Plugin>> {
         builtin::<apify::Apify>(),
         builtin::<jenkins::Jenkins>(),
         builtin::<job::Job>(),
+        builtin::<uptime::Uptime>(),
+        builtin::<json::Json>(),
         builtin::<feed::Feed>(),
     ]
 }

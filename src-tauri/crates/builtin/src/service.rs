@@ -1,8 +1,8 @@
 //! What plugins for JSON APIs share: their root address, and reading addresses and replies.
 
 use percent_encoding::percent_decode_str;
-use perch_connector::http::{Reply, host_of};
-use perch_connector::{Failure, Proposal, Time};
+use perch_connector::http::{Credential, Reply, host_of};
+use perch_connector::{Failure, Proposal, Secret, Time};
 use serde_json::Value;
 use url::Url;
 
@@ -15,6 +15,16 @@ pub fn root(mut url: Url) -> Result<Url, Failure> {
     url.set_query(None);
     url.set_fragment(None);
     Ok(url)
+}
+
+/// A token in the header that the user named.
+pub fn token_in_header(origin: &Url, header: &str, token: &Secret) -> Result<Credential, Failure> {
+    let header = header.trim_end_matches(':');
+    // A token with a space brings its own scheme, such as "Basic" or "Token".
+    if header.eq_ignore_ascii_case("authorization") && !token.expose().contains(' ') {
+        return Credential::bearer(origin, token);
+    }
+    Credential::header(origin, header, token)
 }
 
 /// The decoded parts of a URL's path.

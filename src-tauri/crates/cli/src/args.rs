@@ -87,6 +87,14 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Add the feeds of an OPML file, or what a settings file holds; - for standard input
+    Import { file: PathBuf },
+    /// Print connectors, rules and preferences as JSON, without secrets
+    Export {
+        /// Print the feeds as OPML
+        #[arg(long)]
+        opml: bool,
+    },
     /// Follow long-running jobs, or a local command, to their end
     Watch(Watch),
     /// Check the keyring, notifications, tray, network and database
@@ -147,6 +155,10 @@ pub enum Rule {
         #[arg(long)]
         json: bool,
     },
+    /// Turn a rule on
+    Enable { name: String },
+    /// Turn a rule off, and give up what it has not delivered
+    Disable { name: String },
     /// Remove a rule, with its history and what it has not delivered
     Remove { name: String },
 }

@@ -8,6 +8,8 @@ use perch_connector::text::{one_line, overrides_direction};
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
+pub const CLEAR_LINE: &str = "\r\x1b[K";
+
 pub fn plain(text: &str) -> String {
     one_line(text, 4000)
 }

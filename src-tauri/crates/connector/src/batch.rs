@@ -16,21 +16,31 @@ pub struct Batch<C> {
     pub next: Next,
     /// Stands until a sync ends without it.
     pub warning: Option<Warning>,
+    /// Shown beside the status until the next sync ends.
+    pub remark: Option<Remark>,
     /// What the source calls itself, such as a feed's title. Offered as a new connector's name.
     pub title: Option<String>,
 }
 
 impl<C> Batch<C> {
     pub fn new(items: Vec<Item>, cursor: C) -> Self {
-        Self { items, known: Vec::new(), cursor, next: Next::Interval, warning: None, title: None }
+        Self {
+            items,
+            known: Vec::new(),
+            cursor,
+            next: Next::Interval,
+            warning: None,
+            remark: None,
+            title: None,
+        }
     }
 
     pub(crate) fn try_map_cursor<D, E>(
         self,
         convert: impl FnOnce(C) -> Result<D, E>,
     ) -> Result<Batch<D>, E> {
-        let Self { items, known, cursor, next, warning, title } = self;
-        Ok(Batch { items, known, cursor: convert(cursor)?, next, warning, title })
+        let Self { items, known, cursor, next, warning, remark, title } = self;
+        Ok(Batch { items, known, cursor: convert(cursor)?, next, warning, remark, title })
     }
 }
 
@@ -81,4 +91,13 @@ pub struct Warning {
     /// The user is notified once for each distinct text, so it must not change from poll to poll.
     pub message: String,
     pub field: Option<String>,
+}
+
+/// How the thing that a connector watches is doing, such as "Up". Unlike a [`Warning`], it raises
+/// no notification.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Remark {
+    pub text: String,
+    pub is_bad: bool,
 }

@@ -10,11 +10,12 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use url::Url;
 
+use crate::chart::Chart;
 use crate::oauth::Provider;
 use crate::runs::{RunSupport, Runs};
 use crate::{
-    About, Batch, Context, Failure, Manifest, Mirror, Plugin, Preset, Proposal, Source, Values,
-    form,
+    About, Batch, Context, Failure, Manifest, Mirror, Plugin, Preset, Proposal, Source, Time,
+    Values, form,
 };
 
 pub trait Connector: Sized + Send + 'static {
@@ -35,6 +36,27 @@ pub trait Connector: Sized + Send + 'static {
         cx: &Context,
         cursor: Option<Self::Cursor>,
     ) -> impl Future<Output = Result<Batch<Self::Cursor>, Failure>> + Send;
+
+    /// For a plugin to which a failing service is news: the batch to commit in place of the
+    /// failure. It is not asked while Perch is offline or has to wait.
+    fn outage(
+        &mut self,
+        _: &Context,
+        _: Option<Self::Cursor>,
+        _: &Failure,
+    ) -> Option<Batch<Self::Cursor>> {
+        None
+    }
+
+    /// What the connector's page draws from the saved cursor.
+    fn charts(_: Self::Cursor, _now: Time) -> Vec<Chart> {
+        Vec::new()
+    }
+
+    /// A raw reply, in which the user clicks the form's [`form::Input::Path`] fields together.
+    fn sample(&mut self, _: &Context) -> impl Future<Output = Result<Value, Failure>> + Send {
+        async { Ok(Value::Null) }
+    }
 
     /// Ends when the service pushes word of a change, which cuts the sleep short.
     fn changed(&mut self) -> impl Future<Output = ()> + Send {
@@ -110,6 +132,10 @@ impl<C: Connector> Plugin for Builtin<C> {
     fn recognise(&self, url: &Url) -> Option<Proposal> {
         C::recognise(url)
     }
+
+    fn charts(&self, cursor: Value, now: Time) -> Vec<Chart> {
+        serde_json::from_value(cursor).map(|cursor| C::charts(cursor, now)).unwrap_or_default()
+    }
 }
 
 struct Typed<C>(C);
@@ -119,6 +145,20 @@ impl<C: Connector> Source for Typed<C> {
     async fn poll(&mut self, cx: &Context, cursor: Option<Value>) -> Result<Batch<Value>, Failure> {
         let cursor = cursor.map(serde_json::from_value).transpose().map_err(unusable_cursor)?;
         self.0.poll(cx, cursor).await?.try_map_cursor(serde_json::to_value).map_err(unusable_cursor)
+    }
+
+    fn outage(
+        &mut self,
+        cx: &Context,
+        cursor: Option<Value>,
+        why: &Failure,
+    ) -> Option<Batch<Value>> {
+        let cursor = cursor.map(serde_json::from_value).transpose().ok()?;
+        self.0.outage(cx, cursor, why)?.try_map_cursor(serde_json::to_value).ok()
+    }
+
+    async fn sample(&mut self, cx: &Context) -> Result<Value, Failure> {
+        self.0.sample(cx).await
     }
 
     async fn changed(&mut self) {

@@ -4,6 +4,7 @@
 //! [`builtin`] turns it into the [`Plugin`] that the engine runs.
 
 mod batch;
+pub mod chart;
 mod connector;
 mod context;
 mod failure;
@@ -18,7 +19,7 @@ mod plugin;
 pub mod runs;
 pub mod text;
 
-pub use batch::{Batch, Item, Next, Warning};
+pub use batch::{Batch, Item, Next, Remark, Warning};
 pub use connector::{Connector, builtin};
 pub use context::{Context, Progress};
 pub use failure::{Failure, FailureKind};

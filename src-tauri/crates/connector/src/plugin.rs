@@ -5,10 +5,11 @@ use std::sync::Arc;
 use serde_json::Value;
 use url::Url;
 
+use crate::chart::Chart;
 use crate::installed::Program;
 use crate::oauth::Provider;
 use crate::runs::Runs;
-use crate::{Batch, Context, Failure, Manifest, Mirror, Proposal, Values};
+use crate::{Batch, Context, Failure, Manifest, Mirror, Proposal, Time, Values};
 
 /// A kind of source.
 pub trait Plugin: Send + Sync {
@@ -20,6 +21,10 @@ pub trait Plugin: Send + Sync {
     /// Settings for a pasted URL, if this plugin can follow it.
     fn recognise(&self, url: &Url) -> Option<Proposal>;
 
+    fn charts(&self, _cursor: Value, _now: Time) -> Vec<Chart> {
+        Vec::new()
+    }
+
     /// Set for an installed plugin, which the engine launches and never opens.
     fn program(&self) -> Option<&dyn Program> {
         None
@@ -30,6 +35,16 @@ pub trait Plugin: Send + Sync {
 #[async_trait::async_trait]
 pub trait Source: Send {
     async fn poll(&mut self, cx: &Context, cursor: Option<Value>) -> Result<Batch<Value>, Failure>;
+
+    /// See [`crate::Connector::outage`].
+    fn outage(&mut self, _: &Context, _cursor: Option<Value>, _: &Failure) -> Option<Batch<Value>> {
+        None
+    }
+
+    /// See [`crate::Connector::sample`].
+    async fn sample(&mut self, _: &Context) -> Result<Value, Failure> {
+        Ok(Value::Null)
+    }
 
     /// Ends when the service pushes word of a change.
     async fn changed(&mut self);

@@ -1,7 +1,7 @@
 //! How a connector is doing, and how each outcome changes that. The status texts are all here.
 
 use chrono::{Local, TimeDelta};
-use perch_connector::{Failure, FailureKind, Time, Warning};
+use perch_connector::{Failure, FailureKind, Remark, Time, Warning};
 use serde::{Deserialize, Serialize};
 
 use crate::api::State;
@@ -27,6 +27,8 @@ pub(crate) struct Health {
     pub hosted: bool,
     pub failure: Option<Failure>,
     pub warning: Option<Warning>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub remark: Option<Remark>,
     pub waiting_since: Option<Time>,
     pub wait_reported: bool,
     /// A bit for each of the last 16 polls, set if it failed.
@@ -49,6 +51,7 @@ impl Default for Health {
             hosted: false,
             failure: None,
             warning: None,
+            remark: None,
             waiting_since: None,
             wait_reported: false,
             recent: 0,

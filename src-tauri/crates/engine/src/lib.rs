@@ -30,6 +30,8 @@ mod settings;
 mod source;
 mod step;
 mod store;
+pub mod text_file;
+mod transfer;
 pub mod tray;
 mod watches;
 

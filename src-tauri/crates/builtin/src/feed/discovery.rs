@@ -4,8 +4,8 @@ use html5gum::{Token, Tokenizer};
 use perch_connector::http::Reply;
 use url::Url;
 
-use super::charset;
 use super::document::web_link;
+use crate::charset;
 
 const TYPES: &[&str] =
     &["application/rss+xml", "application/atom+xml", "application/feed+json", "application/json"];

@@ -9,7 +9,8 @@ use perch_connector::{Attachment, Failure, Time};
 use url::Url;
 
 use super::entities::ENTITY_LIMIT;
-use super::{charset, json_feed, syndication, xml};
+use super::{json_feed, syndication, xml};
+use crate::charset;
 
 pub struct Document {
     pub title: String,
@@ -72,7 +73,10 @@ impl Flaw {
             Self::WebPage => format!(
                 "{host} sent a web page in place of a feed. Enter the feed's own address, or sign in to your network."
             ),
-            Self::Opml => "This is an OPML list of feeds. Enter the address of one of them.".into(),
+            Self::Opml => {
+                "This is an OPML list of feeds. Download it, and import it in Settings › General."
+                    .into()
+            }
             Self::NoFeed => format!("{host} sent something that is not a feed. Check the address."),
             Self::TooDeep => format!(
                 "The feed from {host} is nested deeper than the limit of {NESTING_LIMIT}. Tell its publisher."

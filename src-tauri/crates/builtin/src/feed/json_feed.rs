@@ -3,8 +3,8 @@
 use serde_json::Value;
 use url::Url;
 
-use super::date;
 use super::document::{Document, Entry, Flaw, attachment, line, prose, web_link};
+use crate::date;
 use crate::html;
 
 /// Whether `text` is JSON, or a JSON Feed with something other than markup in front of it.

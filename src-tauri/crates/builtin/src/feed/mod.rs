@@ -2,8 +2,6 @@
 //!
 //! Each entry is delivered once, with the event `feed.entry_updated`.
 
-mod charset;
-mod date;
 mod discovery;
 mod document;
 mod entities;

@@ -2,9 +2,9 @@
 
 use url::Url;
 
-use super::date;
 use super::document::{Document, Entry, Flaw, attachment, line, prose, web_link};
 use super::xml::Element;
+use crate::date;
 use crate::html;
 
 const ENTRIES: &[&str] = &["item", "entry", "atom:entry"];

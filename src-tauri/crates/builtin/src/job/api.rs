@@ -2,14 +2,15 @@
 
 use perch_connector::http::{Credential, Method, Reply, Request, host_of};
 use perch_connector::runs::{Abilities, Outcome, Reading, Runs, Start, Starting};
-use perch_connector::{Context, Failure, Secret};
+use perch_connector::{Context, Failure};
 use serde_json::Value;
 use url::Url;
 
 use super::Settings;
-use super::template::{Path, Template};
+use crate::json_path::Path;
 use crate::run_report::failed;
-use crate::service::{id, refused, text};
+use crate::service::{id, refused, text, token_in_header};
+use crate::template::Template;
 
 pub struct Api {
     status_url: Template,
@@ -41,7 +42,7 @@ impl Api {
         let mut credentials = Vec::new();
         if let Some(token) = &settings.token {
             for template in [&status_url].into_iter().chain(&start_url).chain(&cancel_url) {
-                credentials.push(credential(&template.bare, &settings.auth_header, token)?);
+                credentials.push(token_in_header(&template.bare, &settings.auth_header, token)?);
             }
         }
         // A header that cannot be sent would be left out, and a repeated start paid for twice.
@@ -51,12 +52,10 @@ impl Api {
             let why = "This cannot be a header's name. Write it like Idempotency-Key.";
             return Err(Failure::settings("idempotency_header", why));
         }
-        let optional =
-            |key, typed: Option<String>| typed.map(|typed| Path::read(key, &typed)).transpose();
         Ok(Self {
             status: Path::read("status", &settings.status)?,
-            result: optional("result", settings.result)?,
-            error: optional("error", settings.error)?,
+            result: Path::optional("result", settings.result.as_deref())?,
+            error: Path::optional("error", settings.error.as_deref())?,
             start_id: Path::read("start_id", &settings.start_id)?,
             status_url,
             start_url,
@@ -87,15 +86,6 @@ impl Api {
         let reason = plain.map_or_else(|| reason.to_string(), str::to_owned);
         Some(reply.quote(&reason, 2000)).filter(|reason| !reason.is_empty())
     }
-}
-
-fn credential(origin: &Url, header: &str, token: &Secret) -> Result<Credential, Failure> {
-    let header = header.trim_end_matches(':');
-    // A token with a space brings its own scheme, such as "Basic" or "Token".
-    if header.eq_ignore_ascii_case("authorization") && !token.expose().contains(' ') {
-        return Credential::bearer(origin, token);
-    }
-    Credential::header(origin, header, token)
 }
 
 fn is_among(status: &str, list: &[String]) -> bool {

@@ -3,7 +3,6 @@
 
 mod api;
 mod presets;
-mod template;
 
 use std::sync::Arc;
 

@@ -3,9 +3,6 @@
 use perch_connector::Preset;
 use serde_json::{Value, json};
 
-/// Begins each word that the user has to replace in a preset.
-pub const BLANK: &str = "YOUR_";
-
 pub fn all() -> Vec<Preset> {
     let sandbox_failures = json!(["failed", "aborted"]);
     vec![

@@ -38,6 +38,7 @@ async fn cases() -> Vec<Case> {
     cases.push(runs("jenkins", &jenkins, Jenkins::TOKEN, settings));
     let jobs = JobApi::start().await;
     cases.push(Case { publish: None, ..runs("job", &jobs, JobApi::TOKEN, jobs.settings()) });
+    cases.extend([json().await, uptime().await]);
     for case in &mut cases {
         case.follower.sync().await;
     }
@@ -88,6 +89,31 @@ async fn github(follow: &'static str) -> Case {
     }
 }
 
+async fn json() -> Case {
+    let api = perch_standins::ListApi::start().await;
+    let (publisher, revoker, secret) = (api.clone(), api.clone(), perch_standins::ListApi::TOKEN);
+    let url = format!("{}/api/orders?since={{since}}", api.url());
+    Case {
+        name: "json".into(),
+        follower: Follower::new("json", json!({"url": url, "token": secret})),
+        server: (*api).clone(),
+        secret,
+        secret_key: "token",
+        publish: Some(Box::new(move || _ = publisher.add("News"))),
+        revoke: Box::new(move || revoker.set_token("other")),
+        run: None,
+    }
+}
+
+/// A site that is up is no news. Its failures are what the engine turns into an outage.
+async fn uptime() -> Case {
+    let case = feed().await;
+    let url = &case.follower.settings["url"];
+    let mut follower = Follower::new("uptime", json!({"url": url, "keyword": "</rss>"}));
+    follower.cx.secret_keys.push("url".into());
+    Case { name: "uptime".into(), follower, publish: None, ..case }
+}
+
 fn runs(
     plugin: &'static str,
     service: &RunService,
@@ -117,7 +143,7 @@ impl Case {
     /// The failure of each way in which the plugin asks its service.
     async fn failures(&mut self) -> Vec<Failure> {
         let mut outcomes = Vec::new();
-        if self.publish.is_some() {
+        if self.publish.is_some() || self.run.is_none() {
             outcomes.push(self.follower.try_sync().await.err());
         }
         if let Some(run) = &self.run {

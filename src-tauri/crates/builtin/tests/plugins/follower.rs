@@ -21,7 +21,7 @@ impl Clock for MovableClock {
 
 pub struct Follower {
     plugin: &'static str,
-    settings: Value,
+    pub settings: Value,
     source: Box<dyn Source>,
     clock: Arc<MovableClock>,
     delivered: HashSet<String>,
@@ -92,12 +92,22 @@ impl Follower {
 
     pub async fn step(&mut self) -> Result<(), Failure> {
         let batch = self.source.poll(&self.cx, self.cursor.clone()).await?;
+        self.commit(batch);
+        Ok(())
+    }
+
+    /// Hands a failure to a plugin that makes news of it.
+    pub fn outage(&mut self, failure: &Failure) {
+        let batch = self.source.outage(&self.cx, self.cursor.clone(), failure);
+        self.commit(batch.unwrap());
+    }
+
+    fn commit(&mut self, batch: perch_connector::Batch<Value>) {
         self.delivered.extend(batch.known);
         let is_new = |item: &Item| self.delivered.insert(item.message.source.clone());
         self.stored.extend(batch.items.into_iter().filter(is_new));
         self.cursor = Some(serde_json::from_str(&batch.cursor.to_string()).unwrap());
         (self.next, self.warning, self.title) = (batch.next, batch.warning, batch.title);
-        Ok(())
     }
 
     pub async fn try_sync(&mut self) -> Result<Vec<Item>, Failure> {

@@ -14,6 +14,8 @@ mod github_refusals;
 mod github_runs;
 mod jenkins;
 mod job;
+mod json;
 mod recognition;
 mod samples;
 mod trigger;
+mod uptime;

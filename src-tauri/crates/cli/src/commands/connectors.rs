@@ -84,7 +84,7 @@ fn read_secret(key: &str, alone: bool) -> Result<String, Problem> {
     let text = if io::stdin().is_terminal() {
         rpassword::prompt_password(format!("{}: ", plain(key)))?
     } else if alone {
-        crate::input::text_of(io::stdin(), "Standard input")?
+        crate::input::standard_input()?
     } else {
         io::stdin().lines().next().transpose()?.unwrap_or_default()
     };

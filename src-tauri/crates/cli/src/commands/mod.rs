@@ -11,6 +11,7 @@ mod rule;
 mod serve;
 mod sign_in;
 mod sync;
+mod transfer;
 mod watch;
 
 use perch_engine::api::MessageFilter;
@@ -57,6 +58,8 @@ async fn dispatch(command: Command, session: &mut Session) -> Outcome {
             reading::messages(session, filter, json).await
         }
         Command::Events { follow, json } => reading::events(session, follow, json).await,
+        Command::Import { file } => transfer::import(session, &file).await,
+        Command::Export { opml } => transfer::export(session, opml).await,
         Command::Watch(watch) if watch.command.is_empty() => watch::watch(session, watch).await,
         Command::Watch(watch) => local_command::watch(session, &watch.command).await,
         Command::Rule(command) => rule::run(session, command).await,

@@ -1,9 +1,9 @@
-//! `rule add`, `rule list` and `rule remove`.
+//! `rule` and its subcommands.
 
 use std::path::Path;
 use std::process::ExitCode;
 
-use perch_engine::api::{GetOverview, ListRules, RemoveRule, Rule, RuleView, SaveRule};
+use perch_engine::api::{EnableRule, GetOverview, ListRules, RemoveRule, Rule, RuleView, SaveRule};
 use serde_json::{Value, json};
 
 use crate::output::{self, say, word};
@@ -41,20 +41,30 @@ pub async fn run(session: &mut Session, command: args::Rule) -> Outcome {
                 output::table(["NAME", "EVENT", "ACTIONS", "STATUS"], rules.into_iter().map(row))?;
             }
         }
+        args::Rule::Enable { name } => {
+            let id = find(session, &name).await?;
+            session.call(EnableRule { id, enabled: true }).await?;
+            say(&format!("Turned {name} on."))?;
+        }
+        args::Rule::Disable { name } => {
+            let id = find(session, &name).await?;
+            session.call(EnableRule { id, enabled: false }).await?;
+            say(&format!("Turned {name} off."))?;
+        }
         args::Rule::Remove { name } => {
-            let found = session
-                .call(ListRules {})
-                .await?
-                .into_iter()
-                .find(|view| view.rule.name == name.trim());
-            let missing = || {
-                Problem::Failed(format!("There is no rule named \"{name}\". Check the spelling."))
-            };
-            session.call(RemoveRule { id: found.ok_or_else(missing)?.id, undoable: false }).await?;
+            let id = find(session, &name).await?;
+            session.call(RemoveRule { id, undoable: false }).await?;
             say(&format!("Removed {name}."))?;
         }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+async fn find(session: &mut Session, name: &str) -> Result<i64, Problem> {
+    let all = session.call(ListRules {}).await?;
+    all.iter().find(|view| view.rule.name == name.trim()).map(|view| view.id).ok_or_else(|| {
+        Problem::Failed(format!("There is no rule named \"{name}\". Check the spelling."))
+    })
 }
 
 /// The engine runs elsewhere, so `./page.sh` is tied to where it was meant: this folder, or the
@@ -76,15 +86,9 @@ fn anchor_commands(rule: &mut Rule, file: &Path) -> Result<(), Problem> {
 }
 
 fn as_json(view: &RuleView) -> Value {
-    let set = |mut value: Value| {
-        value
-            .as_object_mut()
-            .into_iter()
-            .for_each(|fields| fields.retain(|key, value| !value.is_null() && key != "saved"));
-        value
-    };
-    let then: Vec<_> = view.rule.then.iter().map(|action| set(json!(action))).collect();
-    json!({"name": view.rule.name, "when": set(json!(view.rule.when)), "then": then, "enabled": view.enabled, "failing": view.failing})
+    let mut rule = view.rule.as_written();
+    (rule["enabled"], rule["failing"]) = (view.enabled.into(), json!(view.failing));
+    rule
 }
 
 fn row(RuleView { rule, enabled, failing, .. }: RuleView) -> [String; 4] {

@@ -9,11 +9,9 @@ use perch_engine::Folder;
 use perch_engine::api::{GetOverview, State, SyncNow};
 use perch_engine::control::Connection;
 
-use crate::output::{plain, say};
+use crate::output::{CLEAR_LINE, plain, say};
 use crate::problem::Outcome;
 use crate::session::{Length, Session};
-
-const CLEAR_LINE: &str = "\r\x1b[K";
 
 pub async fn sync(session: &mut Session, names: Vec<String>) -> Outcome {
     let (folder, on_terminal) = (session.folder.clone(), stderr().is_terminal());

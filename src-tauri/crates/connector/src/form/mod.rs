@@ -22,8 +22,8 @@
 //! ```
 //!
 //! Hints under `perch`: `placeholder`, `advanced`, `section`, `unit`, `link` (`{label, url}`),
-//! `labels` (a label for each choice), `private` (an address that may itself be a secret) and
-//! `replaces` (the secret that a [`SignIn`] stands in for).
+//! `labels` (a label for each choice), `private` (an address that may itself be a secret), `path`
+//! (a [`PathTo`]) and `replaces` (the secret that a [`SignIn`] stands in for).
 
 mod schema;
 mod value;
@@ -72,6 +72,10 @@ pub enum Input {
         whole: bool,
         unit: Option<String>,
     },
+    /// A JSONPath, which the user can also click together in a sample of the service's reply.
+    Path {
+        to: PathTo,
+    },
     Toggle,
     /// Any number of short texts.
     List,
@@ -85,6 +89,17 @@ pub enum Input {
     },
     /// Any JSON value.
     Json,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum PathTo {
+    /// The list of items in the reply.
+    List,
+    /// A value in each of those items.
+    Item,
+    /// A value in the reply.
+    Reply,
 }
 
 impl Field {
@@ -112,17 +127,17 @@ pub fn schedule_fields(interval: u32) -> Vec<Field> {
     fields_from(&serde_json::json!({"properties": {
         "interval": {
             "title": "Check every", "type": "integer", "minimum": 1, "maximum": YEAR,
-            "default": interval, "perch": {"unit": "seconds", "advanced": true},
+            "default": interval, "perch": {"unit": "seconds", "advanced": true, "section": "Schedule"},
         },
         "timeout": {
             "title": "Wait for an answer", "type": "integer", "minimum": 1, "maximum": YEAR,
             "description": "A check that takes longer than this counts as a failure.",
-            "default": 60, "perch": {"unit": "seconds", "advanced": true},
+            "default": 60, "perch": {"unit": "seconds", "advanced": true, "section": "Schedule"},
         },
         "backfill": {
             "title": "Also fetch the past", "type": "integer", "minimum": 0, "maximum": 36500,
             "description": "Applies to the first sync. Older items are stored as read.",
-            "default": 0, "perch": {"unit": "days", "advanced": true},
+            "default": 0, "perch": {"unit": "days", "advanced": true, "section": "Schedule"},
         },
     }}))
 }

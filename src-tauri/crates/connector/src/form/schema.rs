@@ -95,6 +95,9 @@ fn input(property: &Value, hints: &Value) -> Input {
     if let Some(replaces) = text(&hints["replaces"]).filter(|_| property["format"] == "oauth") {
         return Input::SignIn { replaces };
     }
+    if let Ok(to) = serde_json::from_value(hints["path"].clone()) {
+        return Input::Path { to };
+    }
     if let Some(options) = options(property) {
         return Input::Choice { options };
     }

@@ -18,7 +18,9 @@ impl Field {
             return Ok(None);
         }
         let cleaned = match &self.input {
-            Input::Text | Input::Secret | Input::SignIn { .. } => Ok(typed.into()),
+            Input::Text | Input::Secret | Input::SignIn { .. } | Input::Path { .. } => {
+                Ok(typed.into())
+            }
             Input::Address { .. } => address(&typed),
             Input::Number { min, max, whole, .. } => number(&typed, *min, *max, *whole),
             Input::Toggle => toggle(&typed),

@@ -71,6 +71,7 @@ fn build(route: &Route, network: Option<Arc<dyn Network>>, kind: Kind) -> Result
         .user_agent(concat!("Perch/", env!("CARGO_PKG_VERSION")))
         .redirect(reqwest::redirect::Policy::none())
         .referer(false)
+        .tls_info(true)
         .connect_timeout(CONNECT_WAIT)
         .pool_max_idle_per_host(hosts::REQUESTS_PER_HOST);
     if kind != Kind::Remote {

@@ -26,6 +26,10 @@ pub struct Reply {
     pub moved_permanently: bool,
     /// When it arrived, by the local clock.
     pub received: Time,
+    /// How long the server took, redirects included, and not counting the wait for a turn.
+    pub took: std::time::Duration,
+    /// The certificate of the host that was asked first, in DER.
+    pub certificate: Option<Vec<u8>>,
     /// After a 429, when its host may be asked again.
     pub(super) paused_until: Option<Time>,
     pub(super) echoes: Echoes,

@@ -1,6 +1,9 @@
 //! Builds a request and sends it, following redirects by hand.
 
+use std::time::{Duration, Instant};
+
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
+use reqwest::tls::TlsInfo;
 use reqwest::{Method, StatusCode};
 use url::Url;
 
@@ -116,12 +119,15 @@ impl<'a> Request<'a> {
     async fn follow_redirects(mut self) -> Result<Reply, Failure> {
         let first_host = host_of(&self.url);
         let (mut permanent, mut acted) = (true, false);
+        let (mut took, mut certificate) = (Duration::ZERO, None);
         for hop in 0..=REDIRECT_LIMIT {
             self.echoes.note_url(&self.url);
             let mut reply = self.exchange().await.map_err(|failure| Failure {
                 untouched: failure.untouched && hop == 0,
                 ..failure
             })?;
+            took += reply.took;
+            certificate = certificate.or(reply.certificate.take());
             let Some(target) =
                 reply.redirect().filter(|_| self.follow.contains(&reply.status.as_u16()))
             else {
@@ -133,6 +139,7 @@ impl<'a> Request<'a> {
                     );
                     return Err(Failure::remote(why));
                 }
+                (reply.took, reply.certificate) = (took, certificate);
                 reply.moved_permanently = hop > 0 && permanent;
                 self.credentials.iter().for_each(|sent| self.echoes.note_credential(sent));
                 reply.echoes = self.echoes;
@@ -187,6 +194,7 @@ impl<'a> Request<'a> {
         if let Some(body) = &self.body {
             request = request.body(body.clone());
         }
+        let sent = Instant::now();
         let mut response = request.send().await.map_err(|error| {
             if trouble::is_unreachable(&error) {
                 note(Reach::Unreachable);
@@ -205,6 +213,9 @@ impl<'a> Request<'a> {
             url: self.url.clone(),
             moved_permanently: false,
             received: http.now(),
+            took: Duration::ZERO,
+            certificate: (response.extensions().get::<TlsInfo>())
+                .and_then(|tls| Some(tls.peer_certificate()?.to_vec())),
             paused_until: None,
             echoes: Echoes::default(),
         };
@@ -225,6 +236,6 @@ impl<'a> Request<'a> {
             }
             reply.body.extend_from_slice(&chunk);
         }
-        Ok(reply)
+        Ok(Reply { took: sent.elapsed(), ..reply })
     }
 }

@@ -98,6 +98,9 @@ calls! {
         secrets: BTreeMap<String, SecretInput>,
     } -> Preview = test_connector;
 
+    /// A raw reply to these settings, cut short, in which to click a plugin's paths together.
+    "fetchSample" FetchSample { trial: TestConnector } -> Value = fetch_sample;
+
     /// Starts an OAuth sign-in with these settings, in place of any under way. `name` is as for
     /// `testConnector`. `withCode` asks for the device flow.
     "beginSignIn" BeginSignIn {
@@ -268,6 +271,15 @@ calls! {
         #[ts(type = "Record<string, JsonValue>")]
         arguments: Values,
     } -> ToolResult = call_tool;
+
+    /// The rows of an OPML file or a settings file. Changes nothing.
+    "readImport" ReadImport { text: String } -> Vec<ImportRow> = read_import;
+
+    /// Adds those of the rows that Perch lacks, and says what became of each.
+    "importRows" ImportRows { rows: Vec<ImportRow> } -> Vec<Imported> = import_rows;
+
+    /// Connectors, rules and preferences without their secrets, or with `opml` the feeds.
+    "export" Export { opml: bool } -> Exported = export;
 
     "pauseAll" PauseAll { paused: bool } -> () = pause_all;
 

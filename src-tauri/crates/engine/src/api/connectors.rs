@@ -11,7 +11,7 @@ use crate::settings::Settings;
 use crate::store::{connectors, kept, outbox, rules, watches};
 use crate::{ApiError, Engine};
 
-const NAME_LIMIT: usize = 100;
+pub(crate) const NAME_LIMIT: usize = 100;
 /// After a change of settings, an alert that was held back waits only for the new poll.
 const SECOND_CHANCE: TimeDelta = TimeDelta::seconds(5);
 
@@ -26,7 +26,7 @@ impl Engine {
         let mut settings = Settings::default();
         settings.edit(plugin.manifest(), call.settings, call.secrets)?;
         self.enter_sign_in(&mut settings).await?;
-        check(&*plugin, &settings).await?;
+        check_settings(&*plugin, &settings).await?;
 
         let uid = uuid::Uuid::new_v4().simple().to_string();
         // Services date their items to the second.
@@ -67,7 +67,7 @@ impl Engine {
         let mut settings = connector.settings.clone();
         settings.edit(plugin.manifest(), call.settings, call.secrets)?;
         self.enter_sign_in(&mut settings).await?;
-        check(&*plugin, &settings).await?;
+        check_settings(&*plugin, &settings).await?;
 
         let (id, uid, now) = (connector.id, connector.uid.clone(), self.now());
         // Stopped first, so that no poll sends a new token to an old address.
@@ -254,7 +254,7 @@ impl Engine {
         Err(ApiError::invalid(problem).on("name"))
     }
 
-    async fn keep_secrets(&self, uid: &str, settings: &Settings) -> Result<(), Failure> {
+    pub(crate) async fn keep_secrets(&self, uid: &str, settings: &Settings) -> Result<(), Failure> {
         if settings.draft.is_some() {
             self.sign_ins.forget(uid).await;
         }
@@ -275,7 +275,10 @@ impl Engine {
     }
 }
 
-async fn check(plugin: &dyn Plugin, settings: &Settings) -> Result<(), Failure> {
+pub(crate) async fn check_settings(
+    plugin: &dyn Plugin,
+    settings: &Settings,
+) -> Result<(), Failure> {
     let outline = settings.outline(plugin.manifest())?;
     let Some(program) = plugin.program() else { return outline.open(plugin).map(drop) };
     let stands_in =

@@ -19,7 +19,9 @@ mod watches;
 
 pub use crate::preferences::{Preferences, QuietHours};
 pub use crate::route::NetworkSettings;
+pub use crate::transfer::{Exported, ImportOutcome, ImportRow, Imported, SavedConnector};
 pub use calls::*;
+pub(crate) use connectors::{NAME_LIMIT, check_settings};
 pub use inbox_views::*;
 pub use rule_views::*;
 pub use typescript::typescript;

@@ -3,8 +3,12 @@
 use std::sync::Arc;
 
 use chrono::TimeDelta;
+use perch_connector::http::Http;
 use perch_connector::text::one_line;
-use perch_connector::{Context, Failure, Manifest, Message, Next, Plugin, Source, Warning, form};
+use perch_connector::{
+    Context, Failure, Manifest, Message, Next, Plugin, Remark, Source, Warning, form,
+};
+use serde_json::Value;
 
 use super::*;
 use crate::oauth::Holder;
@@ -30,6 +34,7 @@ struct Sample {
     messages: Vec<Message>,
     title: Option<String>,
     warning: Option<Warning>,
+    remark: Option<Remark>,
 }
 
 impl Engine {
@@ -55,7 +60,7 @@ impl Engine {
     pub(super) async fn test_connector(&self, call: TestConnector) -> Result<Preview, ApiError> {
         let Trial { plugin, settings, whole, holder } = self.trial(call).await?;
         let manifest = plugin.manifest();
-        let Sample { mut messages, title, warning } = match plugin.program() {
+        let Sample { mut messages, title, warning, remark } = match plugin.program() {
             Some(program) => {
                 let messages = crate::hosting::rehearse(self, program, &whole.values).await;
                 Sample {
@@ -75,7 +80,7 @@ impl Engine {
         };
         let found = messages.len() as u32;
         let items = messages.into_iter().rev().take(SHOWN).map(preview_item).collect();
-        Ok(Preview { items, found, suggested_name, warning })
+        Ok(Preview { items, found, suggested_name, remark, warning })
     }
 
     pub(crate) async fn trial(&self, call: TestConnector) -> Result<Trial, ApiError> {
@@ -96,6 +101,33 @@ impl Engine {
         Ok(Trial { plugin, settings, whole, holder })
     }
 
+    pub(super) async fn fetch_sample(&self, call: FetchSample) -> Result<Value, ApiError> {
+        let Trial { plugin, settings, whole, holder } = self.trial(call.trial).await?;
+        let mut source = whole.open(&*plugin)?;
+        let cx = self.trial_context(self.client().await?, &*source, &settings, holder);
+        let timeout = settings.timeout(plugin.manifest());
+        let fetching = step::bounded(&cx, timeout, |cx| async move { source.sample(&cx).await });
+        let mut sample = fetching.await.map_err(|failure| whole.scrubber.failure(failure))?;
+        whole.scrubber.value(&mut sample);
+        shorten(&mut sample);
+        Ok(sample)
+    }
+
+    fn trial_context(
+        &self,
+        http: Http,
+        source: &dyn Source,
+        settings: &Settings,
+        holder: Holder,
+    ) -> Context {
+        Context {
+            since: self.now() - LOOK_BACK,
+            forced: true,
+            secret_keys: settings.secrets.keys().cloned().collect(),
+            ..Context::new(self.sign(http, source, holder))
+        }
+    }
+
     async fn sample(
         &self,
         mut source: Box<dyn Source>,
@@ -103,12 +135,7 @@ impl Engine {
         manifest: &Manifest,
         holder: Holder,
     ) -> Result<Sample, Failure> {
-        let cx = Context {
-            since: self.now() - LOOK_BACK,
-            forced: true,
-            secret_keys: settings.secrets.keys().cloned().collect(),
-            ..Context::new(self.sign(self.client().await?, &*source, holder))
-        };
+        let cx = self.trial_context(self.client().await?, &*source, settings, holder);
         let (mut sample, mut cursor) = (Sample::default(), None);
         for _ in 0..PAGES {
             let source = &mut source;
@@ -119,6 +146,7 @@ impl Engine {
             sample.messages.extend(batch.items.into_iter().map(|item| item.message));
             sample.title = sample.title.or(batch.title);
             sample.warning = batch.warning.or(sample.warning);
+            sample.remark = batch.remark;
             cursor = Some(batch.cursor);
             if batch.next != Next::More {
                 break;
@@ -145,5 +173,21 @@ fn preview_item(message: Message) -> PreviewItem {
         title,
         sender: message.sender.map(|sender| sender.name),
         timestamp: message.timestamp,
+    }
+}
+
+/// Enough of each list, object and text to show its shape.
+fn shorten(value: &mut Value) {
+    match value {
+        Value::String(text) => *text = one_line(text, 120),
+        Value::Array(items) => {
+            items.truncate(3);
+            items.iter_mut().for_each(shorten);
+        }
+        Value::Object(fields) => {
+            *fields = std::mem::take(fields).into_iter().take(200).collect();
+            fields.values_mut().for_each(shorten);
+        }
+        _ => {}
     }
 }

@@ -40,6 +40,10 @@ impl Engine {
         &self,
         EnableRule { id, enabled }: EnableRule,
     ) -> Result<(), ApiError> {
+        let rule = self.store.read(move |db| rules::get(db, id, false)).await?;
+        if enabled && rule.is_some_and(|rule| rule.lacks_address()) {
+            return Err(ApiError::invalid("Its webhook has no address. Fill that in first."));
+        }
         let now = self.now();
         let switching = self.store.write(move |db| {
             rules::set_enabled(db, id, enabled)?;

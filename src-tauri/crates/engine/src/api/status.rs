@@ -43,16 +43,19 @@ impl Engine {
     pub(super) async fn connector(&self, call: GetConnector) -> Result<ConnectorDetail, ApiError> {
         let connector = self.find(&call.name).await?;
         let (id, settings) = (connector.id, connector.settings.clone());
-        let (polls, log) = self
-            .store
-            .read(move |db| Ok((history::polls(db, id)?, history::lines(db, id)?)))
-            .await?;
+        let reading = self.store.read(move |db| {
+            Ok((history::polls(db, id)?, history::lines(db, id)?, connectors::cursor(db, id)?))
+        });
+        let (polls, log, cursor) = reading.await?;
+        let drawing = self.plugin(&connector.plugin).ok().zip(cursor);
+        let charts = drawing.map(|(plugin, cursor)| plugin.charts(cursor, self.now()));
         let status = self.status(id).await?;
         Ok(ConnectorDetail {
             status,
             settings: settings.plain,
             secrets: settings.secrets,
             polls,
+            charts: charts.unwrap_or_default(),
             log,
         })
     }
@@ -99,6 +102,7 @@ impl Engine {
             unreliable: health.unreliable(),
             failure: health.failure.filter(|_| state != State::Disconnected),
             warning: health.warning,
+            remark: health.remark.filter(|_| health.state == State::Connected && overdue.is_none()),
             acknowledged: connector.acknowledged,
             noise: connector.noise,
         }

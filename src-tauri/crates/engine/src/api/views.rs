@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use perch_connector::chart::Chart;
 pub use perch_connector::installed::{Level, Package, Tool, ToolResult};
-use perch_connector::{Failure, Time, Values, Warning};
+use perch_connector::{Failure, Remark, Time, Values, Warning};
 use serde::{Deserialize, Serialize};
 
 use ts_rs::TS;
@@ -59,6 +60,8 @@ pub struct ConnectorStatus {
     /// The cause of an error or a wait, with the field to mend and the raw error.
     pub failure: Option<Failure>,
     pub warning: Option<Warning>,
+    /// What the last sync saw, while that is current.
+    pub remark: Option<Remark>,
     /// Many recent polls failed.
     pub unreliable: bool,
     /// The failure no longer colours the tray.
@@ -90,6 +93,8 @@ pub struct ConnectorDetail {
     pub secrets: BTreeMap<String, SecretPlace>,
     /// The last 60, oldest first.
     pub polls: Vec<Poll>,
+    #[serde(default)]
+    pub charts: Vec<Chart>,
     /// The last 200, oldest first.
     pub log: Vec<LogLine>,
 }
@@ -159,6 +164,7 @@ pub struct Preview {
     pub found: u32,
     /// What the source calls itself, as a name that is not taken.
     pub suggested_name: Option<String>,
+    pub remark: Option<Remark>,
     pub warning: Option<Warning>,
 }
 

@@ -59,15 +59,15 @@ impl Loop {
             }
             let mut wakes = self.task.engine.alarm.wakes();
             tokio::select! {
-                            // Boxed, so that a sleeping loop does not hold the memory of a poll.
-                            () = Box::pin(self.attempt(prompt)) => {}
-                            // Its connection died while the laptop slept, and would only run into the deadline.
-                            _ = wakes.changed() => {
-             // It may have been cut off after its commit.
-             self.health = self.task.load().await.health;
-             continue;
+                // Boxed, so that a sleeping loop does not hold the memory of a poll.
+                () = Box::pin(self.attempt(prompt)) => {}
+                // Its connection died while the laptop slept, and would only run into the deadline.
+                _ = wakes.changed() => {
+                    // It may have been cut off after its commit.
+                    self.health = self.task.load().await.health;
+                    continue;
+                }
             }
-                        }
             let (ok, message) =
                 (self.health.state == State::Connected, self.health.message.clone());
             slot.answer(waiting, &Synced { name: self.connector.name.clone(), ok, message });
@@ -136,7 +136,12 @@ impl Loop {
                     |cx| async move { source.poll(&cx, from).await },
                 );
             let polled = poll.await.map_err(|failure| open.scrubber.failure(failure));
-            let batch = self.weigh(open.cx.http.trace().take(), polled)?;
+            let batch = match self.weigh(open.cx.http.trace().take(), polled) {
+                Err(failure) if !failure.is_wait() => {
+                    open.source.outage(&open.cx, cursor.clone(), &failure).ok_or(failure)?
+                }
+                weighed => weighed?,
+            };
             let more = batch.next == Next::More;
             if more && cursor.as_ref() == Some(&batch.cursor) {
                 break;
@@ -224,7 +229,11 @@ impl Loop {
             }
             intake.announce_within(TimeDelta::zero())?;
             connectors::set_primed(db, connector.id)?;
-            let health = Health { next_poll, ..before.succeeded(so_far.new, batch.warning, now) };
+            let health = Health {
+                next_poll,
+                remark: batch.remark,
+                ..before.succeeded(so_far.new, batch.warning, now)
+            };
             record::health(db, &connector, &health, Some((so_far.new, took)), now)?;
             Ok((so_far, Some(health)))
         });

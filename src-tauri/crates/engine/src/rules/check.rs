@@ -2,6 +2,7 @@
 
 use perch_connector::Failure;
 use perch_connector::http::Credential;
+use serde_json::{Value, json};
 
 use super::{Condition, Occasion, template};
 use crate::api::{Action, ActionKind, Rule, SecretInput, SecretPlace};
@@ -12,32 +13,11 @@ impl Engine {
     /// The rule as it is stored. `earlier` is its saved version, whose secrets it may keep.
     pub(crate) async fn prepare_rule(
         &self,
-        mut rule: Rule,
+        rule: Rule,
         earlier: Option<&Rule>,
     ) -> Result<Rule, ApiError> {
-        rule.name = perch_connector::text::one_line(&rule.name, 100);
-        if rule.name.is_empty() {
-            return Err(ApiError::invalid("The name is missing. Give the rule one.").on("name"));
-        }
-        Condition::new(&rule.when)?;
-        if rule.then.is_empty() {
-            return Err(ApiError::invalid("The rule does nothing. Give it an action.").on("then"));
-        }
-        let within = |step: usize| {
-            move |error: ApiError| ApiError {
-                field: Some(format!("then[{step}].{}", error.field.as_deref().unwrap_or("action"))),
-                ..error
-            }
-        };
-        for (step, action) in rule.then.iter_mut().enumerate() {
-            *action = tidy(std::mem::take(action)).map_err(within(step))?;
-        }
-        for (step, action) in rule
-            .then
-            .iter_mut()
-            .enumerate()
-            .filter(|(_, action)| action.action == ActionKind::Webhook)
-        {
+        let mut rule = tidied(rule)?;
+        for (step, action) in rule.webhooks() {
             let is_own = |saved: &Endpoint| {
                 earlier.is_some_and(|earlier| earlier.endpoints().any(|own| own == saved))
             };
@@ -45,6 +25,18 @@ impl Engine {
             self.keep_webhook(action, saved).await.map_err(within(step))?;
         }
         Ok(rule)
+    }
+
+    /// For an imported rule, whose webhooks usually come without their addresses.
+    pub(crate) async fn keep_given_webhooks(&self, rule: &mut Rule) -> Result<(), ApiError> {
+        for (step, action) in rule.webhooks() {
+            action.saved = None;
+            match action.url {
+                Some(_) => self.keep_webhook(action, None).await.map_err(within(step))?,
+                None => action.secret = None,
+            }
+        }
+        Ok(())
     }
 
     /// Under a new owner each time, so that a save that fails leaves the old secrets as they were.
@@ -102,8 +94,54 @@ impl Rule {
             .collect()
     }
 
+    fn webhooks(&mut self) -> impl Iterator<Item = (usize, &mut Action)> {
+        self.then.iter_mut().enumerate().filter(|(_, action)| action.action == ActionKind::Webhook)
+    }
+
+    /// Whether a webhook has nowhere to go, as after an import.
+    pub(crate) fn lacks_address(&self) -> bool {
+        self.then
+            .iter()
+            .any(|action| action.action == ActionKind::Webhook && action.saved.is_none())
+    }
+
+    /// As a person would write it: without what is unset, and without Perch's own notes.
+    pub fn as_written(&self) -> Value {
+        let set = |mut value: Value| {
+            if let Some(fields) = value.as_object_mut() {
+                fields.retain(|key, value| !value.is_null() && key != "saved");
+            }
+            value
+        };
+        let then: Vec<_> = self.then.iter().map(|action| set(json!(action))).collect();
+        json!({"name": self.name, "when": set(json!(self.when)), "then": then})
+    }
+
     pub(crate) fn endpoints(&self) -> impl Iterator<Item = &Endpoint> {
         self.then.iter().filter_map(|action| action.saved.as_ref())
+    }
+}
+
+/// Checks all but the webhooks' addresses and secrets.
+pub(crate) fn tidied(mut rule: Rule) -> Result<Rule, ApiError> {
+    rule.name = perch_connector::text::one_line(&rule.name, 100);
+    if rule.name.is_empty() {
+        return Err(ApiError::invalid("The name is missing. Give the rule one.").on("name"));
+    }
+    Condition::new(&rule.when)?;
+    if rule.then.is_empty() {
+        return Err(ApiError::invalid("The rule does nothing. Give it an action.").on("then"));
+    }
+    for (step, action) in rule.then.iter_mut().enumerate() {
+        *action = tidy(std::mem::take(action)).map_err(within(step))?;
+    }
+    Ok(rule)
+}
+
+fn within(step: usize) -> impl Fn(ApiError) -> ApiError {
+    move |error| ApiError {
+        field: Some(format!("then[{step}].{}", error.field.as_deref().unwrap_or("action"))),
+        ..error
     }
 }
 

@@ -11,6 +11,7 @@ mod template;
 use perch_connector::Classification;
 use rusqlite::Connection;
 
+pub(crate) use check::tidied;
 pub(crate) use condition::Condition;
 pub(crate) use deliver::record;
 pub(crate) use occasion::Occasion;

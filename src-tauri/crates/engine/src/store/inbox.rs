@@ -240,3 +240,7 @@ pub fn facets(db: &Connection) -> Result<Facets> {
         snoozed: count("snoozed NOT NULL")?,
     })
 }
+
+pub fn is_empty(db: &Connection) -> Result<bool> {
+    db.value("SELECT NOT EXISTS (SELECT 1 FROM messages)", [])
+}

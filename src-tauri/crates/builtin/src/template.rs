@@ -1,14 +1,13 @@
-//! Addresses with `{blanks}` in them, and JSONPaths as people write them.
+//! Addresses with `{blanks}` in them.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use perch_connector::{Failure, form};
-use serde_json::Value;
-use serde_json_path::JsonPath;
 use url::Url;
 
-use super::presets::BLANK;
-
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+/// Opens a word in a preset that the user must replace.
+pub const BLANK: &str = "YOUR_";
+pub const RESERVED: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 pub struct Template {
     key: &'static str,
@@ -47,6 +46,22 @@ impl Template {
         self.fill(|name| (name == "id").then(|| id.to_owned()))
     }
 
+    /// The names of its blanks.
+    pub fn blanks(&self) -> impl Iterator<Item = &str> {
+        self.text.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0))
+    }
+
+    /// As [`Self::fill`], but a part of the query whose blank has no value is left out.
+    pub fn fill_or_omit(&self, value_of: impl Fn(&str) -> Option<String>) -> Result<Url, Failure> {
+        let (path, query) = self.text.split_once('?').unwrap_or((&self.text, ""));
+        let unfilled: Vec<_> = self.blanks().filter(|name| value_of(name).is_none()).collect();
+        let is_filled =
+            |part: &&str| unfilled.iter().all(|name| !part.contains(&format!("{{{name}}}")));
+        let query = query.split('&').filter(is_filled).collect::<Vec<_>>().join("&");
+        let text = if query.is_empty() { path.to_owned() } else { format!("{path}?{query}") };
+        Self { text, key: self.key, bare: self.bare.clone() }.fill(value_of)
+    }
+
     /// Each value is escaped, so that it cannot reach another part of the API.
     pub fn fill(&self, value_of: impl Fn(&str) -> Option<String>) -> Result<Url, Failure> {
         let (mut filled, mut rest) = (String::new(), self.text.as_str());
@@ -77,46 +92,5 @@ impl Template {
         };
         let id = Some(id).filter(|id| !id.is_empty() && path(tail) == path(after))?;
         Some(percent_decode_str(id).decode_utf8_lossy().into_owned())
-    }
-}
-
-pub struct Path {
-    path: JsonPath,
-    pub text: String,
-}
-
-impl Path {
-    /// `status`, `.status` and `$.status` all mean the same.
-    pub fn read(key: &str, typed: &str) -> Result<Self, Failure> {
-        let text = match typed.chars().next() {
-            Some('$') => typed.to_owned(),
-            Some('.' | '[') => format!("${typed}"),
-            _ => format!("$.{typed}"),
-        };
-        let path = JsonPath::parse(&text).map_err(|error| {
-            let why = format!(
-                "\"{typed}\" is not a JSONPath. Write it like $.run.status or $['run-status']."
-            );
-            Failure::settings(key, why).detail(error)
-        })?;
-        Ok(Self { path, text })
-    }
-
-    /// The one match, or a list of several, or null.
-    pub fn pick(&self, body: &Value) -> Value {
-        let is_plural = self.text.contains(['*', '?']) || self.text.contains("..");
-        match &self.path.query(body).all()[..] {
-            [] if !is_plural => Value::Null,
-            [one] if !is_plural => (*one).clone(),
-            many => many.iter().copied().cloned().collect(),
-        }
-    }
-
-    /// The first match as a word, when it is text, a number, true or false.
-    pub fn word(&self, body: &Value) -> Option<String> {
-        match self.path.query(body).first()? {
-            Value::Bool(flag) => Some(flag.to_string()),
-            other => crate::service::id(other),
-        }
     }
 }

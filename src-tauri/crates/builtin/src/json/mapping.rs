@@ -1,0 +1,167 @@
+//! Turns a reply into messages, by the paths in the settings.
+
+use perch_connector::http::{Reply, host_of};
+use perch_connector::text::one_line;
+use perch_connector::{Event, Failure, Item, Message, Sender, Time};
+use serde_json::{Value, json};
+
+use super::settings::{Dedup, Settings};
+use crate::digest::wide;
+use crate::json_path::Path;
+use crate::{date, html, service};
+
+/// Where an item is looked for what the settings name no path for.
+const USUAL_TITLES: &[&str] = &["title", "name", "subject", "summary", "message", "text"];
+const USUAL_LINKS: &[&str] = &["html_url", "web_url", "permalink", "link", "url"];
+
+pub struct Mapping {
+    items: Option<Path>,
+    id: Path,
+    title: Option<Path>,
+    link: Option<Path>,
+    content: Option<Path>,
+    time: Option<Path>,
+    version: Option<Path>,
+    sender: Option<Path>,
+    dedup: Dedup,
+}
+
+/// What one page held.
+pub struct Page {
+    /// In the order of the reply.
+    pub items: Vec<Item>,
+    /// Some rows were left out for want of an id.
+    pub lacks_ids: bool,
+}
+
+impl Mapping {
+    pub fn new(settings: &Settings) -> Result<Self, Failure> {
+        let dedup = match (settings.dedup, &settings.version) {
+            (Dedup::Version, None) => {
+                return Err(Failure::settings("version", "Name the field that holds the version."));
+            }
+            (Dedup::Auto, Some(_)) => Dedup::Version,
+            (Dedup::Auto, None) => Dedup::Once,
+            (chosen, _) => chosen,
+        };
+        Ok(Self {
+            items: Path::optional("items", settings.items.as_deref())?,
+            id: Path::read("id", &settings.id)?,
+            title: Path::optional("title", settings.title.as_deref())?,
+            link: Path::optional("link", settings.link.as_deref())?,
+            content: Path::optional("content", settings.content.as_deref())?,
+            time: Path::optional("time", settings.time.as_deref())?,
+            version: Path::optional("version", settings.version.as_deref())?,
+            sender: Path::optional("sender", settings.sender.as_deref())?,
+            dedup,
+        })
+    }
+
+    /// Changes whenever the same item would get another source.
+    pub fn recipe(&self) -> String {
+        fn text(path: Option<&Path>) -> &str {
+            path.map_or("", |path| &path.text)
+        }
+        let edition = match self.dedup {
+            Dedup::Update => [&self.time, &self.version, &self.title, &self.content]
+                .map(Option::as_ref)
+                .map(text)
+                .join(" "),
+            Dedup::Version => text(self.version.as_ref()).to_owned(),
+            _ => String::new(),
+        };
+        format!("{} {} {:?} {edition}", text(self.items.as_ref()), self.id.text, self.dedup)
+    }
+
+    pub fn page(&self, reply: &Reply, body: &Value, kind: &str) -> Result<Page, Failure> {
+        let missing = |key: &str, why: String| Failure::remote(why).on(key).detail(reply.summary());
+        let rows = self.rows(body).ok_or_else(|| match &self.items {
+            Some(path) => {
+                missing("items", format!("The reply has no list at {}. Check the path.", path.text))
+            }
+            None => missing(
+                "items",
+                "Perch cannot tell which part of the reply is the list. Name it.".into(),
+            ),
+        })?;
+        let items: Vec<_> = rows.iter().filter_map(|row| self.item(reply, row, kind)).collect();
+        if items.is_empty() && !rows.is_empty() {
+            return Err(missing(
+                "id",
+                format!("No item has an id at {}. Check the path.", self.id.text),
+            ));
+        }
+        let version =
+            self.version.as_ref().filter(|_| self.dedup == Dedup::Version && !rows.is_empty());
+        if let Some(path) = version.filter(|path| rows.iter().all(|row| path.word(row).is_none())) {
+            return Err(missing(
+                "version",
+                format!("No item has a version at {}. Check the path.", path.text),
+            ));
+        }
+        Ok(Page { lacks_ids: items.len() < rows.len(), items })
+    }
+
+    fn rows<'a>(&self, body: &'a Value) -> Option<Vec<&'a Value>> {
+        if let Some(path) = &self.items {
+            return path.list(body);
+        }
+        let is_list =
+            |(key, value): &(&String, &Value)| value.is_array() && !key.starts_with("error");
+        let mut lists =
+            body.as_object().into_iter().flatten().filter(is_list).map(|(_, list)| list);
+        let only = lists.next().filter(|_| lists.next().is_none());
+        Some(only.unwrap_or(body).as_array()?.iter().collect())
+    }
+
+    fn item(&self, reply: &Reply, row: &Value, kind: &str) -> Option<Item> {
+        let read = |path: &Option<Path>, usual: &[&str]| match path {
+            Some(path) => path.word(row),
+            None => usual.iter().find_map(|key| service::text(&row[key]).map(str::to_owned)),
+        };
+        let id = self.id.word(row)?;
+        let title = one_line(&read(&self.title, USUAL_TITLES).unwrap_or_else(|| id.clone()), 500);
+        let content = read(&self.content, &[])
+            .map(|text| if html::has_markup(&text) { html::to_text(&text) } else { text });
+        let content = content.unwrap_or_else(|| title.clone());
+        let link = read(&self.link, USUAL_LINKS)
+            .and_then(|link| reply.url.join("/").ok()?.join(&link).ok());
+        let link = link.filter(|link| matches!(link.scheme(), "http" | "https")).map(String::from);
+        let (time, version) = (read(&self.time, &[]), read(&self.version, &[]));
+        let edition = match self.dedup {
+            Dedup::Version => format!(":v{}", version.clone().unwrap_or_default()),
+            Dedup::Update => {
+                let stamp = time.clone().or(version.clone());
+                format!(":{}", stamp.unwrap_or_else(|| format!("{:x}", wide(&[&title, &content]))))
+            }
+            _ => String::new(),
+        };
+        let facts = json!({"id": id, "title": title, "url": link, "version": version, "item": row});
+        let message = Message {
+            source: format!("json:{kind}:{id}{edition}"),
+            channel: host_of(&reply.url),
+            title: Some(title),
+            content,
+            url: link,
+            sender: read(&self.sender, &[]).map(|name| Sender {
+                id: name.clone(),
+                name,
+                avatar_url: None,
+            }),
+            metadata: facts.as_object().cloned(),
+            thread_id: (self.dedup != Dedup::Once).then(|| format!("json:{kind}:{id}")),
+            timestamp: time.as_deref().and_then(moment),
+            ..Message::default()
+        };
+        Some(Item::new(message, Event::new("json.item_updated", facts)))
+    }
+}
+
+/// A date, or seconds or milliseconds since 1970.
+fn moment(text: &str) -> Option<Time> {
+    match text.parse::<f64>() {
+        Ok(seconds @ 1e8..1e11) => Time::from_timestamp(seconds as i64, 0),
+        Ok(millis @ 1e11..1e14) => Time::from_timestamp_millis(millis as i64),
+        _ => date::read(text),
+    }
+}

@@ -1,0 +1,151 @@
+//! The request that the settings describe, with its blanks filled in.
+
+use percent_encoding::utf8_percent_encode;
+use perch_connector::http::{Credential, Method, Reply};
+use perch_connector::text::one_line;
+use perch_connector::{Context, Failure, Time};
+use serde_json::Value;
+use url::Url;
+
+use super::settings::{Settings, Verb};
+use crate::service::token_in_header;
+use crate::template::{RESERVED, Template};
+
+const BLANKS: [&str; 4] = ["since", "since_date", "since_unix", "cursor"];
+
+pub struct Request {
+    pub address: Template,
+    method: Method,
+    body: Option<String>,
+    headers: Vec<(String, String)>,
+    credential: Option<Credential>,
+}
+
+/// What the blanks stand for.
+#[derive(Clone)]
+pub struct Blanks {
+    pub since: Time,
+    pub cursor: Option<String>,
+}
+
+impl Request {
+    pub fn new(settings: &Settings) -> Result<Self, Failure> {
+        let address = Template::read("url", &settings.url)?;
+        if let Some(blank) = address.blanks().find(|blank| !BLANKS.contains(blank)) {
+            let why = format!(
+                "Perch has no value for {{{blank}}}. It fills in {{{}}}.",
+                BLANKS.join("}, {")
+            );
+            return Err(Failure::settings("url", why));
+        }
+        let method = match (settings.method, &settings.body) {
+            (Some(Verb::Get), Some(_)) => {
+                return Err(Failure::settings(
+                    "method",
+                    "A body needs POST. Choose that, or empty the body.",
+                ));
+            }
+            (Some(Verb::Post), _) | (None, Some(_)) => Method::POST,
+            (_, None) => Method::GET,
+        };
+        let token = settings.token.as_ref();
+        let credential =
+            token.map(|token| token_in_header(&address.bare, &settings.auth_header, token));
+        let (body, headers) = (settings.body.clone(), headers(&settings.headers)?);
+        Ok(Self { credential: credential.transpose()?, address, method, body, headers })
+    }
+
+    pub fn has_cursor(&self) -> bool {
+        self.address.blanks().any(|blank| blank == "cursor")
+            || self.body.as_ref().is_some_and(|body| body.contains("{cursor}"))
+    }
+
+    /// `page` is an address that the API gave for a later page.
+    pub async fn send(
+        &self,
+        cx: &Context,
+        blanks: &Blanks,
+        page: Option<Url>,
+    ) -> Result<Reply, Failure> {
+        let url = match page {
+            Some(url) => url,
+            None => self.address.fill_or_omit(|name| blanks.value(name))?,
+        };
+        let is_home = url.origin() == self.address.bare.origin();
+        let mut request =
+            cx.http.request(self.method.clone(), url).header("accept", "application/json");
+        if let Some(body) = self.body.as_ref().filter(|_| is_home) {
+            let is_json = body.starts_with('[') || (body.starts_with('{') && body.contains(':'));
+            let kind =
+                if is_json { "application/json" } else { "application/x-www-form-urlencoded" };
+            request = request.header("content-type", kind).body(blanks.fill(body, is_json));
+        }
+        for (name, value) in self.headers.iter().filter(|_| is_home) {
+            request = request.header(name, value);
+        }
+        let request =
+            self.credential.iter().fold(request, |request, token| request.credential(token));
+        request.send().await?.ok("url", "token")
+    }
+}
+
+impl Blanks {
+    fn value(&self, name: &str) -> Option<String> {
+        match name {
+            "since" => Some(self.since.format("%Y-%m-%dT%H:%M:%SZ").to_string()),
+            "since_date" => Some(self.since.format("%Y-%m-%d").to_string()),
+            "since_unix" => Some(self.since.timestamp().to_string()),
+            _ => self.cursor.clone(),
+        }
+    }
+
+    /// Values are escaped, and in JSON a blank with no value is null.
+    fn fill(&self, body: &str, is_json: bool) -> String {
+        BLANKS.iter().fold(body.to_owned(), |body, name| {
+            let (blank, value) = (format!("{{{name}}}"), self.value(name));
+            if !is_json {
+                let value = value.unwrap_or_default();
+                return body.replace(&blank, &utf8_percent_encode(&value, RESERVED).to_string());
+            }
+            let quoted = Value::from(value.clone()).to_string();
+            let bare = if value.is_some() { &quoted[1..quoted.len() - 1] } else { "null" };
+            let whole = format!("\"{blank}\"");
+            let pieces = body.split(&whole).map(|piece| piece.replace(&blank, bare));
+            pieces.collect::<Vec<_>>().join(&quoted)
+        })
+    }
+}
+
+/// The form cuts a list at commas, so a part with no name belongs to the header before it.
+fn headers(typed: &[String]) -> Result<Vec<(String, String)>, Failure> {
+    let mut headers: Vec<(String, String)> = Vec::new();
+    let invalid = |why: String| Failure::settings("headers", why);
+    for line in typed {
+        let named =
+            line.split_once(':').filter(|(name, _)| Credential::is_header_name(name.trim()));
+        match (named, headers.last_mut()) {
+            _ if !line.is_ascii() || line.contains(char::is_control) => {
+                return Err(invalid(
+                    "A header holds a character that HTTP cannot carry. Type it again.".into(),
+                ));
+            }
+            (Some((name, value)), _) => {
+                headers.push((name.trim().to_lowercase(), value.trim().into()))
+            }
+            (None, Some((_, value))) => *value = format!("{value}, {line}"),
+            (None, None) => return Err(invalid("Write each header as Name: value.".into())),
+        }
+    }
+    let is_secret = |name: &str| {
+        ["authorization", "cookie", "token", "secret", "api-key", "apikey"]
+            .iter()
+            .any(|word| name.ends_with(word))
+    };
+    match headers.iter().find(|(name, _)| is_secret(name)) {
+        Some((name, _)) => Err(invalid(format!(
+            "Headers are saved as plain text. Put this value in Token, and {} in \"Header for the token\".",
+            one_line(name, 40)
+        ))),
+        None => Ok(headers),
+    }
+}

@@ -1,0 +1,79 @@
+//! One request to the site, and whether its answer counts as up.
+
+use std::ops::RangeInclusive;
+
+use perch_connector::http::{Reply, host_of};
+use perch_connector::{Context, Failure, Time};
+use url::Url;
+
+use crate::{charset, html};
+
+pub struct Check {
+    pub url: Url,
+    pub statuses: Vec<RangeInclusive<u16>>,
+    pub keyword: Option<String>,
+    pub forbidden: Option<String>,
+}
+
+pub struct Answer {
+    pub status: u16,
+    pub millis: u32,
+    pub certificate_ends: Option<Time>,
+}
+
+impl Check {
+    pub async fn make(&self, cx: &Context) -> Result<Answer, Failure> {
+        let request = cx.http.get(self.url.clone()).header("cache-control", "no-cache");
+        let expects_redirect = self.statuses.iter().all(|range| (300..400).contains(range.start()));
+        let reply = if expects_redirect { request.without_redirects() } else { request };
+        let reply = reply.send().await?;
+        let (host, status) = (host_of(&reply.url), reply.status.as_u16());
+        if !self.statuses.iter().any(|range| range.contains(&status)) {
+            let failure = reply.failure("url", "url");
+            // These say nothing about the site: one is a wait, and the others are the network's.
+            if matches!(status, 407 | 429 | 511) {
+                return Err(failure);
+            }
+            let message = format!("{host} answered {}.", reply.status);
+            return Err(Failure { message, retry_at: None, ..failure });
+        }
+        if let Some(keyword) = self.keyword.as_ref().filter(|keyword| !holds(&reply, keyword)) {
+            return Err(Failure::remote(format!("The page lacks \"{keyword}\".")).on("keyword"));
+        }
+        if let Some(word) = self.forbidden.as_ref().filter(|word| holds(&reply, word)) {
+            return Err(Failure::remote(format!("The page says \"{word}\".")).on("forbidden"));
+        }
+        let millis = reply.took.as_millis().try_into().unwrap_or(u32::MAX);
+        Ok(Answer { status, millis, certificate_ends: certificate_end(&reply) })
+    }
+}
+
+/// In the page's source or in the text that it shows, whatever the letter case and spacing.
+fn holds(reply: &Reply, words: &str) -> bool {
+    let plain = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+    let page = charset::decode(&reply.body, reply.header("content-type").unwrap_or_default());
+    let words = plain(words);
+    plain(&page).contains(&words) || plain(&html::to_text(&page)).contains(&words)
+}
+
+fn certificate_end(reply: &Reply) -> Option<Time> {
+    let (_, certificate) = x509_parser::parse_x509_certificate(reply.certificate.as_ref()?).ok()?;
+    Time::from_timestamp(certificate.validity().not_after.timestamp(), 0)
+}
+
+/// `200`, `200-299` or `2xx`.
+pub fn statuses(typed: &[String]) -> Result<Vec<RangeInclusive<u16>>, Failure> {
+    let range = |typed: &String| {
+        let text = typed.to_lowercase().replace('–', "-");
+        let (low, high) = text.split_once('-').unwrap_or((&text, &text));
+        let code = |text: &str, x| {
+            text.trim().replace('x', x).parse().ok().filter(|n| (100..600).contains(n))
+        };
+        let range = code(low, "0").zip(code(high, "9")).map(|(low, high)| low..=high);
+        range.filter(|range| !range.is_empty()).ok_or_else(|| {
+            let why = format!("\"{typed}\" is not a status. Write it like 200, 200-299 or 2xx.");
+            Failure::settings("statuses", why)
+        })
+    };
+    if typed.is_empty() { Ok(vec![200..=299]) } else { typed.iter().map(range).collect() }
+}

@@ -1,0 +1,260 @@
+//! `uptime`: one message when a site goes down, one when it is back, and one before its certificate
+//! expires. A site that is down is news, and no failure of the connector.
+
+mod check;
+mod history;
+
+use chrono::TimeDelta;
+use perch_connector::chart::Chart;
+use perch_connector::http::host_of;
+use perch_connector::text::counted;
+use perch_connector::{
+    About, Batch, Classification, Connector, Context, Event, Failure, FailureKind, Item, Message,
+    Proposal, Remark, Time, form,
+};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use url::Url;
+
+use self::check::{Answer, Check};
+use self::history::History;
+use crate::digest::narrow;
+use crate::service::{proposal, segments};
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Settings {
+    /// # Address
+    /// The page or health check to request.
+    #[schemars(with = "form::Address")]
+    #[schemars(extend("perch" = {"placeholder": "https://example.org/", "private": true}))]
+    url: Url,
+    /// # Must contain
+    /// The site counts as down when the page lacks these words.
+    keyword: Option<String>,
+    /// # Must not contain
+    /// The site counts as down when the page has these words.
+    #[schemars(extend("perch" = {"advanced": true}))]
+    forbidden: Option<String>,
+    /// # Good statuses
+    /// Redirects are followed, unless nothing else is listed here.
+    #[schemars(extend("default" = ["200-299"], "perch" = {"advanced": true}))]
+    statuses: Vec<String>,
+    /// # Down after
+    #[schemars(range(min = 1, max = 100), extend("default" = 2))]
+    #[schemars(extend("perch" = {"unit": "failed checks in a row"}))]
+    tries: u32,
+    /// # Certificate warning
+    /// Use 0 for none.
+    #[schemars(range(max = 365), extend("default" = 14))]
+    #[schemars(extend("perch" = {"unit": "days before it expires"}))]
+    certificate_days: u32,
+    #[schemars(skip)]
+    interval: u32,
+    #[schemars(skip)]
+    timeout: u32,
+}
+
+pub struct Uptime {
+    check: Check,
+    tries: u32,
+    certificate_notice: TimeDelta,
+    /// With more than this between two checks, Perch was not looking.
+    longest_gap: TimeDelta,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Cursor {
+    /// A hash of the address, which may be a secret.
+    address: u32,
+    checked: Option<Time>,
+    /// Failed checks in a row.
+    streak: u32,
+    failing_since: Option<Time>,
+    /// The outage has been reported.
+    is_down: bool,
+    /// Perch was not looking for part of it.
+    has_gap: bool,
+    /// How many there have been. It makes each one's messages distinct, whatever the clock does.
+    outages: u32,
+    history: History,
+}
+
+impl Connector for Uptime {
+    type Settings = Settings;
+    type Cursor = Cursor;
+
+    const ABOUT: About = About {
+        id: "uptime",
+        name: "Uptime",
+        description: "Tells you when a site is down or back, and before its certificate expires.",
+        icon: "M3 12h4l2.5-7l5 14l2.5-7h4",
+        interval: 60,
+    };
+
+    fn new(settings: Settings) -> Result<Self, Failure> {
+        let Settings { url, keyword, forbidden, tries, interval, timeout, .. } = settings;
+        Ok(Self {
+            check: Check {
+                url,
+                keyword,
+                forbidden,
+                statuses: check::statuses(&settings.statuses)?,
+            },
+            tries,
+            certificate_notice: TimeDelta::days(settings.certificate_days.into()),
+            longest_gap: TimeDelta::seconds(i64::from(interval) * 3 / 2 + i64::from(timeout)),
+        })
+    }
+
+    async fn poll(
+        &mut self,
+        cx: &Context,
+        cursor: Option<Cursor>,
+    ) -> Result<Batch<Cursor>, Failure> {
+        let answer = self.check.make(cx).await?;
+        let (mut cursor, from) = self.resume(cx, cursor);
+        cursor.history.note_span(from, cx.now(), !cursor.is_down);
+        cursor.history.note_answer(cx.now(), answer.millis);
+        let back = cursor.failing_since.take().filter(|_| cursor.is_down);
+        let back = back.map(|since| self.back(cx, &cursor, since, &answer));
+        (cursor.streak, cursor.is_down, cursor.has_gap) = (0, false, false);
+
+        let mut text = format!("Up. It answered in {} ms.", answer.millis);
+        let ends = answer.certificate_ends;
+        text.extend(ends.map(|end| format!(" Its certificate is valid until {}.", day(end))));
+        let ending = ends.filter(|end| *end - cx.now() < self.certificate_notice);
+        let items = back.into_iter().chain(ending.map(|end| self.expiry(cx, end))).collect();
+        let remark = Some(Remark { text, is_bad: ending.is_some() });
+        Ok(Batch { remark, title: Some(self.site()), ..Batch::new(items, cursor) })
+    }
+
+    fn outage(
+        &mut self,
+        cx: &Context,
+        cursor: Option<Cursor>,
+        failure: &Failure,
+    ) -> Option<Batch<Cursor>> {
+        use FailureKind::{Auth, Network, Remote};
+        let is_proxy = failure.message.starts_with("The proxy");
+        if !matches!(failure.kind, Auth | Network | Remote) || is_proxy {
+            return None;
+        }
+        let (mut cursor, from) = self.resume(cx, cursor);
+        let since = *cursor.failing_since.get_or_insert(cx.now());
+        if cursor.is_down || cursor.streak == 0 {
+            cursor.history.note_span(from, cx.now(), !cursor.is_down);
+        }
+        cursor.streak = cursor.streak.saturating_add(1);
+        // What follows the cause is advice on Perch's settings.
+        let reason = failure.message.split_inclusive(". ").next().unwrap_or_default().trim();
+        let mut items = Vec::new();
+        if !cursor.is_down && cursor.streak >= self.tries {
+            (cursor.is_down, cursor.outages) = (true, cursor.outages + 1);
+            cursor.history.note_span(since, cx.now(), false);
+            let facts = json!({"status": "down", "reason": reason, "since": since});
+            let source = format!("down:{}", cursor.outages);
+            items.push(self.item(cx, &source, "is down", reason.to_owned(), facts));
+        }
+        let verdict =
+            if cursor.is_down { "Down." } else { "One more look before it counts as down." };
+        let remark = Some(Remark { text: format!("{verdict} {reason}"), is_bad: true });
+        Some(Batch { remark, ..Batch::new(items, cursor) })
+    }
+
+    fn charts(cursor: Cursor, now: Time) -> Vec<Chart> {
+        cursor.history.charts(now)
+    }
+
+    fn recognise(url: &Url) -> Option<Proposal> {
+        let last = segments(url).pop()?.to_lowercase();
+        let is_check =
+            ["health", "healthz", "healthcheck", "ping", "readyz", "livez", "up"].contains(&&*last);
+        proposal(&host_of(url), json!({"url": url})).filter(|_| is_check)
+    }
+}
+
+impl Uptime {
+    /// The cursor for a check that has just ended, and since when Perch has been looking.
+    fn resume(&self, cx: &Context, saved: Option<Cursor>) -> (Cursor, Time) {
+        let (mut cursor, now) = (saved.unwrap_or_default(), cx.now());
+        let address = narrow(self.check.url.as_str());
+        if cursor.address != address {
+            cursor = Cursor { address, outages: cursor.outages, ..Cursor::default() };
+        }
+        let last =
+            cursor.checked.replace(now).filter(|at| *at <= now && now - *at <= self.longest_gap);
+        match last {
+            None if cursor.is_down => cursor.has_gap = true,
+            // Failures on both sides of a sleep are not in a row, but single syncs have no other.
+            None if !cx.forced => (cursor.streak, cursor.failing_since) = (0, None),
+            None => cursor.failing_since = None,
+            Some(_) => {}
+        }
+        (cursor, last.unwrap_or(now))
+    }
+
+    fn site(&self) -> String {
+        host_of(&self.check.url).trim_start_matches("www.").to_owned()
+    }
+
+    fn back(&self, cx: &Context, cursor: &Cursor, since: Time, answer: &Answer) -> Item {
+        let seconds = (cx.now() - since).num_seconds().max(0);
+        let length = match seconds as usize {
+            short @ ..120 => counted(short, "second"),
+            middling @ ..7200 => counted(middling / 60, "minute"),
+            long => counted(long / 3600, "hour"),
+        };
+        let content = match cursor.has_gap {
+            true => {
+                format!("It went down {length} ago. Perch could not look for part of that time.")
+            }
+            false => format!("It was down for {length}."),
+        };
+        let facts = json!({
+            "status": "up", "since": since, "downSeconds": seconds,
+            "httpStatus": answer.status, "millis": answer.millis,
+        });
+        self.item(cx, &format!("up:{}", cursor.outages), "is back", content, facts)
+    }
+
+    fn expiry(&self, cx: &Context, end: Time) -> Item {
+        let content = format!("Its certificate expires on {}. Renew it before then.", day(end));
+        let facts = json!({"expiresAt": end, "daysLeft": (end - cx.now()).num_days()});
+        let source = format!("certificate:{}", end.timestamp());
+        let mut item = self.item(cx, &source, "needs a new certificate", content, facts);
+        item.events[0].kind = "uptime.certificate_updated".into();
+        item
+    }
+
+    fn item(
+        &self,
+        cx: &Context,
+        source: &str,
+        news: &str,
+        content: String,
+        mut facts: Value,
+    ) -> Item {
+        let url = match cx.is_secret("url") {
+            true => self.check.url.origin().ascii_serialization(),
+            false => self.check.url.to_string(),
+        };
+        (facts["site"], facts["url"]) = (self.site().into(), url.as_str().into());
+        let message = Message {
+            source: format!("uptime:{source}"),
+            channel: "uptime".into(),
+            title: Some(format!("{} {news}", self.site())),
+            content,
+            url: Some(url),
+            metadata: facts.as_object().cloned(),
+            classification: Some(Classification::Automated),
+            ..Message::default()
+        };
+        Item::new(message, Event::new("uptime.status_updated", facts))
+    }
+}
+
+fn day(time: Time) -> String {
+    time.format("%-d %B %Y").to_string()
+}

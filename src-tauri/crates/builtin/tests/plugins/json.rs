@@ -1,0 +1,188 @@
+use chrono::TimeDelta;
+use perch_standins::{Fault, ListApi, Response, Server};
+use serde_json::{Value, json};
+
+use crate::follower::{Follower, blamed};
+
+async fn following(api: &ListApi, path: &str, mut settings: Value) -> Follower {
+    (settings["url"], settings["token"]) =
+        (format!("{}{path}", api.url()).into(), ListApi::TOKEN.into());
+    Follower::synced("json", settings).await
+}
+
+fn add_many(api: &ListApi, count: usize) {
+    (0..count).for_each(|number| _ = api.add(&format!("Order {number}")));
+}
+
+#[tokio::test]
+async fn paths_as_people_type_them_give_a_whole_message() {
+    let api = ListApi::start().await;
+    for items in ["", "data", "$.data", "$.data[*]", ".data[?@.rev]"] {
+        let paths = json!({
+            "items": items, "id": "id", "content": "note", "time": "$.updated", "sender": "customer['e-mail']",
+        });
+        let mut follower = following(&api, "/api/orders", paths).await;
+        let id = api.add("Two\nlines");
+        let items = follower.sync().await;
+        let message = &items[0].message;
+        assert_eq!(message.source, format!("json:item:{id}"));
+        assert_eq!(
+            (message.title.as_deref(), &*message.content),
+            (Some("Two lines"), "Leave it at the door.")
+        );
+        assert_eq!(message.url, Some(format!("{}/orders/{id}", api.url())));
+        assert_eq!(message.sender.as_ref().unwrap().name, "ada@example.org");
+        assert_eq!(items[0].events[0].payload["item"]["customer"]["name"], "Ada");
+        api.remove(id);
+    }
+}
+
+#[tokio::test]
+async fn an_item_comes_once_on_each_update_or_on_each_version() {
+    for (settings, expected) in [
+        (json!({}), [0, 0, 0]),
+        (json!({"version": "rev", "dedup": "once"}), [0, 0, 0]),
+        (json!({"version": "rev"}), [0, 0, 1]),
+        (json!({"dedup": "update"}), [0, 1, 0]),
+        (json!({"dedup": "update", "time": "updated"}), [1, 1, 1]),
+    ] {
+        let api = ListApi::start().await;
+        let id = api.add("Order");
+        let mut follower = following(&api, "/api/orders", settings.clone()).await;
+        let edits = [("paid", json!(true)), ("title", json!("Renamed")), ("rev", json!(2))];
+        for ((field, value), expected) in edits.into_iter().zip(expected) {
+            api.shift_clock(TimeDelta::seconds(1));
+            api.edit(id, field, value);
+            assert_eq!(follower.news().await.len(), expected, "{settings} {field}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn every_kind_of_paging_survives_a_shifting_list_and_a_failing_page() {
+    let body = r#"{"cursor": "{cursor}", "since": "{since}"}"#;
+    for (path, settings) in [
+        ("/api/linked?since={since}", json!({})),
+        ("/api/orders?cursor={cursor}&since={since}", json!({"next": "$.meta.next"})),
+        ("/api/orders", json!({"next": "meta.next", "body": body, "auth_header": "X-Api-Key"})),
+    ] {
+        let api = ListApi::start().await;
+        let mut follower = following(&api, path, settings).await;
+        add_many(&api, 130);
+        api.shift_clock(TimeDelta::hours(1));
+        let (shifting, mut asked) = (api.clone(), 0);
+        api.on_request(move |_| {
+            asked += 1;
+            if asked == 4 {
+                shifting.remove(130);
+            }
+            (asked == 2).then_some(Fault::Status(502))
+        });
+        follower.fail().await;
+        let (first, second) = (follower.news().await.len(), follower.news().await.len());
+        assert_eq!((first, second), (129, 1), "{path}");
+        let asked = api.request_count();
+        assert_eq!((follower.news().await.len(), api.request_count()), (0, asked + 1));
+    }
+}
+
+#[tokio::test]
+async fn the_position_is_saved_and_sent_with_the_next_check() {
+    let api = ListApi::start().await;
+    add_many(&api, 10);
+    let mut follower =
+        following(&api, "/api/orders?after={cursor}", json!({"cursor": "$.data[*].id"})).await;
+    assert_eq!(api.requests()[0].url.query(), None);
+    assert_eq!(follower.news().await.len(), 0);
+    follower.restart();
+    api.add("Eleventh");
+    assert_eq!(follower.news().await, ["Eleventh"]);
+    assert_eq!(api.requests().pop().unwrap().query("after").as_deref(), Some("10"));
+}
+
+#[tokio::test]
+async fn a_list_from_new_to_old_is_left_where_it_is_older_than_the_last_check() {
+    let api = ListApi::start().await;
+    api.shift_clock(TimeDelta::days(-1));
+    add_many(&api, 200);
+    api.shift_clock(TimeDelta::days(1));
+    api.add("Today");
+    following(&api, "/api/linked", json!({"time": "updated"})).await;
+    assert_eq!(api.request_count(), 1);
+}
+
+#[tokio::test]
+async fn a_list_that_is_cut_or_has_rows_without_ids_says_so() {
+    let api = ListApi::start().await;
+    add_many(&api, 101);
+    let mut follower = following(&api, "/api/linked", json!({"pages": 2})).await;
+    assert_eq!(follower.warning.clone().unwrap().field.as_deref(), Some("pages"));
+    follower.set("pages", 3);
+    follower.set("id", "rev");
+    api.edit(1, "rev", Value::Null);
+    api.add("Last");
+    follower.sync().await;
+    assert_eq!(follower.warning.unwrap().field.as_deref(), Some("id"));
+}
+
+#[tokio::test]
+async fn a_path_that_finds_nothing_is_a_failure_on_its_field() {
+    let api = ListApi::start().await;
+    let mut follower = following(&api, "/api/orders", json!({})).await;
+    api.add("Order");
+    for (key, path) in [
+        ("items", "$.orders"),
+        ("items", "$.orders[*]"),
+        ("items", "$.meta[*].x"),
+        ("id", "uuid"),
+        ("version", "v"),
+    ] {
+        follower.set(key, path);
+        assert_eq!(follower.fail().await.field.as_deref(), Some(key), "{path}");
+        follower.set(key, "");
+    }
+}
+
+#[tokio::test]
+async fn a_new_mapping_announces_nothing_old() {
+    let api = ListApi::start().await;
+    api.add("Old");
+    let mut follower = following(&api, "/api/orders", json!({})).await;
+    follower.set("version", "rev");
+    assert_eq!(follower.news().await.len(), 0);
+    api.add("New");
+    assert_eq!(follower.news().await, ["New"]);
+}
+
+#[tokio::test]
+async fn pages_that_go_round_fail_and_another_origin_gets_no_header() {
+    let elsewhere = Server::start(|request| {
+        Response::json(200, &json!([])).with("link", format!("<{}>; rel=next", request.url))
+    })
+    .await;
+    let api = ListApi::start().await;
+    let mut follower = following(&api, "/api/linked", json!({"headers": "X-Shop: a,b"})).await;
+    assert_eq!(api.requests()[0].header("x-shop"), Some("a, b"));
+    let link = format!("<{}/next>; rel=next", elsewhere.url());
+    api.fail(Fault::Reply(Response::json(200, &json!([])).with("link", link)));
+    assert!(follower.fail().await.message.contains("go round in a circle"));
+    let asked = &elsewhere.requests()[0];
+    assert_eq!((asked.header("authorization"), asked.header("x-shop")), (None, None));
+}
+
+#[test]
+fn settings_that_cannot_work_name_their_field() {
+    for (field, mut settings) in [
+        ("url", json!({"url": "example.org/?from={start}"})),
+        ("url", json!({"cursor": "$.last"})),
+        ("headers", json!({"headers": "Authorization: Bearer abc"})),
+        ("headers", json!({"headers": "X-Api-Key: abc"})),
+        ("headers", json!({"headers": "no colon"})),
+        ("method", json!({"method": "get", "body": "{}"})),
+        ("version", json!({"dedup": "version"})),
+        ("title", json!({"title": "$..["})),
+    ] {
+        settings.as_object_mut().unwrap().entry("url").or_insert("example.org/api".into());
+        assert_eq!(blamed("json", &settings), field, "{settings}");
+    }
+}

@@ -1,0 +1,51 @@
+//! `import` and `export`.
+
+use std::io::{IsTerminal, Write, stderr, stdout};
+use std::path::Path;
+use std::process::ExitCode;
+
+use perch_engine::api::{Export, ImportOutcome, ImportRows, ReadImport};
+
+use crate::input;
+use crate::output::{CLEAR_LINE, plain, say};
+use crate::problem::Outcome;
+use crate::session::{Length, Session};
+
+const ROWS_AT_ONCE: usize = 500;
+
+pub async fn import(session: &mut Session, file: &Path) -> Outcome {
+    let rows = session.call(ReadImport { text: input::text_file(file)? }).await?;
+    let (mut report, on_terminal) = (Vec::new(), stderr().is_terminal());
+    for some in rows.chunks(ROWS_AT_ONCE) {
+        if on_terminal {
+            eprint!("{CLEAR_LINE}Importing... {} of {}", report.len(), rows.len());
+        }
+        report.extend(session.insist(ImportRows { rows: some.to_vec() }, Length::Brief).await?);
+    }
+    if on_terminal {
+        eprint!("{CLEAR_LINE}");
+    }
+    session.release().await;
+
+    for row in &report {
+        let verb = if row.outcome == ImportOutcome::Added { "Added" } else { "Skipped" };
+        if let Some(note) = &row.note {
+            eprintln!("{}", plain(&format!("{verb} \"{}\": {note}", row.name)));
+        }
+    }
+    let count = |outcome| report.iter().filter(|row| row.outcome == outcome).count();
+    let (added, known) = (count(ImportOutcome::Added), count(ImportOutcome::Known));
+    say(&format!("Added {added}, skipped {}.", report.len() - added))?;
+    let is_in_vain = added + known == 0 && !report.is_empty();
+    Ok(if is_in_vain { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+pub async fn export(session: &mut Session, opml: bool) -> Outcome {
+    let exported = session.call(Export { opml }).await?;
+    session.release().await;
+    stdout().write_all(exported.text.as_bytes())?;
+    for name in exported.left_out {
+        eprintln!("Left out \"{}\": its address is a secret.", plain(&name));
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,69 @@
+//! Reads files as editors and shells really save them.
+
+use std::io::Read;
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use serde_json::Value;
+
+use crate::ApiError;
+
+const FILE_LIMIT: u64 = 16 * 1024 * 1024;
+
+pub fn open(path: &Path) -> Result<String, ApiError> {
+    let name = path.display().to_string();
+    read(std::fs::File::open(path).map_err(|error| unreadable(&name, &error))?, &name)
+}
+
+/// UTF-8, UTF-16 by its mark or its zero bytes, what an XML file declares, or else Windows-1252.
+pub fn read(source: impl Read, name: &str) -> Result<String, ApiError> {
+    let mut bytes = Vec::new();
+    source
+        .take(FILE_LIMIT + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|error| unreadable(name, &error))?;
+    if bytes.len() as u64 > FILE_LIMIT {
+        let limit = FILE_LIMIT >> 20;
+        return Err(ApiError::failed(format!("{name} is larger than the limit of {limit} MiB.")));
+    }
+    let encoding = match bytes[..] {
+        [0, 1..=255, ..] => UTF_16BE,
+        [1..=255, 0, ..] => UTF_16LE,
+        _ if std::str::from_utf8(&bytes).is_ok() => UTF_8,
+        _ => declared(&bytes).unwrap_or(WINDOWS_1252),
+    };
+    Ok(encoding.decode(&bytes).0.into_owned())
+}
+
+/// An editor that converts a file leaves its claim to be Unicode as it was.
+fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
+    let head = String::from_utf8_lossy(&bytes[..bytes.len().min(200)]);
+    let label = head.split_once("encoding=")?.1.split(['"', '\'']).nth(1)?;
+    Encoding::for_label_no_replacement(label.as_bytes())
+        .filter(|one| one.output_encoding() != UTF_8)
+}
+
+/// JSON, less comments, trailing commas, the fence of a pasted code block, and the Ctrl-Z of old
+/// Windows editors. Lines keep their numbers.
+pub fn json(text: &str) -> serde_json::Result<Value> {
+    let lines = text.trim_end_matches(['\u{1a}', '\0']).lines();
+    let lines: Vec<_> = lines.map(|line| if line.starts_with("```") { "" } else { line }).collect();
+    let mut json = lines.join("\n") + "\n";
+    // What it cannot mend is left for the parser to name.
+    let _ = json_strip_comments::strip(&mut json);
+    serde_json::from_str(&json)
+}
+
+/// Which field does not fit, and why. It never quotes a secret.
+pub fn misfit(error: &serde_path_to_error::Error<serde_json::Error>) -> String {
+    match error.path().to_string() {
+        path if path == "." => error.inner().to_string(),
+        path if path.ends_with("secret") => format!("{path}: expected text in quotes"),
+        path if path.ends_with("secrets") => format!("{path}: expected an object"),
+        path => format!("{path}: {}", error.inner()),
+    }
+}
+
+fn unreadable(name: &str, error: &std::io::Error) -> ApiError {
+    ApiError::failed(format!("{name} cannot be read: {error}."))
+}

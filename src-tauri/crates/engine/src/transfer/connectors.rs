@@ -1,0 +1,168 @@
+//! Adds many connectors in one transaction, and none that Perch has already.
+
+use std::collections::{BTreeMap, HashMap};
+
+use chrono::SubsecRound;
+use perch_connector::form::{self, Input};
+use perch_connector::http::host_of;
+use perch_connector::text::one_line;
+use perch_connector::{Manifest, Values};
+
+use super::{ImportOutcome, Imported, SavedConnector};
+use crate::api::{NAME_LIMIT, SecretPlace, check_settings};
+use crate::settings::Settings;
+use crate::store::connectors;
+use crate::{ApiError, Engine, page};
+
+pub(super) const FEED: &str = "feed";
+pub(super) const FEED_URL: &str = "url";
+
+pub(super) struct Adding<'a> {
+    engine: &'a Engine,
+    /// The plugin of each connector, by its name.
+    plugins: HashMap<String, String>,
+    /// The name of each connector, by what it follows.
+    followed: HashMap<String, String>,
+    queued: Vec<(String, SavedConnector, Settings)>,
+}
+
+impl<'a> Adding<'a> {
+    pub async fn begin(engine: &'a Engine) -> Result<Self, ApiError> {
+        let (mut plugins, mut followed) = (HashMap::new(), HashMap::new());
+        let mut keyring_answers = true;
+        for mut known in engine.store.read(connectors::all).await? {
+            if known.plugin == FEED
+                && keyring_answers
+                && known.settings.secrets.contains_key(FEED_URL)
+            {
+                let private = engine.vault.get(&known.uid, FEED_URL).await;
+                keyring_answers = private.is_ok();
+                known
+                    .settings
+                    .entered
+                    .extend(private.ok().flatten().map(|url| (FEED_URL.into(), url)));
+            }
+            if let Ok(plugin) = engine.plugin(&known.plugin) {
+                followed.extend(
+                    subject(plugin.manifest(), &known.settings).zip(Some(known.name.clone())),
+                );
+            }
+            plugins.insert(known.name, known.plugin);
+        }
+        Ok(Self { engine, plugins, followed, queued: Vec::new() })
+    }
+
+    pub async fn feed(&mut self, title: &str, url: String) -> Result<Imported, ApiError> {
+        let host = form::web_address(&url).map(|url| host_of(&url)).unwrap_or_default();
+        let name = if title.trim().is_empty() { host } else { title.to_owned() };
+        let settings = Values::from_iter([(FEED_URL.to_owned(), url.into())]);
+        self.add(
+            SavedConnector { name, plugin: FEED.into(), settings, ..Default::default() },
+            false,
+        )
+        .await
+    }
+
+    pub async fn connector(&mut self, mut saved: SavedConnector) -> Result<Imported, ApiError> {
+        saved.plugin = saved.plugin.trim().to_lowercase();
+        self.add(saved, true).await
+    }
+
+    /// `by_name`: a connector of the same name and plugin is this one, however it was changed since.
+    async fn add(
+        &mut self,
+        mut saved: SavedConnector,
+        by_name: bool,
+    ) -> Result<Imported, ApiError> {
+        let plugin = self.engine.plugin(&saved.plugin)?;
+        let manifest = plugin.manifest();
+        let mut settings = Settings::default();
+        settings.edit(manifest, std::mem::take(&mut saved.settings), BTreeMap::new())?;
+        // The secrets that a file leaves out stand in while the rest is checked.
+        let mut outline = settings.clone();
+        let lacking: Vec<_> = (manifest.fields.iter())
+            .filter(|field| saved.secrets.contains_key(&field.key))
+            .filter(|field| {
+                outline.secrets.insert(field.key.clone(), SecretPlace::Keyring).is_none()
+            })
+            .map(|field| format!("“{}”", field.label))
+            .collect();
+        check_settings(&*plugin, &outline).await?;
+
+        let wish = Some(one_line(&saved.name, NAME_LIMIT - 6)).filter(|name| !name.is_empty());
+        let wish = wish.unwrap_or_else(|| manifest.name.clone());
+        let subject = subject(manifest, &outline);
+        let mut twin = subject.as_ref().and_then(|subject| self.followed.get(subject)).cloned();
+        for name in std::iter::once(wish.clone()).chain((2..).map(|n| format!("{wish} {n}"))) {
+            let Some(plugin) = self.plugins.get(&name) else {
+                saved.name = name;
+                break;
+            };
+            twin = twin.or((by_name && *plugin == saved.plugin).then_some(name));
+        }
+        if let Some(twin) = twin {
+            return Ok(Imported::known(&wish, format!("Perch has it already, as \"{twin}\".")));
+        }
+
+        let uid = uuid::Uuid::new_v4().simple().to_string();
+        self.engine.keep_secrets(&uid, &settings).await?;
+        let had_variable = saved.secrets.values().any(|place| place.get("env").is_some());
+        let dropped = if had_variable {
+            " Its reference to an environment variable was dropped."
+        } else {
+            ""
+        };
+        let note =
+            (!lacking.is_empty()).then(|| format!("Fill in {}.{dropped}", lacking.join(" and ")));
+        let added = Imported::new(&saved.name, ImportOutcome::Added, note);
+        let page = Some(page::connector(&saved.name));
+        self.followed.extend(subject.zip(Some(saved.name.clone())));
+        self.plugins.insert(saved.name.clone(), saved.plugin.clone());
+        self.queued.push((uid, saved, settings));
+        Ok(Imported { page, ..added })
+    }
+
+    pub async fn commit(self) -> Result<(), ApiError> {
+        let Self { engine, queued, .. } = self;
+        let now = engine.now().trunc_subsecs(0);
+        let inserting = engine.store.write_rows(queued.len(), move |db| {
+            for (uid, saved, settings) in queued {
+                let id = connectors::insert(db, &uid, &saved.name, &saved.plugin, &settings, now)?;
+                connectors::set_paused(db, id, saved.paused)?;
+                connectors::set_noise(db, id, saved.noise)?;
+            }
+            Ok(())
+        });
+        inserting.await?;
+        if engine.is_started() {
+            engine.start_loops().await?;
+        }
+        Ok(())
+    }
+}
+
+/// What a connector follows. `None` when that depends on a secret which is not at hand, since two
+/// accounts on one server differ in nothing else.
+fn subject(manifest: &Manifest, settings: &Settings) -> Option<String> {
+    let schedule = form::schedule_fields(0);
+    let mut parts = vec![manifest.id.clone()];
+    for field in manifest.fields.iter().filter(|one| schedule.iter().all(|any| any.key != one.key))
+    {
+        let value = match settings.entered.get(&field.key) {
+            Some(secret) if matches!(field.input, Input::Address { .. }) => secret.expose().into(),
+            _ if settings.secrets.contains_key(&field.key) => return None,
+            _ => settings
+                .plain
+                .get(&field.key)
+                .or(field.default.as_ref())
+                .cloned()
+                .unwrap_or_default(),
+        };
+        parts.push(
+            value
+                .as_str()
+                .map_or_else(|| value.to_string(), |text| text.trim_end_matches('/').into()),
+        );
+    }
+    Some(parts.join("\n"))
+}

@@ -1,0 +1,65 @@
+//! Writes the settings file or OPML. No secret is in either.
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use ts_rs::TS;
+
+use super::connectors::{FEED, FEED_URL};
+use super::{SavedConnector, opml, settings_file};
+use crate::api::{Action, Export, Preferences, RuleView};
+use crate::store::connectors::{self, Connector};
+use crate::store::{rules, state};
+use crate::{ApiError, Engine};
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Exported {
+    pub text: String,
+    /// The names of feeds that OPML cannot hold, since their addresses are secrets.
+    pub left_out: Vec<String>,
+}
+
+impl Engine {
+    pub(crate) async fn export(&self, call: Export) -> Result<Exported, ApiError> {
+        let reading = self.store.read(|db| {
+            Ok((connectors::all(db)?, rules::all(db)?, state::get(db, state::PREFERENCES)?))
+        });
+        let (connectors, rules, preferences) = reading.await?;
+        if call.opml {
+            return Ok(feeds(connectors));
+        }
+        let mut file = json!({
+            "perch": settings_file::FORMAT,
+            "connectors": connectors.into_iter().map(saved).collect::<Vec<_>>(),
+            "rules": rules.into_iter().map(without_secrets).collect::<Vec<_>>(),
+        });
+        if preferences != Preferences::default() {
+            file["preferences"] = json!(preferences);
+        }
+        Ok(Exported { text: format!("{file:#}\n"), left_out: Vec::new() })
+    }
+}
+
+fn feeds(connectors: Vec<Connector>) -> Exported {
+    let (mut feeds, mut left_out) = (Vec::new(), Vec::new());
+    for feed in connectors.into_iter().filter(|connector| connector.plugin == FEED) {
+        match feed.settings.plain.get(FEED_URL).and_then(|url| url.as_str()) {
+            Some(url) => feeds.push((feed.name, url.to_owned())),
+            None => left_out.push(feed.name),
+        }
+    }
+    Exported { text: opml::write(&feeds), left_out }
+}
+
+fn saved(Connector { name, plugin, settings, paused, noise, .. }: Connector) -> SavedConnector {
+    let secrets = settings.secrets.into_iter().map(|(key, place)| (key, json!(place))).collect();
+    SavedConnector { name, plugin, settings: settings.plain, secrets, paused, noise }
+}
+
+/// Whoever knows a webhook's address can often post to it.
+fn without_secrets(RuleView { mut rule, enabled, .. }: RuleView) -> serde_json::Value {
+    rule.then = rule.then.into_iter().map(|action| Action { url: None, ..action }).collect();
+    let mut rule = rule.as_written();
+    rule["enabled"] = enabled.into();
+    rule
+}

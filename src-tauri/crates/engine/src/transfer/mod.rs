@@ -1,0 +1,185 @@
+//! Moving in and out: OPML, and Perch's own settings file. An import reads a file into rows, and
+//! the caller hands those back a few at a time, which is how it can show progress.
+
+mod connectors;
+mod export;
+mod opml;
+mod settings_file;
+
+use std::collections::BTreeMap;
+
+use perch_connector::Values;
+use perch_connector::text::one_line;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use ts_rs::TS;
+
+pub use self::export::Exported;
+use crate::api::{ActionKind, ImportRows, Noise, Preferences, ReadImport, Rule, SetPreferences};
+use crate::store::{inbox, rules, state};
+use crate::{ApiError, Engine, ErrorCode};
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub enum ImportRow {
+    /// From OPML, where only the address tells one from another.
+    Feed {
+        title: String,
+        url: String,
+    },
+    Connector(SavedConnector),
+    Rule {
+        rule: Rule,
+        enabled: bool,
+    },
+    Preferences(Preferences),
+    Unusable {
+        name: String,
+        why: String,
+    },
+}
+
+/// A connector in the settings file.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+pub struct SavedConnector {
+    pub name: String,
+    pub plugin: String,
+    #[serde(default)]
+    #[ts(type = "Record<string, JsonValue>")]
+    pub settings: Values,
+    /// Where its secrets were kept. An import takes the keys as a list of what to ask for.
+    #[serde(default)]
+    #[ts(type = "Record<string, JsonValue>")]
+    pub secrets: BTreeMap<String, Value>,
+    #[serde(default)]
+    pub paused: bool,
+    #[serde(default)]
+    pub noise: Noise,
+}
+
+/// What became of one row.
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct Imported {
+    pub name: String,
+    pub outcome: ImportOutcome,
+    /// Why it was skipped, or what is left to do.
+    pub note: Option<String>,
+    /// Where to do that.
+    pub page: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum ImportOutcome {
+    Added,
+    /// Perch has it already.
+    Known,
+    Refused,
+}
+
+impl Imported {
+    fn new(name: &str, outcome: ImportOutcome, note: Option<String>) -> Self {
+        Self { name: one_line(name, 100), outcome, note, page: None }
+    }
+
+    fn known(name: &str, note: String) -> Self {
+        Self::new(name, ImportOutcome::Known, Some(note))
+    }
+
+    fn refused(name: &str, error: &ApiError) -> Self {
+        let field = error.field.iter().map(|field| format!("{field}: ")).collect::<String>();
+        Self::new(name, ImportOutcome::Refused, Some(field + &error.message))
+    }
+}
+
+impl Engine {
+    pub(crate) async fn read_import(&self, call: ReadImport) -> Result<Vec<ImportRow>, ApiError> {
+        match call.text.chars().find(|c| "<{[".contains(*c)) {
+            Some('<') => opml::read(&call.text),
+            Some(_) => settings_file::read(&call.text),
+            None if call.text.trim().is_empty() => Err(ApiError::invalid("The file is empty.")),
+            None => Err(neither()),
+        }
+    }
+
+    pub(crate) async fn import_rows(&self, call: ImportRows) -> Result<Vec<Imported>, ApiError> {
+        let _editing = self.editing.lock().await;
+        let mut adding = connectors::Adding::begin(self).await?;
+        let mut report = Vec::new();
+        for row in call.rows {
+            let (name, outcome) = match row {
+                ImportRow::Feed { title, url } => (title.clone(), adding.feed(&title, url).await),
+                ImportRow::Connector(saved) => (saved.name.clone(), adding.connector(saved).await),
+                ImportRow::Rule { rule, enabled } => {
+                    (rule.name.clone(), self.import_rule(rule, enabled).await)
+                }
+                ImportRow::Preferences(preferences) => {
+                    (PREFERENCES.into(), self.import_preferences(preferences).await)
+                }
+                ImportRow::Unusable { name, why } => (name, Err(ApiError::invalid(why))),
+            };
+            report.push(match outcome {
+                Err(error) if error.code == ErrorCode::Stopping => return Err(error),
+                outcome => outcome.unwrap_or_else(|error| Imported::refused(&name, &error)),
+            });
+        }
+        adding.commit().await?;
+        Ok(report)
+    }
+
+    /// A file must not get to run a program or send events anywhere, so such a rule stays off.
+    async fn import_rule(&self, mut rule: Rule, enabled: bool) -> Result<Imported, ApiError> {
+        let mut notes = Vec::new();
+        let leaves_perch = |kind| matches!(kind, ActionKind::Webhook | ActionKind::Command);
+        let is_held = rule.then.iter().any(|action| leaves_perch(action.action));
+        if is_held {
+            notes.push("It is off until you check it and turn it on.");
+        }
+        if rule.then.iter_mut().filter_map(|action| action.secret_env.take()).count() > 0 {
+            notes.push("Its reference to an environment variable was dropped.");
+        }
+        let mut rule = crate::rules::tidied(rule)?;
+        if self.store.read(rules::all).await?.iter().any(|view| view.rule.name == rule.name) {
+            return Ok(Imported::known(&rule.name, "There is a rule of this name already.".into()));
+        }
+        self.keep_given_webhooks(&mut rule).await?;
+        if rule.lacks_address() {
+            notes.push("Its webhook needs an address.");
+        }
+        let name = rule.name.clone();
+        let saving = self.store.write(move |db| {
+            let id = rules::save(db, None, &rule)?;
+            rules::set_enabled(db, id, enabled && !is_held).map(|()| id)
+        });
+        let page = Some(crate::page::rule(saving.await?));
+        let note = Some(notes.join(" ")).filter(|note| !note.is_empty());
+        Ok(Imported { page, ..Imported::new(&name, ImportOutcome::Added, note) })
+    }
+
+    /// They replace no choice of the user's, and never make Perch delete a message sooner.
+    async fn import_preferences(&self, mut preferences: Preferences) -> Result<Imported, ApiError> {
+        let reading =
+            self.store.read(|db| Ok((state::get(db, state::PREFERENCES)?, inbox::is_empty(db)?)));
+        let (present, is_empty) = reading.await?;
+        if present != Preferences::default() {
+            return Ok(Imported::known(PREFERENCES, "Yours are kept.".into()));
+        }
+        let wanted = preferences.clone();
+        if !is_empty {
+            preferences.retention_days = preferences.retention_days.max(present.retention_days);
+            preferences.retention_count = preferences.retention_count.max(present.retention_count);
+        }
+        let note = (preferences != wanted)
+            .then(|| "The shorter retention was left out, since it would delete messages.".into());
+        self.call(SetPreferences { preferences }).await?;
+        Ok(Imported::new(PREFERENCES, ImportOutcome::Added, note))
+    }
+}
+
+const PREFERENCES: &str = "General settings";
+
+fn neither() -> ApiError {
+    ApiError::invalid(
+        "This is neither an OPML file nor Perch's settings file. Export one from your reader or from Perch.",
+    )
+}

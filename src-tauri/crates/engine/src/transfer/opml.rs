@@ -1,0 +1,63 @@
+//! OPML, the list of feeds that readers exchange. Real files are seldom well-formed, so they are
+//! read by HTML's rules: any letter case, bare ampersands, tags that never close.
+
+use html5gum::{Token, Tokenizer};
+use htmlize::escape_attribute;
+
+use super::{ImportRow, neither};
+use crate::ApiError;
+
+pub(super) fn read(text: &str) -> Result<Vec<ImportRow>, ApiError> {
+    let (mut rows, mut is_opml, mut is_whole) = (Vec::new(), false, false);
+    // An outline with no address is a folder if something is in it, and else worth a report.
+    let mut folder: Option<String> = None;
+    let without_address =
+        |name| ImportRow::Unusable { name, why: "It has no feed address.".into() };
+    for Ok(token) in Tokenizer::new(text) {
+        match token {
+            Token::StartTag(tag) if *tag.name == b"outline" => {
+                let attribute = |name: &str| {
+                    let value = String::from_utf8_lossy(tag.attributes.get(name.as_bytes())?);
+                    Some(value.trim().to_owned()).filter(|value| !value.is_empty())
+                };
+                let title = attribute("text").or_else(|| attribute("title")).unwrap_or_default();
+                folder = None;
+                match attribute("xmlurl") {
+                    Some(url) => rows.push(ImportRow::Feed { title, url }),
+                    None if tag.self_closing => rows.push(without_address(title)),
+                    None if attribute("type").is_some() => folder = Some(title),
+                    None => {}
+                }
+            }
+            Token::StartTag(tag) => is_opml |= *tag.name == b"opml",
+            Token::EndTag(tag) => {
+                rows.extend(folder.take().map(without_address));
+                is_whole |= *tag.name == b"opml" || *tag.name == b"body";
+            }
+            _ => {}
+        }
+    }
+    match (rows.is_empty(), is_opml) {
+        (true, false) => return Err(neither()),
+        (true, true) => return Err(ApiError::invalid("This OPML file lists no feeds.")),
+        (false, true) if !is_whole => rows.push(ImportRow::Unusable {
+            name: "The end of the file".into(),
+            why: "The file is cut off, so feeds may be missing. Export it again.".into(),
+        }),
+        _ => {}
+    }
+    Ok(rows)
+}
+
+/// Takes each feed's name and address.
+pub(super) fn write(feeds: &[(String, String)]) -> String {
+    let outline = |(name, url): &(String, String)| {
+        let (name, url) = (escape_attribute(name), escape_attribute(url));
+        format!("    <outline type=\"rss\" text=\"{name}\" title=\"{name}\" xmlUrl=\"{url}\"/>\n")
+    };
+    format!(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<opml version=\"2.0\">\n  \
+         <head><title>Perch</title></head>\n  <body>\n{}  </body>\n</opml>\n",
+        feeds.iter().map(outline).collect::<String>()
+    )
+}

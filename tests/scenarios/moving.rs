@@ -1,0 +1,169 @@
+//! `import` and `export`.
+
+use perch_standins::FeedSite;
+use perch_tests::Home;
+use serde_json::{Value, json};
+
+use crate::secrets::with_keyring;
+
+const OPML: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
+<opml version="1.0"><head><title>Mine & yours</title></head><body>
+<outline text="Folder">
+  <outline text="Café &amp; Co" xmlUrl="https://example.org/feed?a=1&copy=2"/>
+  <outline title='Blog' xmlUrl=" example.org/blog/ "></outline>
+  <outline text="Blog" xmlUrl="feed://example.net/rss"/>
+  <outline text="Again" xmlUrl="HTTPS://EXAMPLE.ORG/blog"/>
+  <outline text="Bookmark" type="link" url="https://example.org/"/>
+  <outline text="Gopher" xmlUrl="gopher://example.org/"/>
+  <outline xmlUrl="https://nameless.example/atom"/>
+</outline></body></opml>"#;
+
+async fn exported(home: &Home) -> Value {
+    home.run(&["export"]).await.json()
+}
+
+async fn feeds(home: &Home) -> Vec<String> {
+    let line = |one: &Value| format!("{} {}", one["name"], one["settings"]["url"]).replace('"', "");
+    exported(home).await["connectors"].as_array().unwrap().iter().map(line).collect()
+}
+
+#[tokio::test]
+async fn opml_as_people_save_it_gives_the_same_feeds_and_names_each_skipped_row() {
+    let utf_16 = format!("\u{feff}{OPML}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let latin_1 = OPML.chars().map(|c| c as u8).collect();
+    let shouted = OPML.replace("outline", "OUTLINE").replace("xmlUrl", "XMLURL").into_bytes();
+    let windows = format!("\u{feff}{}", OPML.replace('\n', "\r\n")).into_bytes();
+    for bytes in [OPML.into(), utf_16, latin_1, shouted, windows] {
+        let home = Home::default();
+        let file = home.file("feeds.opml", bytes);
+        let ran = home.run(&["import", &file]).await;
+        let skipped: Vec<_> = ran.err.lines().map(|line| line.split('"').nth(1).unwrap()).collect();
+        assert_eq!(skipped, ["Again", "Bookmark", "Gopher"]);
+        assert_eq!(ran.ok(), "Added 4, skipped 3.\n");
+        let expected = [
+            "Blog https://example.org/blog/",
+            "Blog 2 https://example.net/rss",
+            "Café & Co https://example.org/feed?a=1&copy=2",
+            "nameless.example https://nameless.example/atom",
+        ];
+        assert_eq!(feeds(&home).await, expected);
+        assert_eq!(home.run(&["import", &file]).await.ok(), "Added 0, skipped 7.\n");
+
+        let (opml, other) = (home.run(&["export", "--opml"]).await.ok(), Home::default());
+        other.run_with_input(&["import", "-"], &opml).await.ok();
+        assert_eq!(feeds(&other).await, expected);
+    }
+}
+
+#[tokio::test]
+async fn the_public_opml_samples_give_their_feeds() {
+    let Some(samples) = std::env::var_os("PERCH_SAMPLES") else {
+        return eprintln!("skipped: PERCH_SAMPLES is not set");
+    };
+    let folder = std::path::Path::new(&samples).join("opml");
+    let expected: Value =
+        serde_json::from_slice(&std::fs::read(folder.join("expected.json")).unwrap()).unwrap();
+    for (name, count) in expected.as_object().unwrap() {
+        let home = Home::default();
+        home.run(&["import", folder.join(name).to_str().unwrap()]).await.ok();
+        // The count is of spellings, and this file has one host with its slash and without.
+        let twins = usize::from(name == "rsparser-subs.opml");
+        assert_eq!(json!(feeds(&home).await.len() + twins), *count, "{name}");
+    }
+}
+
+#[tokio::test]
+async fn a_running_perch_starts_on_imported_feeds() {
+    let (home, site) = (Home::default(), FeedSite::start().await);
+    site.publish("Old");
+    let _serve = home.serve().await;
+    let opml =
+        format!(r#"<opml><body><outline text="news" xmlUrl="{}"/></body></opml>"#, site.feed_url());
+    home.run_with_input(&["import", "-"], &opml).await.ok();
+    assert_eq!(home.reaches("news", "connected").await["unread"], 0);
+}
+
+#[tokio::test]
+async fn settings_move_without_secrets_and_outward_rules_stay_off() {
+    let mut old = with_keyring();
+    old.run(&["add", "github", "work", "token=ghp_not0for0export", "interval=120"]).await.ok();
+    old.add("github", "home", json!({"interval": 120}), Some("ghp_in0a0variable")).await;
+    old.run(&["add", "feed", "club", "url=https://me:pa55word@example.org/feed"]).await.ok();
+    old.run(&["pause", "club"]).await.ok();
+    for rule in [
+        json!({"name": "Star", "when": {"text": "urgent"}, "then": [{"action": "star"}]}),
+        json!({"name": "Run", "then": [{"action": "command", "argv": ["true"]}]}),
+        json!({"name": "Post", "then": [{"action": "webhook", "url": "https://example.org/h00k", "secretEnv": "HOOK"}]}),
+    ] {
+        old.run_with_input(&["rule", "add", "-"], &rule.to_string()).await.ok();
+    }
+    let file = old.run(&["export"]).await.ok();
+    let opml = old.run(&["export", "--opml"]).await;
+    assert!(opml.err.contains("Left out \"club\""));
+    for secret in ["ghp_", "pa55word", "h00k"] {
+        assert!(!file.contains(secret) && !opml.out.contains(secret), "{file}");
+    }
+
+    let new = Home::default();
+    let ran = new.run_with_input(&["import", "-"], &file).await;
+    assert!(ran.err.contains("Added \"work\": Fill in “Token”.\n"), "{ran:?}");
+    assert_eq!(ran.err.matches("environment variable was dropped").count(), 2, "{ran:?}");
+    assert_eq!(ran.ok(), "Added 6, skipped 0.\n");
+    assert_eq!(new.run_with_input(&["import", "-"], &file).await.ok(), "Added 0, skipped 6.\n");
+    assert!(!new.holds("TOKEN_") && !new.holds("HOOK"));
+    let moved = exported(&new).await;
+    assert_eq!(moved["connectors"][0]["paused"], true);
+    assert_eq!(moved["connectors"][2]["settings"], json!({"interval": 120}));
+    let enabled: Vec<_> =
+        moved["rules"].as_array().unwrap().iter().map(|rule| &rule["enabled"]).collect();
+    assert_eq!(enabled, [true, false, false]);
+    assert!(new.run(&["sync", "work"]).await.failed(1).contains("Token is missing"));
+    assert!(new.run(&["rule", "enable", "Post"]).await.failed(1).contains("no address"));
+    new.run(&["rule", "enable", "Run"]).await.ok();
+    assert_eq!(exported(&new).await["rules"][1]["enabled"], true);
+}
+
+/// The first format, which every later version must read.
+#[tokio::test]
+async fn a_bad_entry_is_reported_and_the_others_arrive() {
+    let (home, _site) = crate::news().await;
+    let file = json!({"perch": 1, "preferences": {"retentionDays": 1, "hideText": true}, "connectors": [
+        {"name": "a", "plugin": "fax"},
+        {"name": "b", "plugin": "feed", "settings": {"url": "example.org", "interval": "often"}},
+        {"plugin": "feed"},
+        {"name": "d", "plugin": "feed", "settings": {"url": "example.org"}, "secrets": {}, "paused": false, "noise": "count"},
+    ], "rules": [{"name": "e", "then": [{"action": "explode"}]}]});
+    let ran = home.run_with_input(&["import", "-"], &file.to_string()).await;
+    for cause in
+        ["no plugin \"fax\"", "\"often\" is not", "Connector 3", "explode", "shorter retention"]
+    {
+        assert!(ran.err.contains(cause), "{cause}: {ran:?}");
+    }
+    assert_eq!(ran.ok(), "Added 2, skipped 4.\n");
+    let now = exported(&home).await;
+    assert_eq!(now["connectors"][0]["noise"], "count");
+    assert_eq!(
+        (&now["preferences"]["hideText"], &now["preferences"]["retentionDays"]),
+        (&json!(true), &json!(180))
+    );
+}
+
+#[tokio::test]
+async fn a_file_that_cannot_be_imported_is_refused_by_its_cause() {
+    let home = Home::default();
+    let large = format!("{OPML}{}", " ".repeat(16 << 20));
+    for (text, cause) in [
+        ("", "empty"),
+        ("<html><body>Sign in</body></html>", "neither an OPML file"),
+        ("<opml><body/></opml>", "lists no feeds"),
+        ("{\"perch\": 1,\n\"connectors\": [", "line"),
+        ("{\"perch\": 99}", "A newer Perch"),
+        (&large, "limit of 16 MiB"),
+    ] {
+        let error = home.run(&["import", &home.file("file", text)]).await.failed(1);
+        assert!(error.contains(cause), "{cause}: {error}");
+    }
+    assert!(feeds(&home).await.is_empty());
+    let cut = home.run_with_input(&["import", "-"], &OPML[..300]).await;
+    assert!(cut.err.contains("cut off"), "{cut:?}");
+}

@@ -1,0 +1,96 @@
+// Imports a file, and says what became of each row that needs a word.
+
+import "./transfer.css";
+import { useState } from "preact/hooks";
+import { asApiError, call, pickImport } from "../api/bridge";
+import type { ApiError, Imported } from "../api/types";
+import { Button } from "../controls/Button";
+import { Group, Row } from "../controls/Group";
+import { Notice } from "../controls/Notice";
+import { go } from "../shell/location";
+import { Page } from "../shell/Page";
+
+const ROWS_AT_ONCE = 100;
+const LISTS: [string, Imported["outcome"]][] = [
+  ["Added, with something left to do", "added"],
+  ["Could not be added", "refused"],
+  ["Already in Perch", "known"],
+];
+
+export function ImportPage() {
+  const [total, setTotal] = useState<number>();
+  const [report, setReport] = useState<Imported[]>([]);
+  const [error, setError] = useState<ApiError>();
+
+  async function run() {
+    try {
+      const text = await pickImport();
+      if (text === null) return;
+      setError(undefined);
+      setTotal(undefined);
+      setReport([]);
+      const rows = await call("readImport", { text });
+      setTotal(rows.length);
+      for (let from = 0; from < rows.length; from += ROWS_AT_ONCE) {
+        const done = await call("importRows", { rows: rows.slice(from, from + ROWS_AT_ONCE) });
+        setReport((report) => [...report, ...done]);
+      }
+    } catch (thrown) {
+      setError(asApiError(thrown));
+    }
+  }
+
+  const added = report.filter((row) => row.outcome === "added").length;
+  const isDone = report.length === total;
+  return (
+    <Page title="Import" parent={{ title: "General", route: { page: "general" } }}>
+      <div class="card rows">
+        <Row
+          title="Bring your feeds or your settings"
+          text="An OPML file from any feed reader, or a settings file from Perch. Nothing is added twice, and nothing you have is replaced."
+        >
+          <Button kind={isDone ? undefined : "primary"} icon="folder" onClick={run}>
+            Choose a file…
+          </Button>
+        </Row>
+        {total !== undefined && (
+          <div class="row import-progress">
+            <p role="status">
+              {isDone
+                ? `Added ${added.toLocaleString()}, skipped ${(total - added).toLocaleString()}.`
+                : `${report.length.toLocaleString()} of ${total.toLocaleString()}`}
+            </p>
+            {isDone ? (
+              <Button kind="primary" onClick={() => go({ page: "plugins" })}>
+                Show connectors
+              </Button>
+            ) : (
+              <progress aria-label="Import" max={total} value={report.length} />
+            )}
+          </div>
+        )}
+      </div>
+      {error && <Notice tone="bad" text={error.message} detail={error.detail} />}
+      {LISTS.map(([title, outcome]) => {
+        const rows = report.filter((row) => row.outcome === outcome && row.note);
+        return rows.length > 0 && <Rows key={outcome} title={title} rows={rows} />;
+      })}
+    </Page>
+  );
+}
+
+function Rows({ title, rows }: { title: string; rows: Imported[] }) {
+  return (
+    <Group title={title}>
+      {rows.map(({ name, note, page }, place) => (
+        <Row key={place} title={name || "Without a name"} text={note ?? undefined}>
+          {page && (
+            <a class="button" href={`#${page}`} aria-label={`Open ${name}`}>
+              Open
+            </a>
+          )}
+        </Row>
+      ))}
+    </Group>
+  );
+}
