@@ -8,7 +8,7 @@ use serde_json::json;
 use tokio::process::Command;
 use tokio::time::sleep;
 
-use crate::nginx::{Site, resume};
+use crate::nginx::Site;
 use crate::report::median;
 use crate::{Report, Target, serve};
 
@@ -101,7 +101,7 @@ async fn perch(site: &Site, report: &mut Report) -> Cost {
     command.arg("--hidden");
     let mut app = Background::spawn(command);
     eventually("the app", async || home.path().join("perch.address").exists().then_some(())).await;
-    resume(&home).await;
+    home.run(&["sync"]).await.ok();
     let (wake_ups, written) = serve::idle(app.id()).await;
     report.add("Tray app, idle: wake-ups", wake_ups, "a second", Target::AtMost(1.0));
     report.add("Tray app, idle: written", written, "bytes", Target::AtMost(0.0));

@@ -2,7 +2,6 @@
 
 use std::fs;
 
-use perch_engine::api::{AddConnector, PauseAll};
 use perch_tests::{Background, Home, Prose, eventually, program};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -66,23 +65,8 @@ impl Site {
 }
 
 pub async fn subscribe(home: &Home, feeds: impl Iterator<Item = Value>) {
-    let mut serve = home.serve().await;
-    home.call(PauseAll { paused: true }).await.expect("a pause");
-    for (number, settings) in feeds.enumerate() {
-        let settings = settings.as_object().cloned().unwrap_or_default();
-        let add = AddConnector {
-            plugin: "feed".into(),
-            name: format!("feed {number}"),
-            settings,
-            ..Default::default()
-        };
-        home.call(add).await.expect("a new connector");
-    }
-    serve.quit().await;
-}
-
-/// Starts the loops of a running engine, and waits until each has synced.
-pub async fn resume(home: &Home) {
-    home.call(PauseAll { paused: false }).await.expect("an end to the pause");
-    home.run(&["sync"]).await.ok();
+    let connector = |(number, settings)| json!({"name": format!("feed {number}"), "plugin": "feed", "settings": settings});
+    let file =
+        json!({"perch": 1, "connectors": feeds.enumerate().map(connector).collect::<Vec<_>>()});
+    home.run(&["import", &home.file("feeds.json", file.to_string())]).await.ok();
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use perch_tests::{Home, usage};
 use tokio::time::sleep;
 
-use crate::nginx::{Site, resume};
+use crate::nginx::Site;
 use crate::{Report, Target};
 
 const IDLE: Duration = Duration::from_secs(60);
@@ -14,7 +14,7 @@ pub async fn at_rest(report: &mut Report) {
     let (site, home) = (Site::with_feeds(1000).await, Home::default());
     site.subscribe(&home, 1000, 900).await;
     let serve = home.serve().await;
-    resume(&home).await;
+    home.run(&["sync"]).await.ok();
     let (wake_ups, written) = idle(serve.id()).await;
     report.add(
         "`serve`, 1,000 connectors, after their first sync: resident",
@@ -39,7 +39,7 @@ pub async fn soak(report: &mut Report) {
     let (site, home) = (Site::with_feeds(1000).await, Home::default());
     site.subscribe(&home, 1000, 1).await;
     let serve = home.serve().await;
-    resume(&home).await;
+    home.run(&["sync"]).await.ok();
     let after = async |polls: u64| {
         while site.requests() < polls {
             assert!(usage::descriptors(serve.id()) > 0, "{}", serve.output());
