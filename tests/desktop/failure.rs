@@ -125,3 +125,49 @@ async fn recovery_takes_the_alert_off_the_screen() {
     window.stops_showing("news is not syncing").await;
     assert_eq!(desktop.notifications.titles(), ["Sync Error"]);
 }
+
+/// A notification server whose user clicks at once, with the signals that GNOME sends for that.
+struct Gnome;
+
+#[zbus::interface(name = "org.freedesktop.Notifications")]
+impl Gnome {
+    fn get_capabilities(&self) -> Vec<&str> {
+        vec!["actions"]
+    }
+
+    #[allow(clippy::too_many_arguments, reason = "the protocol has that many")]
+    async fn notify(
+        &self,
+        #[zbus(signal_emitter)] signals: zbus::object_server::SignalEmitter<'_>,
+        _app: &str,
+        _replaces: u32,
+        _icon: &str,
+        _title: &str,
+        _body: &str,
+        actions: Vec<&str>,
+        _hints: std::collections::HashMap<&str, zbus::zvariant::Value<'_>>,
+        _milliseconds: i32,
+    ) -> zbus::fdo::Result<u32> {
+        let name = "org.freedesktop.Notifications";
+        signals.emit(name, "ActivationToken", &(7_u32, "token")).await?;
+        signals.emit(name, "ActionInvoked", &(7_u32, actions[0])).await?;
+        signals.emit(name, "NotificationClosed", &(7_u32, 2_u32)).await?;
+        Ok(7)
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_click_amid_other_signals_is_not_lost() {
+    let desktop = Desktop::without("notifications").await;
+    let bus = desktop.bus().await;
+    bus.object_server().at("/org/freedesktop/Notifications", Gnome).await.unwrap();
+    bus.request_name("org.freedesktop.Notifications").await.unwrap();
+    let mut app = App::on(&desktop);
+    let site = follow_news(&app).await;
+    site.fail(Fault::Status(503));
+    for _ in 0..3 {
+        assert!(!app.sync("news").await);
+    }
+    app.launch_hidden();
+    desktop.focuses("news – Plugins – Perch").await;
+}

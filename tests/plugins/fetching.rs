@@ -78,3 +78,34 @@ async fn a_slow_server_holds_up_no_other_request() {
     let home = Probe::foreign(code).allowed(&["network:127.0.0.1"]).added().await;
     assert_eq!(tool(&home, "both", json!({"url": server.url()})).await.json(), json!({"keys": []}));
 }
+
+#[tokio::test]
+async fn a_plugin_behind_a_portal_waits_like_any_connector_and_raises_no_alert() {
+    // The portal stands in as the proxy, so that the names go nowhere else.
+    let portal = Server::start(|_| Response::status(511)).await;
+    let probe = Probe::looping(
+        "for (let round = 0; ; round++) {
+            const url = `http://host${round % 3}.test/`;
+            const { status: code } = await ask('httpFetch', { url });
+            await status(code === 200 ? 'connected' : 'error', `Round ${round}`);
+            await sleep(20);
+        }",
+    );
+    let mut home = Home::default();
+    for (name, value) in [
+        ("http_proxy", &*portal.url()),
+        ("HTTP_PROXY", &portal.url()),
+        ("no_proxy", ""),
+        ("NO_PROXY", ""),
+    ] {
+        home.set_variable(name, value);
+    }
+    let home =
+        probe.allowed(&["loop:background", "network:*.test"]).added_to(home, json!({})).await;
+    let serve = home.serve().await;
+    portal.received(10).await;
+    assert_eq!(home.reaches("one", "waiting").await["failures"], 0);
+    portal.fail(Fault::Reply(Response::status(200)));
+    home.reaches("one", "connected").await;
+    assert_eq!(notifications(&home, &serve).await, [""; 0]);
+}

@@ -49,6 +49,10 @@ impl Desktop {
         Self { notifications, tray: Tray::on(connect(address).await), environment, session }
     }
 
+    pub async fn bus(&self) -> zbus::Connection {
+        connect(&self.environment["DBUS_SESSION_BUS_ADDRESS"]).await
+    }
+
     /// A program on this desktop, which ends when its handle is dropped.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);

@@ -26,7 +26,7 @@ pub use failure::{Failure, FailureKind};
 pub use manifest::{About, Manifest, Preset, Proposal};
 pub use message::{Attachment, Classification, Event, Message, Sender};
 pub use mirror::Mirror;
-pub use perch_ports::{Secret, Time};
+pub use perch_ports::{Secret, Time, locked};
 pub use plugin::{Plugin, Source};
 
 /// A JSON object: a connector's settings, or a message's metadata.

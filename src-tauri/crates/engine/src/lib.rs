@@ -40,10 +40,7 @@ pub use error::{ApiError, ErrorCode};
 pub use file_name::file_names;
 pub use folder::{Folder, Lease};
 
-/// No lock here guards an invariant that a panic could leave half made.
-fn locked<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}
+use perch_ports::locked;
 
 /// Reads JSON that Perch wrote. It wraps outside data that may be at the nesting limit already.
 fn own_json<T: serde::de::DeserializeOwned>(text: &str) -> serde_json::Result<T> {

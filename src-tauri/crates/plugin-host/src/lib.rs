@@ -19,10 +19,7 @@ pub use install::PackageInstaller;
 
 use perch_connector::Failure;
 
-/// No lock here guards an invariant that a panic could leave half made.
-fn locked<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}
+use perch_connector::locked;
 
 async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T, Failure> + Send + 'static,

@@ -4,12 +4,14 @@
 
 mod clock;
 mod keyring;
+mod lock;
 mod machine;
 mod notifier;
 mod secret;
 
 pub use clock::{Clock, SystemClock, Time};
 pub use keyring::{Keyring, KeyringError};
+pub use lock::locked;
 pub use machine::{DesktopPart, Network};
 pub use notifier::{Delivery, Notification, Notifier, NotifyError};
 pub use secret::Secret;

@@ -1,7 +1,7 @@
 //! Politeness towards each host: a few requests at a time, and none while it has asked for a pause.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use chrono::TimeDelta;
@@ -10,7 +10,7 @@ use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
 use super::pace::Pace;
-use crate::Failure;
+use crate::{Failure, locked};
 
 pub(super) const REQUESTS_PER_HOST: usize = 6;
 const FIRST_BACKOFF: TimeDelta = TimeDelta::minutes(1);
@@ -120,8 +120,4 @@ impl Drop for Queued<'_> {
             waits.ended += since.elapsed();
         }
     }
-}
-
-pub(super) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

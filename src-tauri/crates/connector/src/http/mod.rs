@@ -24,7 +24,7 @@ pub use request::Request;
 pub use reqwest::{Method, StatusCode};
 pub use trace::{Contact, Reach, Trace};
 
-use self::hosts::locked;
+use crate::locked;
 use crate::oauth::{self, Account};
 use crate::{Failure, Secret};
 

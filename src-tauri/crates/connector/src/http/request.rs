@@ -8,10 +8,10 @@ use reqwest::{Method, StatusCode};
 use url::Url;
 
 use super::echo::Echoes;
-use super::hosts::locked;
 use super::{
     Credential, Http, REPLY_LIMIT, Reach, Reply, Validators, host_of, is_loopback, trouble,
 };
+use crate::locked;
 use crate::{Failure, oauth};
 
 const REDIRECT_LIMIT: usize = 10;

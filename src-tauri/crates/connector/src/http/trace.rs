@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use super::hosts::locked;
+use crate::locked;
 
 /// The latest contact with a host other than this machine.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -1,17 +1,33 @@
 //! Notifications through the session bus.
+//!
+//! It speaks the protocol itself, because notify-rust drops a signal that follows another closely,
+//! and GNOME sends an activation token just before each click.
 
-use std::sync::Arc;
+use std::collections::HashMap;
 use std::time::Duration;
 
-use notify_rust::{Hint, NotificationHandle, NotificationResponse, Timeout, Urgency};
+use futures_util::StreamExt;
 use perch_ports::{Notification, NotifyError};
+use tokio::sync::Mutex;
 use tokio::task::JoinHandle;
+use zbus::message::Type;
+use zbus::zvariant::{DynamicType, Value};
+use zbus::{Connection, MatchRule, Message, MessageStream};
 
+const SERVICE: &str = "org.freedesktop.Notifications";
+const PATH: &str = "/org/freedesktop/Notifications";
+const CLICK: &str = "default";
+const CALL_WAIT: Duration = Duration::from_secs(10);
 const CLOSE_WAIT: Duration = Duration::from_secs(1);
 
-/// Holds the notification's own connection, the only one that hears its click.
+/// Kept, since GNOME closes a notification when its sender leaves the bus.
+static BUS: Mutex<Option<Connection>> = Mutex::const_new(None);
+
 pub struct Handle {
-    notification: Arc<NotificationHandle>,
+    bus: Connection,
+    /// The unique name of the server that showed it. Its successor uses the same ids again.
+    server: String,
+    id: u32,
     listener: JoinHandle<()>,
 }
 
@@ -23,7 +39,8 @@ impl Handle {
     pub async fn close(self) {
         if self.is_open() {
             self.listener.abort();
-            let _ = tokio::time::timeout(CLOSE_WAIT, self.notification.close_async()).await;
+            let closing = call(&self.bus, &self.server, "CloseNotification", self.id);
+            let _ = tokio::time::timeout(CLOSE_WAIT, closing).await;
         }
     }
 }
@@ -31,43 +48,80 @@ impl Handle {
 pub fn prepare() {}
 
 pub async fn show(
-    Notification { title, body, urgent, .. }: Notification,
+    notification: Notification,
     click: Option<impl FnOnce() + Send + 'static>,
 ) -> Result<Handle, NotifyError> {
-    let absent = |cause: &dyn std::fmt::Display| {
+    let mut kept = BUS.lock().await;
+    let showing = async {
+        let bus = match kept.take() {
+            Some(bus) => bus,
+            None => Connection::session().await?,
+        };
+        let handle = show_on(bus.clone(), notification, click).await?;
+        *kept = Some(bus);
+        Ok(handle)
+    };
+    let late = |_| Err(zbus::Error::Failure("no answer".into()));
+    tokio::time::timeout(CALL_WAIT, showing).await.unwrap_or_else(late).map_err(|cause| {
         log::debug!("No notification server: {cause}");
         NotifyError(
             "no notification service is running. Start your desktop's, or one such as dunst."
                 .into(),
         )
-    };
-    let capabilities = tokio::task::spawn_blocking(notify_rust::get_capabilities).await;
-    let capabilities =
-        capabilities.map_err(|error| absent(&error))?.map_err(|error| absent(&error))?;
-    let reads_markup = capabilities.iter().any(|capability| capability == "body-markup");
+    })
+}
 
-    let mut notification = notify_rust::Notification::new();
-    notification.appname("Perch").icon(icon()).hint(Hint::DesktopEntry("perch".into()));
-    notification.summary(&title).body(&if reads_markup { escape(&body) } else { body });
-    if urgent {
-        notification.urgency(Urgency::Critical).timeout(Timeout::Never);
-    }
-    if click.is_some() {
-        notification.action("default", "Open");
-    }
-    let notification = Arc::new(notification.show_async().await.map_err(|error| absent(&error))?);
+async fn show_on(
+    bus: Connection,
+    Notification { title, body, urgent, .. }: Notification,
+    click: Option<impl FnOnce() + Send + 'static>,
+) -> zbus::Result<Handle> {
+    let reply = call(&bus, SERVICE, "GetCapabilities", ()).await?;
+    let reads_markup = reply.body().deserialize::<Vec<&str>>()?.contains(&"body-markup");
+    let server = reply.header().sender().ok_or(zbus::Error::MissingField)?.to_string();
+    // Subscribed first, so that not even an instant click is missed.
+    let rule = MatchRule::builder().msg_type(Type::Signal).sender(&*server)?.interface(SERVICE)?;
+    let signals = MessageStream::for_match_rule(rule.build(), &bus, None).await?;
 
-    // The wait panics if the bus has gone, so it gets a task of its own.
-    let waiting = notification.clone();
+    let body = if reads_markup { escape(&body) } else { body };
+    let actions = if click.is_some() { vec![CLICK, "Open"] } else { Vec::new() };
+    let (urgency, milliseconds) = if urgent { (2_u8, 0) } else { (1, -1) };
+    let hints =
+        HashMap::from([("desktop-entry", Value::from("perch")), ("urgency", urgency.into())]);
+    let arguments = ("Perch", 0_u32, icon(), title, body, actions, hints, milliseconds);
+    let id = call(&bus, &server, "Notify", arguments).await?.body().deserialize()?;
     let listener = tokio::spawn(async move {
-        let answered = |response: &NotificationResponse| {
-            if let (Some(click), true) = (click, response.is_default_action()) {
-                click();
-            }
-        };
-        waiting.wait_for_action_async(answered).await;
+        if let (true, Some(click)) = (is_clicked(signals, id).await, click) {
+            click();
+        }
     });
-    Ok(Handle { notification, listener })
+    Ok(Handle { bus, server, id, listener })
+}
+
+/// Ends when the notification is clicked or closed.
+async fn is_clicked(mut signals: MessageStream, id: u32) -> bool {
+    while let Some(Ok(signal)) = signals.next().await {
+        let (header, body) = (signal.header(), signal.body());
+        match header.member().map(|member| member.as_str()) {
+            Some("ActionInvoked") if body.deserialize().ok() == Some((id, CLICK)) => return true,
+            Some("NotificationClosed")
+                if body.deserialize().is_ok_and(|(closed, _): (u32, u32)| closed == id) =>
+            {
+                break;
+            }
+            _ => {}
+        }
+    }
+    false
+}
+
+async fn call(
+    bus: &Connection,
+    server: &str,
+    method: &str,
+    arguments: impl zbus::export::serde::Serialize + DynamicType,
+) -> zbus::Result<Message> {
+    bus.call_method(Some(server), PATH, Some(SERVICE), method, &arguments).await
 }
 
 /// A file, since the icon theme knows Perch only once it is installed.

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use perch_ports::{Delivery, Notification, Notifier, NotifyError};
 use tokio::sync::Mutex;
 
-/// Each one on screen costs a connection or a thread, so the oldest passing ones make room.
+/// Each one on screen costs a task or a thread, so the oldest passing ones make room.
 const ON_SCREEN: usize = 24;
 
 /// Receives the page of a clicked notification.

@@ -224,7 +224,7 @@ impl Host for ConnectorHost {
     }
 
     fn http(&self) -> &Http {
-        &self.engine.http
+        self.standing.as_ref().map_or(&self.engine.http, |standing| &standing.http)
     }
 
     fn data_folder(&self) -> &Path {

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use chrono::TimeDelta;
+use perch_connector::http::Http;
 use perch_connector::installed::{Reported, Status};
-use perch_connector::{Failure, Time};
+use perch_connector::{Failure, FailureKind, Time};
 use tokio::sync::Mutex;
 use tokio::time::Instant;
 
@@ -21,9 +22,14 @@ use crate::{page, schedule};
 /// A plugin's own "Sync Error" waits this long for the status that would raise Perch's.
 const OWN_ALERT_WAIT: TimeDelta = TimeDelta::seconds(2);
 
+/// The longest that a plugin's own loop is taken to wait after an error.
+const OWN_BACKOFF: TimeDelta = TimeDelta::minutes(5);
+
 pub(super) struct Standing {
     task: Task,
     connector: Arc<Connector>,
+    /// What the plugin's requests go through, so that they count as evidence about the network.
+    pub http: Http,
     now: Mutex<Now>,
 }
 
@@ -41,7 +47,7 @@ impl Standing {
         let round = Attempt { started: Instant::now(), new: 0 };
         let health = connector.health.clone();
         let now = Mutex::new(Now { health, round, own_alert: false, failed_early: false });
-        Self { task, connector, now }
+        Self { http: task.engine.http.traced(), task, connector, now }
     }
 
     pub async fn synced(&self) -> Synced {
@@ -119,7 +125,9 @@ impl Standing {
                 let failure = Failure::remote(reason(message.as_deref()));
                 let health = self.failing(&mut now, failure).await;
                 now.failed_early = !pulse.has_begun();
-                self.save(&mut now, Health { next_poll: None, ..health }, true).await;
+                // A wait is timed only while another try is expected.
+                let next_poll = health.waiting_since.map(|_| self.task.engine.now() + OWN_BACKOFF);
+                self.save(&mut now, Health { next_poll, ..health }, true).await;
             }
         }
     }
@@ -145,14 +153,21 @@ impl Standing {
             before.failures = before.failures.saturating_sub(1);
             before.recent >>= 1;
         }
+        let failure = self.weigh(&before, Err(failure.clone())).err().unwrap_or(failure);
         before.failed(failure, self.task.engine.now())
+    }
+
+    fn weigh(&self, health: &Health, outcome: Result<(), Failure>) -> Result<(), Failure> {
+        self.task.engine.weigh(self.http.trace().take(), health.last_success.is_some(), outcome)
     }
 
     /// The user gets one "Sync Error", whether the plugin sends its own or not. Its own is shown
     /// only if it reports no failures, since nothing else would then break the silence.
     pub async fn own_alert(&self, body: &str) -> store::Result<()> {
         let mut now = self.now.lock().await;
-        if now.health.failures > 0 || std::mem::replace(&mut now.own_alert, true) {
+        let is_offline =
+            now.health.failure.as_ref().is_some_and(|why| why.kind == FailureKind::Offline);
+        if now.health.failures > 0 || is_offline || std::mem::replace(&mut now.own_alert, true) {
             return Ok(());
         }
         let Connector { id, name, .. } = &*self.connector;
@@ -180,6 +195,7 @@ impl Standing {
                 connectors::set_primed(db, connector.id)
             })
             .await;
+        let _ = self.weigh(&now.health, Ok(()));
         let mut health = now.health.succeeded(now.round.new, None, time);
         health.message = message.unwrap_or(health.message);
         self.save(&mut now, health, true).await;

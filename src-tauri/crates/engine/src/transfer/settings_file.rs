@@ -13,7 +13,11 @@ pub(super) fn read(text: &str) -> Result<Vec<ImportRow>, ApiError> {
     let file = text_file::json(text)
         .map_err(|error| ApiError::invalid(format!("The file is not valid JSON: {error}.")))?;
     let file = in_lower_case(&file);
-    match file["perch"].as_u64().or_else(|| file["perch"].as_str()?.trim().parse().ok()) {
+    match file["perch"]
+        .as_f64()
+        .or_else(|| file["perch"].as_str()?.trim().parse().ok())
+        .map(|format| format as u64)
+    {
         Some(..=FORMAT) => {}
         Some(_) => {
             return Err(ApiError::invalid("A newer Perch wrote this file. Update Perch first."));
