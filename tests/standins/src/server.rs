@@ -105,9 +105,11 @@ async fn serve(
     request: axum::extract::Request,
 ) -> axum::response::Response {
     let (head, body) = request.into_parts();
+    // A client that takes this for its proxy sends the whole address.
+    let target = head.uri.path_and_query().map_or("/", |target| target.as_str());
     let request = Request {
         method: head.method.to_string(),
-        url: Url::parse(&format!("{}{}", server.url(), head.uri)).expect("a request's path"),
+        url: Url::parse(&format!("{}{target}", server.url())).expect("a request's path"),
         headers: head.headers,
         body: axum::body::to_bytes(body, usize::MAX).await.unwrap_or_default().into(),
         at: server.now(),
