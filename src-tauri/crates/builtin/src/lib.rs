@@ -5,6 +5,7 @@ mod charset;
 mod date;
 mod digest;
 mod feed;
+mod forge;
 mod github;
 mod html;
 mod jenkins;

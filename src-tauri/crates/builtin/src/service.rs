@@ -38,6 +38,20 @@ pub fn segment_after(url: &Url, names: &[&str]) -> Option<String> {
     segments(url).into_iter().skip_while(|part| !names.contains(&part.as_str())).nth(1)
 }
 
+/// The value of a query parameter, unless it is blank.
+pub fn query(url: &Url, key: &str) -> Option<String> {
+    let value = url.query_pairs().find(|(name, _)| name == key)?.1;
+    (!value.trim().is_empty()).then(|| value.into_owned())
+}
+
+/// `url` with one query parameter set, in place of any that it had by that name.
+pub fn with_query(url: &Url, key: &str, value: &str) -> Url {
+    let mut changed = url.clone();
+    let others = url.query_pairs().filter(|(name, _)| name != key);
+    changed.query_pairs_mut().clear().extend_pairs(others).append_pair(key, value);
+    changed
+}
+
 pub fn proposal(name: &str, settings: Value) -> Option<Proposal> {
     let Value::Object(settings) = settings else { return None };
     Some(Proposal { name: name.to_owned(), settings })

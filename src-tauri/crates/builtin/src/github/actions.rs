@@ -9,9 +9,10 @@ use perch_connector::{Context, Failure};
 use serde_json::{Value, json};
 use url::Url;
 
-use super::address::{Repo, belongs_to};
+use super::address::{self, SHAPE, belongs_to};
 use super::api::{Api, refusal};
-use super::rows::sender;
+use crate::forge::Repo;
+use crate::forge::rows::GITHUB;
 use crate::listing::Row;
 use crate::run_report::{RunReport, failed};
 use crate::service::{id, misshapen, refused, segments, text, time};
@@ -51,7 +52,7 @@ pub fn row(repo: &Repo, run: &Value) -> Option<Row> {
         outcome: outcome(run),
         finished: time(&run["updated_at"]),
         url: text(&run["html_url"]).map(str::to_owned),
-        sender: sender(&run["actor"]),
+        sender: GITHUB.sender(&run["actor"]),
         note,
         facts: json!({
             "repo": repo.to_string(), "workflow": workflow, "branch": branch, "attempt": attempt,
@@ -78,19 +79,7 @@ pub struct Actions {
 
 impl Actions {
     fn find<'a>(&self, id: &'a str) -> Result<(Repo, &'a str), Failure> {
-        let (repo, number) = match (id.rsplit_once(['/', '#']), &self.repos[..]) {
-            (Some((repo, number)), _) => (Repo::read(repo), number),
-            (None, [repo]) => (Some(repo.clone()), id),
-            (None, _) => (None, id),
-        };
-        let found = repo.filter(|_| number.parse::<u64>().is_ok()).map(|repo| (repo, number));
-        found.ok_or_else(|| {
-            let id = one_line(id, 80);
-            Failure::settings(
-                "runs",
-                format!("\"{id}\" names no run. Paste its address, or write owner/name/ID."),
-            )
-        })
+        Repo::of_run(id, &self.repos, SHAPE, address::repo)
     }
 }
 

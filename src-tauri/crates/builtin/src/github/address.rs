@@ -1,14 +1,12 @@
 //! GitHub's addresses and repository names, as people type and paste them.
 
-use std::fmt;
-
 use perch_connector::http::{host_of, under};
 use perch_connector::oauth::Provider;
-use perch_connector::text::one_line;
 use perch_connector::{Failure, Proposal, Secret, form};
 use serde_json::json;
 use url::Url;
 
+use crate::forge::{Follow, Repo};
 use crate::service::{self, proposal, segments};
 
 /// First parts of a path on the web site that name no owner.
@@ -27,59 +25,18 @@ const SITE_PAGES: &[&str] = &[
     "trending",
 ];
 
-#[derive(Clone, PartialEq)]
-pub struct Repo {
-    pub owner: String,
-    pub name: String,
-}
+pub const SHAPE: &str = "owner/name";
 
-impl Repo {
-    /// `owner/name`, a page's address or a clone address.
-    pub fn read(typed: &str) -> Option<Self> {
-        let path = match typed.split_once("://") {
-            Some((_, rest)) => rest.split_once('/')?.1,
-            None => typed.split_once(':').map_or(typed, |(_, path)| path),
-        };
-        let mut parts = path.split(['?', '#']).next()?.split('/').map(str::trim).peekable();
-        // No owner has a dot in its name, so this is a host.
-        parts.next_if(|first| first.is_empty() || first.contains('.'));
-        let (owner, name) = (parts.next()?.trim_start_matches('@'), parts.next()?);
-        let name = name.strip_suffix(".git").unwrap_or(name);
-        let is_name = |name: &str| {
-            let is_allowed = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
-            name.chars().all(is_allowed) && !name.trim_matches('.').is_empty()
-        };
-        (is_name(owner) && is_name(name)).then(|| Self { owner: owner.into(), name: name.into() })
-    }
-
-    pub fn read_all(typed: &[String]) -> Result<Vec<Self>, Failure> {
-        let mut repos: Vec<Self> = Vec::new();
-        let words = typed.iter().flat_map(|text| text.split([' ', '\t', ';']));
-        for text in words.filter(|text| !text.is_empty()) {
-            let repo = Self::read(text).ok_or_else(|| {
-                let text = one_line(text, 80);
-                Failure::settings(
-                    "repos",
-                    format!("\"{text}\" is not a repository. Write it as owner/name."),
-                )
-            })?;
-            if !repos.iter().any(|known| known.to_string().eq_ignore_ascii_case(&repo.to_string()))
-            {
-                repos.push(repo);
-            }
-        }
-        Ok(repos)
-    }
-
-    pub fn url(&self, root: &Url, rest: &[&str]) -> Url {
-        under(root, ["repos", &self.owner, &self.name].iter().chain(rest))
-    }
-}
-
-impl fmt::Display for Repo {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{}", self.owner, self.name)
-    }
+/// `owner/name`, a page's address or a clone address.
+pub fn repo(typed: &str) -> Option<Repo> {
+    let path = match typed.split_once("://") {
+        Some((_, rest)) => rest.split_once('/')?.1,
+        None => typed.split_once(':').map_or(typed, |(_, path)| path),
+    };
+    let mut parts = path.split(['?', '#']).next()?.split('/').map(str::trim).peekable();
+    // No owner has a dot in its name, so this is a host.
+    parts.next_if(|first| first.is_empty() || first.contains('.'));
+    Repo::at(&[parts.next()?, parts.next()?])
 }
 
 pub fn public_api() -> String {
@@ -145,12 +102,7 @@ pub fn recognise(url: &Url) -> Option<Proposal> {
         Some(page) if SITE_PAGES.contains(&page) => return None,
         Some(_) => {}
     }
-    let repo = Repo::read(url.as_str())?.to_string();
-    let follow = match parts.get(2).map(String::as_str) {
-        Some("issues" | "pulls" | "pull") => json!(["issues"]),
-        Some("releases" | "tags") => json!(["releases"]),
-        Some("actions") => json!(["runs"]),
-        _ => json!(["issues", "releases"]),
-    };
+    let repo = repo(url.as_str())?.to_string();
+    let follow = Follow::for_page(parts.get(2).map(String::as_str));
     proposal(&repo, json!({"base_url": base_url, "repos": [repo], "follow": follow}))
 }

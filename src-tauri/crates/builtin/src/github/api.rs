@@ -1,15 +1,13 @@
 //! Sends requests to GitHub, and reads its refusals, most of which are a 403.
 
-use chrono::{DateTime, TimeDelta};
+use chrono::DateTime;
 use perch_connector::http::{Credential, Method, Reply, Validators};
 use perch_connector::{Context, Failure, Secret, Time, Warning};
 use serde_json::Value;
 use url::Url;
 
-use super::address::Repo;
+use crate::forge::{EXPIRY_NOTICE, Repo, expiry_warning};
 use crate::service::refused;
-
-const EXPIRY_NOTICE: TimeDelta = TimeDelta::days(7);
 
 pub struct Api {
     pub root: Url,
@@ -104,15 +102,12 @@ pub fn warning(reply: &Reply) -> Option<Warning> {
     });
     let is_partial =
         reply.header("x-github-sso").is_some_and(|sso| sso.contains("partial-results"));
-    let message = match expiry.map(|expiry| expiry.to_utc()) {
-        Some(expiry) if expiry - reply.server_time() <= EXPIRY_NOTICE => format!(
-            "The token expires on {}. Paste a new one before then.",
-            expiry.format("%-d %B %Y at %H:%M UTC")
-        ),
-        _ if is_partial => "GitHub leaves out the notifications of an organisation with single \
-            sign-on. Choose \"Configure SSO\" beside the token on GitHub."
-            .to_owned(),
-        _ => return None,
-    };
-    Some(Warning { message, field: Some("token".to_owned()) })
+    if let Some(expiry) = expiry.map(|expiry| expiry.to_utc())
+        && expiry - reply.server_time() <= EXPIRY_NOTICE
+    {
+        return Some(expiry_warning(expiry.format("%-d %B %Y at %H:%M UTC")));
+    }
+    let message = "GitHub leaves out the notifications of an organisation with single sign-on. \
+        Choose \"Configure SSO\" beside the token on GitHub.";
+    is_partial.then(|| Warning { message: message.to_owned(), field: Some("token".to_owned()) })
 }

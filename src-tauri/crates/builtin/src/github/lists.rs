@@ -9,20 +9,14 @@ use perch_connector::{Context, Failure, Time};
 use serde_json::Value;
 use url::Url;
 
-use super::address::Repo;
 use super::api::{self, Api};
 use super::{actions, rows};
+use crate::forge::Subject;
+use crate::forge::rows::GITHUB;
 use crate::listing::{List, Page, Row};
 use crate::service::{misshapen, text};
 
 const RELEASE_PAGES_KEPT: usize = 200;
-
-pub enum Subject {
-    Notifications,
-    Issues(Repo),
-    Releases(Repo),
-    Runs(Repo),
-}
 
 pub struct GitHubList {
     api: Arc<Api>,
@@ -34,13 +28,7 @@ pub struct GitHubList {
 #[async_trait::async_trait]
 impl List for GitHubList {
     fn name(&self) -> String {
-        match &self.subject {
-            Subject::Notifications => "notifications".to_owned(),
-            Subject::Issues(repo) => format!("issues of {repo}"),
-            Subject::Releases(repo) => format!("releases of {repo}"),
-            Subject::Runs(repo) => format!("runs of {repo}"),
-        }
-        .to_lowercase()
+        self.subject.name()
     }
 
     /// An old draft is published, or an old run is run again.
@@ -99,7 +87,7 @@ impl GitHubList {
 
     async fn read(&self, cx: &Context, reply: Reply) -> Result<Page, Failure> {
         if !reply.status.is_success() {
-            return Err(api::refusal(&reply, self.repo()));
+            return Err(api::refusal(&reply, self.subject.repo()));
         }
         let mut body: Value = reply.json()?;
         match &self.subject {
@@ -113,18 +101,11 @@ impl GitHubList {
                 }
                 Page::read(reply, &body, rows::notification)
             }
-            Subject::Issues(repo) => Page::read(reply, &body, |row| rows::issue(repo, row)),
-            Subject::Releases(repo) => Page::read(reply, &body, |row| rows::release(repo, row)),
+            Subject::Issues(repo) => Page::read(reply, &body, |row| GITHUB.issue(repo, row)),
+            Subject::Releases(repo) => Page::read(reply, &body, |row| GITHUB.release(repo, row)),
             Subject::Runs(repo) => {
                 Page::read(reply, &body["workflow_runs"], |row| actions::row(repo, row))
             }
-        }
-    }
-
-    fn repo(&self) -> Option<&Repo> {
-        match &self.subject {
-            Subject::Notifications => None,
-            Subject::Issues(repo) | Subject::Releases(repo) | Subject::Runs(repo) => Some(repo),
         }
     }
 

@@ -14,14 +14,15 @@ use perch_connector::oauth::Provider;
 use perch_connector::runs::{RunSupport, Runs};
 use perch_connector::{About, Batch, Connector, Context, Failure, Mirror, Proposal, Secret, form};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use url::Url;
 
 use self::actions::Actions;
-use self::address::Repo;
+use self::address::SHAPE;
 use self::api::Api;
-use self::lists::{GitHubList, Subject};
+use self::lists::GitHubList;
 use self::read_marks::ReadMarks;
+use crate::forge::{Follow, Repo, Subject, titled};
 use crate::listing::{Cursor, Rounds};
 
 #[derive(Deserialize, JsonSchema)]
@@ -35,7 +36,7 @@ pub struct Settings {
     }}))]
     token: Option<Secret>,
     /// # Follow
-    #[serde(default = "notifications")]
+    #[serde(default = "Follow::usual")]
     #[schemars(extend("perch" = {"labels": {
         "issues": "Issues and pull requests", "runs": "Actions results",
     }}))]
@@ -71,19 +72,6 @@ pub struct Settings {
     sign_in: Option<Secret>,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-enum Follow {
-    Notifications,
-    Issues,
-    Releases,
-    Runs,
-}
-
-fn notifications() -> Vec<Follow> {
-    vec![Follow::Notifications]
-}
-
 pub struct GitHub {
     api: Arc<Api>,
     repos: Vec<Repo>,
@@ -112,27 +100,8 @@ impl Connector for GitHub {
         let provider = settings
             .client_id
             .map(|client_id| address::provider(&api.root, client_id, settings.client_secret));
-        let repos = Repo::read_all(&settings.repos)?;
-        if settings.follow.is_empty() {
-            return Err(Failure::settings("follow", "Nothing is followed. Choose at least one."));
-        }
-        let mut subjects = Vec::new();
-        for follow in settings.follow {
-            let subject = match follow {
-                Follow::Notifications => {
-                    subjects.push(Subject::Notifications);
-                    continue;
-                }
-                Follow::Issues => Subject::Issues,
-                Follow::Releases => Subject::Releases,
-                Follow::Runs => Subject::Runs,
-            };
-            if repos.is_empty() {
-                let why = "Issues, releases and runs need a repository. Add one as owner/name.";
-                return Err(Failure::settings("repos", why));
-            }
-            subjects.extend(repos.iter().cloned().map(subject));
-        }
+        let repos = Repo::read_all(&settings.repos, SHAPE, address::repo)?;
+        let subjects = Subject::all(&settings.follow, &repos, SHAPE)?;
         let lists = subjects.into_iter().map(|subject| GitHubList::new(api.clone(), subject));
         let read_marks = Arc::new(ReadMarks::new(api.clone()));
         Ok(Self {
@@ -150,11 +119,8 @@ impl Connector for GitHub {
         cx: &Context,
         cursor: Option<Cursor>,
     ) -> Result<Batch<Cursor>, Failure> {
-        let mut batch = self.rounds.step(cx, cursor, &self.api.root, &self.lists).await?;
-        if let [repo] = &self.repos[..] {
-            batch.title = Some(repo.to_string());
-        }
-        Ok(batch)
+        let batch = self.rounds.step(cx, cursor, &self.api.root, &self.lists).await?;
+        Ok(titled(batch, &self.repos))
     }
 
     fn recognise(url: &Url) -> Option<Proposal> {

@@ -1,6 +1,6 @@
 //! Keeps the read marks of notifications in step with GitHub's.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use perch_connector::http::{Method, Validators, under};
@@ -9,21 +9,15 @@ use serde_json::Value;
 use tokio::sync::Mutex;
 
 use super::api::{self, Api};
+use crate::forge::{read_among, thread_of};
 use crate::service::{id, misshapen};
 
 const PAGES: usize = 10;
-/// The most threads asked about one by one in a poll.
-const CONFIRMED: usize = 20;
 
 pub struct ReadMarks {
     api: Arc<Api>,
     /// The unread threads while they fit on one page, so that asking again costs a free 304.
     last: Mutex<(Validators, HashSet<String>)>,
-}
-
-/// From `github:notification:ID:UPDATED`.
-fn thread_of(source: &str) -> &str {
-    source.split(':').nth(2).unwrap_or_default()
 }
 
 impl ReadMarks {
@@ -84,18 +78,6 @@ impl Mirror for ReadMarks {
     }
 
     async fn read_there(&self, cx: &Context, sources: &[String]) -> Result<Vec<String>, Failure> {
-        let (unread, is_whole) = self.unread(cx).await?;
-        let mut read: Vec<String> =
-            sources.iter().filter(|source| !unread.contains(thread_of(source))).cloned().collect();
-        if !is_whole {
-            let mut confirmed = HashMap::new();
-            for thread in read.iter().map(|source| thread_of(source).to_owned()) {
-                if confirmed.len() < CONFIRMED && !confirmed.contains_key(&thread) {
-                    confirmed.insert(thread.clone(), self.is_read(cx, &thread).await?);
-                }
-            }
-            read.retain(|source| confirmed.get(thread_of(source)) == Some(&true));
-        }
-        Ok(read)
+        read_among(sources, self.unread(cx).await?, |thread| self.is_read(cx, thread)).await
     }
 }

@@ -36,7 +36,7 @@ pub trait List: Sync {
 
     async fn page(&self, cx: &Context, url: Url, known: &Validators) -> Result<Page, Failure>;
 
-    /// A row that was [`State::Open`], or `None` if it is gone.
+    /// A row that was [`State::Open`] or [`State::Partial`], or `None` if it is gone.
     async fn row(&self, _cx: &Context, _id: &str) -> Result<Option<Row>, Failure> {
         Ok(None)
     }
@@ -92,6 +92,8 @@ pub enum State {
     Ready(Box<Item>),
     /// Not finished, so it is read again until it is.
     Open,
+    /// The list says too little of it, so [`List::row`] is asked before the sync ends.
+    Partial,
     /// Nothing to tell, such as a draft.
     Quiet,
 }

@@ -55,7 +55,7 @@ struct Walk {
     started: Option<Time>,
     moved: Time,
     sweeping: bool,
-    /// The next page. After the last come the open rows that no page listed.
+    /// The next page. After the last come the rows that no page listed in full.
     next: Option<Url>,
     unlisted: BTreeSet<String>,
     newest: Option<Time>,
@@ -189,7 +189,10 @@ impl Position {
                 walk.pass.rows += 1;
                 walk.pass.checksum = walk.pass.checksum.wrapping_add(narrow(&row.id));
             }
-            walk.unlisted.remove(&row.id);
+            match row.state {
+                State::Partial => walk.unlisted.insert(row.id.clone()),
+                _ => walk.unlisted.remove(&row.id),
+            };
             self.take_row(row, is_first, items);
         }
         let searches = walk.sweeping || walk.unlisted.len() > ROWS_WORTH_A_PAGE;
@@ -215,7 +218,7 @@ impl Position {
         self.open.remove(&row.id);
         match row.state {
             State::Open => drop(self.open.insert(row.id, is_on_first_page)),
-            State::Quiet => {}
+            State::Partial | State::Quiet => {}
             State::Ready(mut item) => {
                 let at = item.message.timestamp.or(row.listed);
                 item.backlog |= at.is_some_and(|at| at < self.window.added());

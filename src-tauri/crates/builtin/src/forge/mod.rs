@@ -1,0 +1,42 @@
+//! What `github`, `gitlab` and `gitea` share: repositories, what to follow, and how it reads.
+
+mod follow;
+mod read_marks;
+mod repo;
+pub mod rows;
+mod site;
+
+use chrono::TimeDelta;
+use perch_connector::{Batch, Warning};
+use url::Url;
+
+pub use self::follow::{Follow, Subject};
+pub use self::read_marks::{read_among, thread_of};
+pub use self::repo::Repo;
+pub use self::site::{Layout, Site};
+
+/// How long before a token expires the user is told.
+pub const EXPIRY_NOTICE: TimeDelta = TimeDelta::days(7);
+
+pub fn expiry_warning(when: impl std::fmt::Display) -> Warning {
+    let message = format!("The token expires on {when}. Paste a new one before then.");
+    Warning { message, field: Some("token".to_owned()) }
+}
+
+/// Offers a lone repository's name as the connector's.
+pub fn titled<C>(mut batch: Batch<C>, repos: &[Repo]) -> Batch<C> {
+    if let [repo] = repos {
+        batch.title = Some(repo.to_string());
+    }
+    batch
+}
+
+pub fn page_number(url: &Url) -> usize {
+    crate::service::query(url, "page").and_then(|page| page.parse().ok()).unwrap_or(1)
+}
+
+/// A self-hosted server's `Link` names the host that it was configured with, which may not be the
+/// one that works from here, so the next page's address is made from this one's.
+pub fn page_after(url: &Url) -> Url {
+    crate::service::with_query(url, "page", &(page_number(url) + 1).to_string())
+}

@@ -1,0 +1,36 @@
+//! Which notifications were read at a forge, going by its list of the unread ones.
+
+use std::collections::{HashMap, HashSet};
+
+use perch_connector::Failure;
+
+/// The most threads asked about one by one in a poll.
+const CONFIRMED: usize = 20;
+
+/// The `ID` of `service:type:ID:VERSION`.
+pub fn thread_of(source: &str) -> &str {
+    source.split(':').nth(2).unwrap_or_default()
+}
+
+/// The `sources` whose threads are not `unread`. Pages shift as threads are read, so unless that
+/// list `is_whole`, each must be confirmed by `is_read`.
+pub async fn read_among<'a, Asking: Future<Output = Result<bool, Failure>>>(
+    sources: &'a [String],
+    (unread, is_whole): (HashSet<String>, bool),
+    is_read: impl Fn(&'a str) -> Asking,
+) -> Result<Vec<String>, Failure> {
+    let (mut read, mut confirmed) = (Vec::new(), HashMap::new());
+    for source in sources {
+        let thread = thread_of(source);
+        if unread.contains(thread) {
+            continue;
+        }
+        if !is_whole && confirmed.len() < CONFIRMED && !confirmed.contains_key(thread) {
+            confirmed.insert(thread, is_read(thread).await?);
+        }
+        if is_whole || confirmed.get(thread) == Some(&true) {
+            read.push(source.clone());
+        }
+    }
+    Ok(read)
+}

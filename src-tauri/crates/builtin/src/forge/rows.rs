@@ -1,0 +1,159 @@
+//! Issues, pull requests and releases as messages and events. Nearly any field may be null.
+
+use perch_connector::text::one_line;
+use perch_connector::{Event, Item, Message, Sender};
+use serde_json::{Value, json};
+
+use super::Repo;
+use crate::listing::{Row, State};
+use crate::service::{id, text, time};
+
+/// What one forge calls the fields that all of them have.
+pub struct Dialect {
+    /// The plugin's id.
+    pub service: &'static str,
+    pub number: &'static str,
+    pub url: &'static str,
+    pub author: &'static str,
+    pub login: &'static str,
+    pub body: &'static str,
+    pub comments: &'static str,
+    /// For how many seconds the server goes on touching an issue that was just opened or closed.
+    pub settling: i64,
+}
+
+pub const GITHUB: Dialect = Dialect {
+    service: "github",
+    number: "number",
+    url: "html_url",
+    author: "user",
+    login: "login",
+    body: "body",
+    comments: "comments",
+    settling: 0,
+};
+
+impl Dialect {
+    /// An issue, a pull request or a merge request.
+    pub fn issue(&self, repo: &Repo, issue: &Value) -> Option<Row> {
+        let (id, number) = (id(&issue["id"])?, issue[self.number].as_u64()?);
+        let (kind, noun, sign) = match issue {
+            _ if issue["pull_request"].is_object() => ("pull_request", "Pull request", '#'),
+            _ if issue["source_branch"].is_string() => ("merge_request", "Merge request", '!'),
+            _ => ("issue", "Issue", '#'),
+        };
+        let state = match text(&issue["state"]) {
+            _ if issue["pull_request"]["merged_at"].is_string() => "merged",
+            None | Some("opened") => "open",
+            Some(state) => state,
+        };
+        let action = self.action(issue, state);
+        let names = |list: &str, key: &str| -> Vec<&Value> {
+            let list = issue[list].as_array().into_iter().flatten();
+            list.map(|one| one.get(key).unwrap_or(one)).collect()
+        };
+        let mut facts = json!({
+            "id": issue["id"], "repo": repo.to_string(), "number": number, "title": issue["title"],
+            "state": state, "action": action, "url": issue[self.url],
+            "author": issue[self.author][self.login], "labels": names("labels", "name"),
+            "assignees": names("assignees", self.login), "comments": issue[self.comments],
+            "updatedAt": issue["updated_at"],
+        });
+        if kind == "merge_request" {
+            facts["reviewers"] = json!(names("reviewers", self.login));
+            facts["draft"] = issue["draft"].clone();
+            facts["sourceBranch"] = issue["source_branch"].clone();
+            facts["targetBranch"] = issue["target_branch"].clone();
+        }
+        let lead = format!("{noun} {repo}{sign}{number} was {action}.");
+        let message = Message {
+            source: self.versioned(kind, &id, issue),
+            content: with_body(lead, &issue[self.body]),
+            title: Some(one_line(text(&issue["title"]).unwrap_or(noun), 300)),
+            url: text(&issue[self.url]).map(str::to_owned),
+            sender: self.sender(&issue[self.author]),
+            thread_id: Some(format!("{}:{kind}:{id}", self.service)),
+            timestamp: time(&issue["updated_at"]),
+            ..Message::default()
+        };
+        Some(self.row(id, message, kind, facts, Mark::None))
+    }
+
+    /// What the latest update was, as far as the times tell.
+    fn action<'a>(&self, issue: &Value, state: &'a str) -> &'a str {
+        let is_latest = |at: &Value, slack: i64| {
+            let times = time(&issue["updated_at"]).zip(time(at));
+            times.is_some_and(|(updated, at)| (updated - at).num_seconds() <= slack)
+        };
+        let is_untouched = self.settling == 0 || issue[self.comments].as_u64().unwrap_or(0) == 0;
+        let ended = &issue[if issue["merged_at"].is_string() { "merged_at" } else { "closed_at" }];
+        match state {
+            "open" if is_untouched && is_latest(&issue["created_at"], self.settling) => "opened",
+            // Closing stamps the two fields a moment apart.
+            "closed" | "merged" if ended.is_null() || is_latest(ended, self.settling + 1) => state,
+            _ => "updated",
+        }
+    }
+
+    /// Dated by `published_at`, since `created_at` may be the date of its commit.
+    pub fn release(&self, repo: &Repo, release: &Value) -> Option<Row> {
+        let (id, tag) = (id(&release["id"])?, release["tag_name"].as_str()?);
+        if release["draft"] == true {
+            return Some(Row { id, listed: None, state: State::Quiet });
+        }
+        let noun = if release["prerelease"] == true { "Pre-release" } else { "Release" };
+        let name = text(&release["name"]).unwrap_or(tag);
+        let facts = json!({
+            "id": release["id"], "repo": repo.to_string(), "tag": tag, "name": name,
+            "prerelease": release["prerelease"], "url": release[self.url],
+            "author": release["author"][self.login], "publishedAt": release["published_at"],
+        });
+        let lead = format!("{noun} {tag} of {repo} was published.");
+        let message = Message {
+            source: format!("{}:release:{id}", self.service),
+            content: with_body(lead, &release[self.body]),
+            title: Some(one_line(&format!("{repo} {name}"), 300)),
+            url: text(&release[self.url]).map(str::to_owned),
+            sender: self.sender(&release["author"]),
+            timestamp: time(&release["published_at"]),
+            ..Message::default()
+        };
+        Some(self.row(id, message, "release", facts, Mark::None))
+    }
+
+    pub fn sender(&self, user: &Value) -> Option<Sender> {
+        let name = text(&user[self.login])?.to_owned();
+        let avatar_url = text(&user["avatar_url"]).map(str::to_owned);
+        Some(Sender { id: id(&user["id"]).unwrap_or_else(|| name.clone()), name, avatar_url })
+    }
+
+    pub fn versioned(&self, kind: &str, id: &str, of: &Value) -> String {
+        format!("{}:{kind}:{id}:{}", self.service, text(&of["updated_at"]).unwrap_or_default())
+    }
+
+    pub fn row(&self, id: String, message: Message, kind: &str, facts: Value, mark: Mark) -> Row {
+        let (listed, metadata) = (message.timestamp, facts.as_object().cloned());
+        let message = Message { channel: self.service.to_owned(), metadata, ..message };
+        let item = Item {
+            backlog: mark == Mark::Read,
+            mirrored: mark == Mark::Unread,
+            ..Item::new(message, Event::new(format!("{}.{kind}_updated", self.service), facts))
+        };
+        Row { id, listed, state: State::ready(item) }
+    }
+}
+
+/// The read mark that a row has at its service.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mark {
+    None,
+    Unread,
+    Read,
+}
+
+pub fn with_body(lead: String, body: &Value) -> String {
+    match text(body) {
+        Some(body) => format!("{lead}\n\n{}", body.replace("\r\n", "\n")),
+        None => lead,
+    }
+}
