@@ -5,6 +5,7 @@ UI_SOURCES := $(shell find ui -path ui/node_modules -prune -o -path ui/dist -pru
 DESKTOP := $(DISPLAY)$(WAYLAND_DISPLAY)$(filter Darwin,$(shell uname))
 PYTHON_TOOLS := $(TARGET)/python/bin
 NGINX := $(TARGET)/nginx/usr/sbin/nginx
+GITEA := $(TARGET)/gitea/bin/gitea
 TYPES := cargo build --quiet --locked --workspace --example typescript && $(TARGET)/debug/examples/typescript
 
 .PHONY: run demo test lint types bench soak fuzz app tools
@@ -28,7 +29,7 @@ app:
 	@$(MAKE) --no-print-directory ui/dist/index.html
 	cargo build --locked --release --workspace
 
-test: tools
+test: tools $(GITEA)
 	npm --prefix ui test
 	npm --prefix sdk test
 	cargo build --locked --workspace
@@ -91,6 +92,12 @@ $(PYTHON_TOOLS)/ruff: examples/requirements-dev.txt
 	python3 -m venv $(TARGET)/python
 	$(PYTHON_TOOLS)/pip install --quiet --requirement $<
 	touch $@
+
+# Without it, the one test that needs it says that it was skipped.
+$(GITEA):
+	@echo "Installing Gitea from conda-forge into $(TARGET)/gitea"
+	@micromamba create --yes --quiet --prefix $(abspath $(TARGET))/gitea --override-channels --channel conda-forge gitea || \
+		echo "Gitea could not be installed with micromamba, so the test against a real Gitea will be skipped"
 
 # Unpacked and not installed, since installing it would start a web server.
 $(NGINX):

@@ -5,6 +5,7 @@
 mod commands;
 mod disk;
 mod feeds;
+mod gitlab;
 mod handover;
 mod kills;
 mod limits;

@@ -1,10 +1,10 @@
-//! OAuth sign-in, with GitHub as the service and a real keyring.
+//! OAuth sign-in, with GitHub and GitLab as the services and a real keyring.
 
 use perch_connector::http::Http;
 use perch_engine::api::{
     AddConnector, BeginSignIn, CancelSignIn, FinishSignIn, GetConnector, SecretInput, TestConnector,
 };
-use perch_standins::{Fault, GitHub, OAuth};
+use perch_standins::{Fault, GitHub, GitLab, OAuth};
 use perch_tests::{Background, Home};
 use serde_json::json;
 
@@ -204,4 +204,25 @@ async fn a_form_is_signed_in_tested_and_saved_and_a_pasted_token_takes_over() {
     home.run(&["set", "work", &format!("token={}", GitHub::TOKEN)]).await.ok();
     let saved = home.call(GetConnector { name: "work".into() }).await.unwrap().secrets;
     assert_eq!(saved.keys().collect::<Vec<_>>(), ["client_secret", "token"]);
+}
+
+#[tokio::test]
+async fn gitlab_under_a_sub_path_signs_in_both_ways_with_no_secret() {
+    let (mut home, gitlab) = (with_keyring(), GitLab::start().await);
+    let settings = json!({"base_url": gitlab.base_url(), "client_id": OAuth::CLIENT_ID});
+    home.add("gitlab", "work", settings, None).await;
+    let mut command = home.spawn(&["sign-in", "work"]);
+    command.printed("scope=api").await;
+    assert_eq!(browse(command.output().split_whitespace().last().unwrap()).await, 200);
+    assert!(command.exited().await.success(), "{}", command.output());
+    home.run(&["sync"]).await.ok();
+
+    gitlab.oauth().revoke();
+    assert!(home.run(&["sync"]).await.failed(1).contains("Sign in again"));
+    gitlab.oauth().consent(true);
+    home.run(&["sign-in", "work", "--code"]).await.ok();
+    gitlab.oauth().expire_access_token();
+    gitlab.add_todo("mentioned", "Seen after a renewal");
+    home.run(&["sync"]).await.ok();
+    assert_eq!(home.titles().await, ["Seen after a renewal"]);
 }

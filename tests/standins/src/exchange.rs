@@ -40,6 +40,27 @@ impl Request {
         serde_json::from_slice(&self.body).unwrap_or_default()
     }
 
+    /// The page of `rows` that `page` and the parameter `size_key` ask for, and the next one's number.
+    pub(crate) fn page<'a, T>(
+        &self,
+        rows: &'a [T],
+        size_key: &str,
+        (usual, most): (usize, usize),
+    ) -> (&'a [T], Option<usize>) {
+        let (size, page) =
+            (self.number(size_key).unwrap_or(usual), self.number("page").unwrap_or(1));
+        let mut pages = rows.chunks(size.clamp(1, most)).skip(page.max(1) - 1);
+        (pages.next().unwrap_or_default(), pages.next().map(|_| page + 1))
+    }
+
+    pub(crate) fn number(&self, key: &str) -> Option<usize> {
+        self.query(key)?.parse().ok()
+    }
+
+    pub(crate) fn time(&self, key: &str) -> Option<Time> {
+        self.query(key)?.parse().ok()
+    }
+
     pub fn query(&self, key: &str) -> Option<String> {
         self.url.query_pairs().find(|(name, _)| name == key).map(|(_, value)| value.into_owned())
     }
@@ -96,6 +117,10 @@ impl Response {
         let response = self.with("etag", etag);
         if unchanged { Self { status: 304, body: Vec::new(), ..response } } else { response }
     }
+}
+
+pub(crate) fn time_of(row: &Value, key: &str) -> Option<Time> {
+    row[key].as_str()?.parse().ok()
 }
 
 pub(crate) fn http_date(time: Time) -> String {

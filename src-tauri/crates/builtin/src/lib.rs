@@ -6,9 +6,12 @@ mod date;
 mod digest;
 mod feed;
 mod forge;
+mod gitea;
 mod github;
+mod gitlab;
 mod html;
 mod jenkins;
+mod jira;
 mod job;
 mod json;
 mod json_path;
@@ -31,6 +34,9 @@ pub use feed::read_for_fuzzing;
 pub fn plugins() -> Vec<Arc<dyn Plugin>> {
     vec![
         builtin::<github::GitHub>(),
+        builtin::<gitlab::GitLab>(),
+        builtin::<gitea::Gitea>(),
+        builtin::<jira::Jira>(),
         builtin::<trigger::Trigger>(),
         builtin::<apify::Apify>(),
         builtin::<jenkins::Jenkins>(),

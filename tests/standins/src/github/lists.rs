@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use url::Url;
 
-use crate::exchange::http_date;
+use crate::exchange::{http_date, time_of as time};
 use crate::{Request, Response, Time};
 
 pub(super) fn notifications(mut threads: Vec<&Value>, request: &Request, url: &str) -> Response {
@@ -53,10 +53,6 @@ fn in_window(item: &Value, request: &Request) -> bool {
         bound("since").is_none_or(|since| updated > since)
             && bound("before").is_none_or(|before| updated < before)
     })
-}
-
-fn time(item: &Value, key: &str) -> Option<Time> {
-    item[key].as_str()?.parse().ok()
 }
 
 /// Pages are offsets into the list as it is now, so they shift when it changes.

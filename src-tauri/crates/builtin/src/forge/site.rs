@@ -8,6 +8,9 @@ use url::Url;
 use super::{Follow, Repo};
 use crate::service::{self, proposal, segments};
 
+/// Pages that people have open on any forge, and that few name a repository after.
+const ENTRANCES: &[&str] = &["dashboard", "explore", "notifications", "user", "users"];
+
 /// How one kind of forge lays out its addresses.
 pub struct Layout {
     pub name: &'static str,
@@ -128,9 +131,15 @@ impl Layout {
         match parts {
             [first, ..] if self.is_site_page(first) => 0,
             [_] => 1,
-            [_, page, ..] if page != "-" && self.site_pages.contains(&page.as_str()) => 1,
+            [_, page, rest @ ..]
+                if ENTRANCES.contains(&page.as_str())
+                    && rest.first().is_none_or(|next| next != "-") =>
+            {
+                1
+            }
             [first, rest @ ..]
-                if is_named(first) && (rest[0] == "-" || (self.repo_depth)(rest) > 1) =>
+                if is_named(first)
+                    && (self.is_site_page(&rest[0]) || (self.repo_depth)(rest) > 1) =>
             {
                 1
             }

@@ -3,7 +3,8 @@
 use chrono::TimeDelta;
 use perch_connector::{Failure, FailureKind};
 use perch_standins::{
-    Apify, Fault, FeedSite, GitHub, Jenkins, JobApi, Response, RunService, Server, Trigger,
+    Apify, Fault, FeedSite, GitHub, GitLab, Gitea, Jenkins, Jira, JobApi, Response, RunService,
+    Server, Trigger,
 };
 use serde_json::{Value, json};
 
@@ -27,8 +28,9 @@ struct Case {
 async fn cases() -> Vec<Case> {
     let mut cases = vec![feed().await];
     for follow in ["notifications", "issues", "releases", "runs"] {
-        cases.push(github(follow).await);
+        cases.extend([github(follow).await, gitlab(follow).await, gitea(follow).await]);
     }
+    cases.extend([jira("cloud", Jira::cloud().await), jira("dc", Jira::data_center().await)]);
     let trigger = Trigger::start().await;
     cases.push(runs("trigger", &trigger, Trigger::TOKEN, json!({"base_url": trigger.url()})));
     let apify = Apify::start().await;
@@ -77,15 +79,59 @@ async fn github(follow: &'static str) -> Case {
         "releases" => drop(repo.release("v1")),
         _ => repo.finish_run(repo.start_run("CI"), "success"),
     };
+    let revoke = move || revoker.set_token("other");
+    Case { run, ..listing("github", follow, (&github, GitHub::TOKEN), settings, publish, revoke) }
+}
+
+async fn gitlab(follow: &'static str) -> Case {
+    let gitlab = GitLab::start().await;
+    let (publisher, revoker) = (gitlab.clone(), gitlab.clone());
+    let publish = move || match follow {
+        "notifications" => drop(publisher.add_todo("mentioned", "News")),
+        "issues" => drop(publisher.open("merge_requests", "News")),
+        "releases" => drop(publisher.release(&format!("v{}", publisher.request_count()))),
+        _ => publisher.set_status(publisher.start_pipeline("main"), "success"),
+    };
+    let settings = crate::gitlab_lists::settings(&gitlab, follow);
     Case {
-        name: format!("github {follow}"),
-        follower: Follower::new("github", settings),
-        server: (*github).clone(),
-        secret: GitHub::TOKEN,
+        run: (follow == "runs").then(|| gitlab.start_pipeline("main").to_string()),
+        ..listing("gitlab", follow, (&gitlab, GitLab::TOKEN), settings, publish, move || {
+            revoker.expire_token()
+        })
+    }
+}
+
+async fn gitea(follow: &'static str) -> Case {
+    let gitea = Gitea::start().await;
+    let (publisher, revoker) = (gitea.clone(), gitea.clone());
+    let (publish, revoke) = (move || _ = publisher.add(follow, "News"), move || revoker.revoke());
+    let settings = crate::gitea::settings(&gitea, follow);
+    listing("gitea", follow, (&gitea, Gitea::TOKEN), settings, publish, revoke)
+}
+
+fn jira(edition: &str, jira: Jira) -> Case {
+    let (publisher, revoker) = (jira.clone(), jira.clone());
+    let (publish, revoke) = (move || _ = publisher.create("News"), move || revoker.expire_token());
+    listing("jira", edition, (&jira, Jira::TOKEN), crate::jira::settings(&jira), publish, revoke)
+}
+
+fn listing(
+    plugin: &'static str,
+    variant: &str,
+    (server, secret): (&Server, &'static str),
+    settings: Value,
+    publish: impl Fn() + 'static,
+    revoke: impl Fn() + 'static,
+) -> Case {
+    Case {
+        name: format!("{plugin} {variant}"),
+        follower: Follower::new(plugin, settings),
+        server: server.clone(),
+        secret,
         secret_key: "token",
         publish: Some(Box::new(publish)),
-        revoke: Box::new(move || revoker.set_token("other")),
-        run,
+        revoke: Box::new(revoke),
+        run: None,
     }
 }
 

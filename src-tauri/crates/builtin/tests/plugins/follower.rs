@@ -48,6 +48,15 @@ pub fn blamed(id: &str, settings: &Value) -> String {
     open(id, settings).err().expect("the settings are refused").field.unwrap()
 }
 
+/// Checks the fields of an item's event that `expected` names.
+#[track_caller]
+pub fn assert_event(item: &Item, kind: &str, expected: Value) {
+    assert_eq!(item.events[0].kind, kind);
+    for (key, value) in expected.as_object().unwrap() {
+        assert_eq!(&item.events[0].payload[key], value, "{key}");
+    }
+}
+
 pub fn titles(items: &[Item]) -> Vec<&str> {
     items.iter().map(|item| item.message.title.as_deref().unwrap_or_default()).collect()
 }
@@ -144,6 +153,18 @@ impl Follower {
 
     pub fn seconds_until(&self, time: Time) -> i64 {
         ((time - self.cx.now()).num_seconds() + 5) / 10 * 10
+    }
+
+    pub async fn mark_read(&self, item: &Item) -> Result<(), Failure> {
+        self.source.mirror().unwrap().mark_read(&self.cx, &item.message.source).await
+    }
+
+    /// The titles of those of `items` that have been read at the service.
+    pub async fn read_there(&self, items: &[Item]) -> Vec<String> {
+        let sources: Vec<_> = items.iter().map(|item| item.message.source.clone()).collect();
+        let read = self.source.mirror().unwrap().read_there(&self.cx, &sources).await.unwrap();
+        let read = items.iter().filter(|item| read.contains(&item.message.source));
+        read.map(|item| item.message.title.clone().unwrap()).collect()
     }
 
     pub fn runs(&self) -> Arc<dyn Runs> {

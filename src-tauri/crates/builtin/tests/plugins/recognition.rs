@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::follower::plugin;
 
-fn recognised(url: &str) -> (String, Value) {
+pub fn recognised(url: &str) -> (String, Value) {
     let url = url.parse().unwrap();
     let offer = |plugin: &std::sync::Arc<dyn perch_connector::Plugin>| {
         Some((plugin.manifest().id.clone(), plugin.recognise(&url)?.settings.into()))
@@ -59,6 +59,9 @@ fn the_keys_and_defaults_that_scripts_rely_on_are_there() {
     for (id, interval, keys) in [
         ("feed", 900, "url"),
         ("github", 60, "base_url token repos follow"),
+        ("gitlab", 60, "base_url token repos follow"),
+        ("gitea", 60, "base_url token repos follow"),
+        ("jira", 300, "base_url email token jql"),
         ("trigger", 60, "base_url token"),
         ("apify", 60, "base_url token"),
         ("jenkins", 60, "base_url user token jobs"),

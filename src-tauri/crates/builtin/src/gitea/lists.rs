@@ -1,0 +1,83 @@
+//! The four kinds of list that a connector can follow. Gitea sends no validators for any.
+
+use std::sync::Arc;
+
+use chrono::SecondsFormat;
+use perch_connector::http::{Method, Validators, under};
+use perch_connector::{Context, Failure, Time};
+use serde_json::Value;
+use url::Url;
+
+use super::api::{self, Api, PAGE_SIZE};
+use super::{GITEA, actions, notifications};
+use crate::forge::Subject;
+use crate::listing::{List, Page, Row};
+use crate::service::misshapen;
+
+pub struct GiteaList {
+    pub api: Arc<Api>,
+    pub subject: Subject,
+}
+
+#[async_trait::async_trait]
+impl List for GiteaList {
+    fn name(&self) -> String {
+        self.subject.name()
+    }
+
+    /// An old run is run again. A draft moves to the top when it is published.
+    fn changes_in_place(&self) -> bool {
+        matches!(self.subject, Subject::Runs(_))
+    }
+
+    fn first_page(&self, since: Time) -> Url {
+        let since = format!("since={}", since.to_rfc3339_opts(SecondsFormat::Secs, true));
+        let root = &self.api.root;
+        let (mut url, filter) = match &self.subject {
+            Subject::Notifications => {
+                (under(root, ["notifications"]), format!("all=true&{since}&"))
+            }
+            // They are in the order of creation whatever is asked, so `since` alone ends the list.
+            Subject::Issues(repo) => (repo.url(root, &["issues"]), format!("state=all&{since}&")),
+            Subject::Releases(repo) => (repo.url(root, &["releases"]), String::new()),
+            Subject::Runs(repo) => (repo.url(root, &["actions", "runs"]), String::new()),
+        };
+        url.set_query(Some(&format!("{filter}limit={PAGE_SIZE}&page=1")));
+        url
+    }
+
+    async fn page(&self, cx: &Context, url: Url, _: &Validators) -> Result<Page, Failure> {
+        let reply = self.api.send(cx, Method::GET, url.clone()).await?;
+        if !reply.status.is_success() {
+            return Err(api::refusal(&reply, &self.subject));
+        }
+        let body: Value = reply.json()?;
+        let is_wrapped = matches!(self.subject, Subject::Runs(_));
+        let rows = if is_wrapped { &body["workflow_runs"] } else { &body };
+        let next = api::next_page(&url, &reply, &body);
+        Ok(Page { next, ..Page::read(reply, rows, |row| self.read(row))? })
+    }
+
+    async fn row(&self, cx: &Context, id: &str) -> Result<Option<Row>, Failure> {
+        let Subject::Runs(repo) = &self.subject else { return Ok(None) };
+        let url = repo.url(&self.api.root, &["actions", "runs", id]);
+        match self.api.send(cx, Method::GET, url).await? {
+            gone if gone.status == 404 => Ok(None),
+            run if run.status == 200 => {
+                self.read(&run.json()?).map(Some).ok_or_else(|| misshapen(&run))
+            }
+            other => Err(api::refusal(&other, &self.subject)),
+        }
+    }
+}
+
+impl GiteaList {
+    fn read(&self, row: &Value) -> Option<Row> {
+        match &self.subject {
+            Subject::Notifications => notifications::row(row),
+            Subject::Issues(repo) => GITEA.issue(repo, row),
+            Subject::Releases(repo) => GITEA.release(repo, row),
+            Subject::Runs(repo) => actions::row(repo, row),
+        }
+    }
+}

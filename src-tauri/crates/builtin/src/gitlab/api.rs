@@ -1,0 +1,117 @@
+//! Sends requests to GitLab, and reads its refusals.
+
+use perch_connector::http::{Credential, Method, Reply, Request, under};
+use perch_connector::{Context, Failure, Secret, Time};
+use serde_json::Value;
+use url::Url;
+
+use crate::forge::{Repo, Site, page_after};
+use crate::service::{refused, text};
+
+pub struct Api {
+    pub site: Site,
+    credential: Credential,
+}
+
+impl Api {
+    pub fn new(site: Site, token: Option<&Secret>) -> Result<Self, Failure> {
+        let Some(token) = token else {
+            return Ok(Self { credential: Credential::signed_in(&site.api), site });
+        };
+        // The header's name gets pasted along from the documentation's examples.
+        let token = Secret::new(token.expose().trim_start_matches("PRIVATE-TOKEN:").trim());
+        Ok(Self { credential: Credential::bearer(&site.api, &token)?, site })
+    }
+
+    pub fn url(&self, path: &[&str]) -> Url {
+        under(&self.site.api, path)
+    }
+
+    pub fn project_url(&self, project: &Repo, rest: &[&str]) -> Url {
+        under(&self.url(&["projects", &project.to_string()]), rest)
+    }
+
+    pub fn request<'a>(&self, cx: &'a Context, method: Method, url: Url) -> Request<'a> {
+        cx.http.request(method, url).credential(&self.credential)
+    }
+
+    pub async fn get(&self, cx: &Context, url: Url) -> Result<Reply, Failure> {
+        self.request(cx, Method::GET, url).send().await
+    }
+}
+
+/// The page after `url`, to which `reply` is the answer.
+pub fn next_page(url: &Url, reply: &Reply) -> Option<Url> {
+    // The header is there, and empty, on the last page.
+    let is_named = reply.header("x-next-page").is_some_and(|page| !page.trim().is_empty());
+    (is_named || reply.link("next").is_some()).then(|| page_after(url))
+}
+
+/// GitLab's own words for a refusal. Empty when something else answered.
+pub fn said(reply: &Reply) -> String {
+    let body = reply.json::<Value>().unwrap_or_default();
+    let words = ["error_description", "message", "error"].map(|key| &body[key]);
+    let words = match words.into_iter().find(|words| !words.is_null()) {
+        Some(Value::Object(fields)) => {
+            let each = fields.values().flat_map(|one| match one {
+                Value::Array(several) => &several[..],
+                one => std::slice::from_ref(one),
+            });
+            each.filter_map(text).collect::<Vec<_>>().join(" ")
+        }
+        words => words.and_then(text).unwrap_or_default().to_owned(),
+    };
+    reply.quote(&words, 300)
+}
+
+/// What a reply that is no success means, and the project that was asked about.
+pub fn refusal(reply: &Reply, project: Option<&Repo>) -> Failure {
+    let said = said(reply);
+    let rejected = |why| Failure::auth("token", why).detail(reply.summary());
+    match (reply.status.as_u16(), project) {
+        (401, _) if said.starts_with("Token is expired") => {
+            rejected("The token has expired. Paste a new one.")
+        }
+        (401, _) if said.starts_with("Token was revoked") => {
+            rejected("The token was revoked. Paste a new one.")
+        }
+        (403, _) if lacks_scope(reply) => {
+            rejected("The token's scope is too narrow. Paste one with the scope \"api\".")
+        }
+        (403, Some(project)) if !said.is_empty() => refused(reply, format!(
+            "The token has no access to this part of {project}. Check that the project has it turned on, and your role there."
+        )).on("repos"),
+        (404, Some(project)) if said.contains("Project") => refused(reply, format!(
+            "{project} was not found. Check that it is a project and not a group, and that the token can see it."
+        )).on("repos"),
+        (405, Some(project)) => refused(reply, format!(
+            "{project} has moved. Use its new path."
+        )).on("repos"),
+        (429, _) => {
+            let failure = reply.failure("base_url", "token");
+            Failure { retry_at: failure.retry_at.max(quota_reset(reply)), ..failure }
+        }
+        _ => reply.failure("base_url", "token"),
+    }
+}
+
+/// The same for a write, which a token that is good for polling may not be allowed.
+pub fn write_refusal(reply: &Reply, project: Option<&Repo>, act: &str) -> Failure {
+    if !lacks_scope(reply) {
+        return refusal(reply, project);
+    }
+    let why = format!("This token can only read. To {act}, paste one with the scope \"api\".");
+    refused(reply, why).on("token")
+}
+
+fn lacks_scope(reply: &Reply) -> bool {
+    reply.json::<Value>().is_ok_and(|body| body["error"] == "insufficient_scope")
+}
+
+/// With quota left, another limit was met, and the quota's reset says nothing of it.
+fn quota_reset(reply: &Reply) -> Option<Time> {
+    let is_used_up = reply.header("ratelimit-remaining") == Some("0");
+    let reset = reply.header("ratelimit-reset").filter(|_| is_used_up)?;
+    let reset = reply.wait_until(Time::from_timestamp(reset.parse().ok()?, 0)?);
+    reply.retry_after().is_none().then_some(reset)
+}

@@ -1,0 +1,37 @@
+//! Warns before a token expires. GitLab tells only when it is asked.
+
+use chrono::{NaiveDate, NaiveTime, TimeDelta};
+use perch_connector::{Context, Time, Warning};
+use serde_json::Value;
+
+use super::api::Api;
+use crate::forge::{EXPIRY_NOTICE, expiry_warning};
+use crate::service::text;
+
+const ASK_EVERY: TimeDelta = TimeDelta::hours(6);
+
+#[derive(Default)]
+pub struct Expiry {
+    asked: Option<Time>,
+    warning: Option<Warning>,
+}
+
+impl Expiry {
+    /// Old servers and other kinds of token have no answer, and that must not fail a sync.
+    pub async fn warning(&mut self, cx: &Context, api: &Api) -> Option<Warning> {
+        let is_due = cx.forced || self.asked.is_none_or(|at| (cx.now() - at).abs() >= ASK_EVERY);
+        if is_due {
+            self.asked = Some(cx.now());
+            let reply = api.get(cx, api.url(&["personal_access_tokens", "self"])).await;
+            if let Some(reply) = reply.ok().filter(|reply| reply.status.is_success()) {
+                let token = reply.json::<Value>().unwrap_or_default();
+                let day = text(&token["expires_at"]).and_then(|day| day.parse::<NaiveDate>().ok());
+                // A token stops working as its day begins.
+                let end = day.map(|day| day.and_time(NaiveTime::MIN).and_utc());
+                let soon = end.filter(|end| *end - reply.server_time() <= EXPIRY_NOTICE);
+                self.warning = soon.map(|end| expiry_warning(end.format("%-d %B %Y")));
+            }
+        }
+        self.warning.clone()
+    }
+}

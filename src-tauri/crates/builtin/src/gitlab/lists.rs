@@ -1,0 +1,137 @@
+//! The five kinds of list that a connector can follow.
+
+use std::sync::Arc;
+
+use chrono::SecondsFormat;
+use perch_connector::http::{Method, Validators, under};
+use perch_connector::{Context, Failure, Time};
+use serde_json::{Value, json};
+use url::Url;
+
+use super::api::{self, Api};
+use super::pipelines::Pipelines;
+use super::{GITLAB, todos};
+use crate::forge::{Repo, Subject};
+use crate::listing::{List, Page, Row, State};
+use crate::service::{misshapen, text, time};
+
+pub struct GitLabList {
+    api: Arc<Api>,
+    subject: Subject,
+    /// The last part of the list's address.
+    resource: &'static str,
+    pipelines: Pipelines,
+}
+
+#[async_trait::async_trait]
+impl List for GitLabList {
+    fn name(&self) -> String {
+        let noun = self.resource.replace('_', " ");
+        let name = self.subject.repo().map(|project| format!("{noun} of {project}"));
+        name.map_or_else(|| "to-dos".to_owned(), |name| name.to_lowercase())
+    }
+
+    fn first_page(&self, since: Time) -> Url {
+        let since = since.to_rfc3339_opts(SecondsFormat::Secs, true);
+        let updated = format!("updated_after={since}&order_by=updated_at&sort=desc");
+        let query = match self.subject {
+            Subject::Notifications => return todos::first_page(&self.api),
+            Subject::Issues(_) => format!("state=all&scope=all&{updated}"),
+            // The usual order is by `released_at`, which can be set to any date.
+            Subject::Releases(_) => "order_by=created_at&sort=desc".to_owned(),
+            Subject::Runs(_) => updated,
+        };
+        let mut url = self.url();
+        url.set_query(Some(&format!("{query}&per_page=100")));
+        url
+    }
+
+    async fn page(&self, cx: &Context, url: Url, known: &Validators) -> Result<Page, Failure> {
+        let request = self.api.request(cx, Method::GET, url.clone());
+        let reply = request.unless_unchanged(known).send().await?;
+        let is_unchanged = reply.unchanged() && *known != Validators::default();
+        if is_unchanged || reply.status == 403 && self.is_turned_off(cx).await? {
+            return Ok(Page::empty(reply));
+        }
+        if !reply.status.is_success() {
+            return Err(api::refusal(&reply, self.subject.repo()));
+        }
+        let (next, rows) = (api::next_page(&url, &reply), reply.json()?);
+        let page = Page::read(reply, &rows, |row| match &self.subject {
+            Subject::Notifications => todos::row(row),
+            Subject::Issues(project) => GITLAB.issue(project, row),
+            Subject::Releases(project) => self.release(project, row),
+            Subject::Runs(project) => self.pipelines.listed(cx, project, row),
+        });
+        Ok(Page { next, ..page? })
+    }
+
+    async fn row(&self, cx: &Context, id: &str) -> Result<Option<Row>, Failure> {
+        let Some(project) = self.subject.repo() else { return Ok(None) };
+        let reply = self.api.get(cx, under(&self.url(), [id])).await?;
+        let one = match reply.status.as_u16() {
+            200 => reply.json()?,
+            404 if !api::said(&reply).is_empty() => return Ok(None),
+            _ => return Err(api::refusal(&reply, Some(project))),
+        };
+        let row = match self.subject {
+            Subject::Runs(_) => self.pipelines.whole(cx, &self.api, project, one).await?,
+            _ => self.release(project, &one),
+        };
+        row.ok_or_else(|| misshapen(&reply)).map(Some)
+    }
+}
+
+impl GitLabList {
+    pub fn of(api: &Arc<Api>, subject: Subject) -> Vec<Self> {
+        let list = |subject, resource| Self {
+            api: api.clone(),
+            subject,
+            resource,
+            pipelines: Pipelines::default(),
+        };
+        match &subject {
+            Subject::Notifications => vec![list(subject, "todos")],
+            Subject::Issues(project) => {
+                let twin = Subject::Issues(project.clone());
+                vec![list(subject, "issues"), list(twin, "merge_requests")]
+            }
+            Subject::Releases(_) => vec![list(subject, "releases")],
+            Subject::Runs(_) => vec![list(subject, "pipelines")],
+        }
+    }
+
+    fn url(&self) -> Url {
+        match self.subject.repo() {
+            Some(project) => self.api.project_url(project, &[self.resource]),
+            None => self.api.url(&[self.resource]),
+        }
+    }
+
+    /// Issues and merge requests are one choice in the form, and many projects have only one of
+    /// them. Nothing can happen in the other, so nothing is missed there.
+    async fn is_turned_off(&self, cx: &Context) -> Result<bool, Failure> {
+        let Subject::Issues(project) = &self.subject else { return Ok(false) };
+        let reply = self.api.get(cx, self.api.project_url(project, &[])).await?;
+        let key = format!("{}_access_level", self.resource);
+        Ok(reply.json::<Value>().is_ok_and(|project| project[&key] == "disabled"))
+    }
+
+    /// A release has no id but its tag.
+    fn release(&self, project: &Repo, release: &Value) -> Option<Row> {
+        let (tag, listed) = (text(&release["tag_name"])?, time(&release["created_at"]));
+        if release["upcoming_release"] == true {
+            return Some(Row { id: tag.to_owned(), listed, state: State::Open });
+        }
+        let path = project.to_string();
+        let page = under(&self.api.site.web, path.split('/').chain(["-", "releases", tag]));
+        let usual = json!({
+            "id": format!("{}:{tag}", path.to_lowercase()), "tag_name": tag, "name": release["name"],
+            "description": release["description"], "author": release["author"], "prerelease": false,
+            "web_url": text(&release["_links"]["self"]).unwrap_or(page.as_str()),
+            // One that was dated back is news all the same.
+            "published_at": listed.max(time(&release["released_at"])),
+        });
+        Some(Row { id: tag.to_owned(), listed, ..GITLAB.release(project, &usual)? })
+    }
+}

@@ -1,0 +1,147 @@
+//! Pipelines that have finished, as messages.
+//!
+//! A retry keeps a pipeline's id, and housekeeping moves its `updated_at`. Only `finished_at` tells
+//! one ending from the next, and the list leaves that out, so each ending costs a request.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use chrono::TimeDelta;
+use perch_connector::runs::Outcome;
+use perch_connector::{Context, Failure};
+use serde_json::{Value, json};
+
+use super::GITLAB;
+use super::api::{self, Api};
+use crate::forge::Repo;
+use crate::listing::{Row, State};
+use crate::run_report::{RunReport, failed};
+use crate::service::{id, text, time, with_query};
+
+const KEPT: usize = 500;
+/// A pipeline that is older than the connector by this much is backlog by any server's clock.
+const SURELY_PAST: TimeDelta = TimeDelta::hours(1);
+
+/// `manual` and `scheduled` are blocked, and may yet go on.
+pub fn outcome(pipeline: &Value) -> Outcome {
+    match text(&pipeline["status"]).unwrap_or_default() {
+        "success" => Outcome::Completed(Value::Null),
+        "canceled" => Outcome::Cancelled,
+        status @ ("failed" | "skipped") => failed(status, cause(pipeline)),
+        _ => Outcome::Running,
+    }
+}
+
+fn cause(pipeline: &Value) -> Option<String> {
+    let jobs = pipeline["failed_jobs"].as_array().into_iter().flatten();
+    let jobs = jobs.filter_map(text).collect::<Vec<_>>().join(", ");
+    let jobs = (!jobs.is_empty()).then(|| format!("Failed jobs: {jobs}."));
+    text(&pipeline["yaml_errors"]).map(str::to_owned).or(jobs)
+}
+
+/// Adds the names of the jobs that made a pipeline fail. A role may be too low to see them.
+pub async fn add_failed_jobs(
+    cx: &Context,
+    api: &Api,
+    project: &Repo,
+    pipeline: &mut Value,
+) -> Result<(), Failure> {
+    let Some(id) = id(&pipeline["id"]).filter(|_| pipeline["status"] == "failed") else {
+        return Ok(());
+    };
+    let url = api.project_url(project, &["pipelines", &id, "jobs"]);
+    let reply = api.get(cx, with_query(&url, "scope[]", "failed")).await?;
+    if reply.status == 429 {
+        return Err(api::refusal(&reply, Some(project)));
+    }
+    let jobs = reply.json::<Vec<Value>>().unwrap_or_default();
+    let decisive = jobs.iter().filter(|job| job["allow_failure"] != true);
+    pipeline["failed_jobs"] = decisive.filter_map(|job| text(&job["name"])).collect();
+    Ok(())
+}
+
+/// The finished pipelines that were read in full, since each stays in the list for many polls.
+#[derive(Default)]
+pub struct Pipelines(Mutex<HashMap<String, Value>>);
+
+impl Pipelines {
+    fn known(&self) -> MutexGuard<'_, HashMap<String, Value>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn listed(&self, cx: &Context, project: &Repo, brief: &Value) -> Option<Row> {
+        let row = row(project, brief)?;
+        let is_past = row.listed.is_some_and(|at| at < cx.added - SURELY_PAST);
+        if is_past || !matches!(row.state, State::Ready(_)) {
+            return Some(row);
+        }
+        let is_same =
+            |whole: &&Value| ["updated_at", "status"].iter().all(|k| whole[k] == brief[k]);
+        match self.known().get(&row.id).filter(is_same) {
+            Some(whole) => self::row(project, whole),
+            None => Some(Row { state: State::Partial, ..row }),
+        }
+    }
+
+    pub async fn whole(
+        &self,
+        cx: &Context,
+        api: &Api,
+        project: &Repo,
+        mut pipeline: Value,
+    ) -> Result<Option<Row>, Failure> {
+        add_failed_jobs(cx, api, project, &mut pipeline).await?;
+        let Some(row) = row(project, &pipeline) else { return Ok(None) };
+        let mut known = self.known();
+        if known.len() == KEPT {
+            known.clear();
+        }
+        known.insert(row.id.clone(), pipeline);
+        Ok(Some(row))
+    }
+}
+
+fn row(project: &Repo, pipeline: &Value) -> Option<Row> {
+    let (id, status) = (id(&pipeline["id"])?, text(&pipeline["status"])?);
+    let (listed, branch) = (time(&pipeline["updated_at"]), text(&pipeline["ref"]));
+    let finished = time(&pipeline["finished_at"]);
+    // A skipped pipeline never ran, so it may have no `finished_at`.
+    let ending = if status == "skipped" { time(&pipeline["created_at"]) } else { finished };
+    let title = text(&pipeline["name"]).unwrap_or("Pipeline");
+    let name = match branch {
+        Some(branch) => format!("{title} for {} in {project}", spoken(branch)),
+        None => format!("{title} in {project}"),
+    };
+    let report = RunReport {
+        service: "gitlab",
+        id: &id,
+        attempt: ending.or(listed).map(|at| format!("{}-{status}", at.timestamp_millis())),
+        name: &name,
+        status,
+        outcome: outcome(pipeline),
+        finished: finished.or(listed),
+        url: text(&pipeline["web_url"]).map(str::to_owned),
+        sender: GITLAB.sender(&pipeline["user"]),
+        note: cause(pipeline),
+        facts: json!({
+            "repo": project.to_string(), "branch": branch, "sha": pipeline["sha"],
+            "number": pipeline["iid"], "event": pipeline["source"],
+            "durationMs": pipeline["duration"].as_u64().map(|seconds| seconds.saturating_mul(1000)),
+            "failedJobs": pipeline.get("failed_jobs").unwrap_or(&json!([])),
+        }),
+    };
+    let state = match report.outcome {
+        // It comes back to the top of the list when it ends.
+        Outcome::Running => State::Quiet,
+        _ if status == "skipped" => report.worded("neutral", "was skipped"),
+        _ => report.into_state(),
+    };
+    Some(Row { id, listed, state })
+}
+
+/// `refs/merge-requests/7/head` is `!7` to people.
+fn spoken(branch: &str) -> String {
+    let number =
+        branch.strip_prefix("refs/merge-requests/").and_then(|rest| rest.split('/').next());
+    number.map_or_else(|| branch.to_owned(), |number| format!("!{number}"))
+}

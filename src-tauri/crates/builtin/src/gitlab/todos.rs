@@ -1,0 +1,138 @@
+//! To-dos as messages, and "done" as their read mark.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use perch_connector::http::Method;
+use perch_connector::text::one_line;
+use perch_connector::{Context, Failure, Message, Mirror};
+use serde_json::{Value, json};
+use url::Url;
+
+use super::GITLAB;
+use super::api::{self, Api};
+use crate::forge::rows::{Mark, with_body};
+use crate::forge::thread_of;
+use crate::listing::Row;
+use crate::service::{id, misshapen, text, time};
+
+const PAGES: usize = 10;
+
+pub fn first_page(api: &Api) -> Url {
+    let mut url = api.url(&["todos"]);
+    url.set_query(Some("state=pending&per_page=100"));
+    url
+}
+
+/// New activity makes a new to-do, so each is delivered once.
+pub fn row(todo: &Value) -> Option<Row> {
+    let (id, action) = (id(&todo["id"])?, text(&todo["action_name"])?);
+    let (target, kind) = (&todo["target"], text(&todo["target_type"]).unwrap_or("To-do"));
+    let place = text(&todo["project"]["path_with_namespace"]).or(text(&todo["group"]["full_path"]));
+    let title = text(&target["title"]).or(text(&todo["body"])).unwrap_or(kind);
+    let sign = match kind {
+        "MergeRequest" => '!',
+        "Epic" => '&',
+        _ => '#',
+    };
+    let reference = match (place, target["iid"].as_u64()) {
+        (Some(place), Some(number)) => format!(" in {place}{sign}{number}"),
+        (Some(place), None) => format!(" in {place}"),
+        (None, _) => String::new(),
+    };
+    let lead = format!("{}{reference}.", reason(action));
+    let facts = json!({
+        "id": todo["id"], "repo": place, "type": kind, "number": target["iid"], "title": title,
+        "reason": action, "state": target["state"], "author": todo["author"]["username"],
+        "url": todo["target_url"], "createdAt": todo["created_at"],
+    });
+    let message = Message {
+        source: format!("gitlab:todo:{id}"),
+        // Without a comment, the body only repeats the title.
+        content: if todo["body"] == title { lead } else { with_body(lead, &todo["body"]) },
+        title: Some(one_line(title, 300)),
+        url: text(&todo["target_url"]).map(str::to_owned),
+        sender: GITLAB.sender(&todo["author"]),
+        timestamp: time(&todo["created_at"]),
+        ..Message::default()
+    };
+    let mark = if todo["state"] == "done" { Mark::Read } else { Mark::Unread };
+    Some(GITLAB.row(id, message, "todo", facts, mark))
+}
+
+fn reason(action: &str) -> String {
+    match action {
+        "assigned" => "You were assigned",
+        "mentioned" | "directly_addressed" => "You were mentioned",
+        "review_requested" => "Your review was requested",
+        "review_submitted" => "A review was submitted",
+        "approval_required" | "added_approver" => "Your approval is needed",
+        "build_failed" => "The pipeline failed",
+        "unmergeable" => "The merge request cannot be merged",
+        "merge_train_removed" => "The merge request left the merge train",
+        "member_access_requested" => "Someone asked for access",
+        "marked" => "You added a to-do",
+        other => return format!("A to-do ({})", one_line(&other.replace('_', " "), 60)),
+    }
+    .to_owned()
+}
+
+pub struct DoneMarks(pub Arc<Api>);
+
+/// The pending to-dos, as far down as they were read.
+struct Pending {
+    ids: HashSet<u64>,
+    /// Nothing is known of the ids below this.
+    lowest: u64,
+    pages: usize,
+}
+
+impl DoneMarks {
+    async fn pending(&self, cx: &Context, down_to: u64) -> Result<Pending, Failure> {
+        let (mut ids, mut next, mut pages) = (Vec::new(), Some(first_page(&self.0)), 0);
+        // The order is not documented, so it is trusted only as far as it is seen to hold.
+        let reached = |ids: &[u64]| {
+            ids.last().copied().filter(|_| ids.is_sorted_by(|a, b| a >= b)).unwrap_or(u64::MAX)
+        };
+        while let Some(url) = next.take_if(|_| pages < PAGES && reached(&ids) > down_to) {
+            let reply = self.0.get(cx, url.clone()).await?;
+            if !reply.status.is_success() {
+                return Err(api::refusal(&reply, None));
+            }
+            for todo in reply.json::<Vec<Value>>()? {
+                ids.push(todo["id"].as_u64().ok_or_else(|| misshapen(&reply))?);
+            }
+            (next, pages) = (api::next_page(&url, &reply), pages + 1);
+        }
+        let lowest = if next.is_some() { reached(&ids) } else { 0 };
+        Ok(Pending { ids: ids.into_iter().collect(), lowest, pages })
+    }
+}
+
+#[async_trait::async_trait]
+impl Mirror for DoneMarks {
+    async fn mark_read(&self, cx: &Context, source: &str) -> Result<(), Failure> {
+        let url = self.0.url(&["todos", thread_of(source), "mark_as_done"]);
+        let reply = self.0.request(cx, Method::POST, url).send().await?;
+        match reply.status.as_u16() {
+            200..300 | 304 | 404 => Ok(()),
+            _ => Err(api::write_refusal(&reply, None, "mark to-dos as done")),
+        }
+    }
+
+    async fn read_there(&self, cx: &Context, sources: &[String]) -> Result<Vec<String>, Failure> {
+        let numbered = |source| Some((thread_of(source).parse::<u64>().ok()?, source));
+        let mut done: Vec<_> = sources.iter().map(String::as_str).filter_map(numbered).collect();
+        // A to-do that leaves one page pulls another past the reader, and there is no way to ask
+        // about a single one, so what is missing from several pages must be missing twice.
+        for _ in 0..2 {
+            let Some(oldest) = done.iter().map(|(id, _)| *id).min() else { break };
+            let pending = self.pending(cx, oldest).await?;
+            done.retain(|(id, _)| *id >= pending.lowest && !pending.ids.contains(id));
+            if pending.pages == 1 {
+                break;
+            }
+        }
+        Ok(done.into_iter().map(|(_, source)| source.to_owned()).collect())
+    }
+}

@@ -1,0 +1,92 @@
+//! `jira`: each update to the issues that a JQL query finds, on Jira Cloud or Data Center.
+
+mod address;
+mod api;
+mod issue;
+mod jql;
+mod rich_text;
+mod search;
+
+use perch_connector::{
+    About, Batch, Connector, Context, Failure, FailureKind, Proposal, Secret, form,
+};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use url::Url;
+
+use self::api::Api;
+use self::search::Search;
+use crate::listing::{Cursor, Rounds};
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Settings {
+    /// # Address
+    #[schemars(with = "form::Address", extend("perch" = {"placeholder": "https://example.atlassian.net"}))]
+    base_url: Url,
+    /// # Email
+    /// The one you sign in to Jira Cloud with. Leave it empty for Data Center.
+    email: Option<String>,
+    /// # Token
+    /// For Jira Cloud, an API token. For Data Center, create one under Profile › Personal Access
+    /// Tokens.
+    #[schemars(with = "form::Password", extend("perch" = {"link": {
+        "label": "Create a Jira Cloud token",
+        "url": "https://id.atlassian.com/manage-profile/security/api-tokens",
+    }}))]
+    token: Secret,
+    /// # Issues to follow
+    /// Any JQL, or the address of a filter, a project or an issue.
+    #[serde(default = "jql::mine")]
+    jql: String,
+    /// # API address
+    /// Only for a Cloud token with scopes, which needs "read:jira-work" and "read:jira-user".
+    /// Choose Test, and Perch tells you this address.
+    #[schemars(with = "Option<form::Address>", extend("perch" = {
+        "advanced": true, "placeholder": "https://api.atlassian.com/ex/jira/…",
+    }))]
+    api_url: Option<Url>,
+}
+
+pub struct Jira {
+    search: Search,
+    rounds: Rounds,
+}
+
+impl Connector for Jira {
+    type Settings = Settings;
+    type Cursor = Cursor;
+
+    const ABOUT: About = About {
+        id: "jira",
+        name: "Jira",
+        description: "Updates to the issues that any JQL query finds, on Cloud or Data Center.",
+        icon: "M12 3l9 9l-9 9l-9-9zM12 9l3 3l-3 3l-3-3z",
+        interval: 300,
+    };
+
+    fn new(settings: Settings) -> Result<Self, Failure> {
+        let site = address::site(settings.base_url)?;
+        let gateway = settings.api_url.map(address::gateway).transpose()?;
+        let api = Api::new(site, gateway, settings.email.as_deref(), &settings.token)?;
+        let search = Search { api, condition: jql::condition(&settings.jql)? };
+        Ok(Self { search, rounds: Rounds::default() })
+    }
+
+    async fn poll(
+        &mut self,
+        cx: &Context,
+        cursor: Option<Cursor>,
+    ) -> Result<Batch<Cursor>, Failure> {
+        let (api, lists) = (&self.search.api, std::slice::from_ref(&self.search));
+        match self.rounds.step(cx, cursor, &api.site, lists).await {
+            Err(failure) if failure.kind == FailureKind::Auth => {
+                Err(api.with_gateway_hint(cx, failure).await)
+            }
+            other => other,
+        }
+    }
+
+    fn recognise(url: &Url) -> Option<Proposal> {
+        address::recognise(url)
+    }
+}

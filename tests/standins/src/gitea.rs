@@ -1,0 +1,100 @@
+//! Gitea's lists as version 1.25 serves them, for the faults and clocks that a real one cannot have.
+
+use std::collections::HashMap;
+use std::ops::Deref;
+use std::sync::{Arc, Mutex};
+
+use chrono::SecondsFormat;
+use serde_json::{Value, json};
+
+use crate::exchange::time_of;
+use crate::{Request, Response, Server, locked};
+
+#[derive(Clone)]
+pub struct Gitea {
+    server: Server,
+    /// By the last part of each list's address, newest first. Absent once the token is revoked.
+    lists: Arc<Mutex<Option<Lists>>>,
+}
+
+type Lists = HashMap<String, Vec<Value>>;
+
+impl Gitea {
+    pub const TOKEN: &str = "57a9d1150123456789abcdef0123456789abcdef";
+    pub const REPO: &str = "ada/engine";
+
+    pub async fn start() -> Self {
+        let lists = Arc::new(Mutex::new(Some(Lists::new())));
+        let served = lists.clone();
+        Self {
+            server: Server::start(move |request| answer(&locked(&served), request)).await,
+            lists,
+        }
+    }
+
+    pub fn revoke(&self) {
+        *locked(&self.lists) = None;
+    }
+
+    /// A new row among the `notifications`, `issues`, `releases` or `runs`. A run has succeeded.
+    pub fn add(&self, list: &str, title: &str) -> usize {
+        let mut lists = locked(&self.lists);
+        let rows = lists.as_mut().expect("a valid token").entry(list.to_owned()).or_default();
+        let (id, now) = (rows.len() + 1, self.now().to_rfc3339_opts(SecondsFormat::Secs, true));
+        let page = format!("{}/{}/{list}/{id}", self.url(), Self::REPO);
+        let row = match list {
+            "notifications" => json!({
+                "id": id, "unread": true, "pinned": false, "updated_at": now,
+                "repository": {"full_name": Self::REPO},
+                "subject": {"title": title, "type": "Issue", "state": "open", "html_url": page},
+            }),
+            "issues" => json!({
+                "id": id, "number": id, "title": title, "state": "open", "html_url": page,
+                "pull_request": null, "created_at": now, "updated_at": now,
+            }),
+            "releases" => {
+                json!({"id": id, "tag_name": title, "html_url": page, "published_at": now})
+            }
+            _ => json!({
+                "id": id, "path": "ci.yml@refs/heads/main", "display_title": title, "html_url": page,
+                "status": "completed", "conclusion": "success", "started_at": now, "completed_at": now,
+            }),
+        };
+        rows.insert(0, row);
+        id
+    }
+
+    pub fn edit(&self, list: &str, id: usize, change: impl FnOnce(&mut Value)) {
+        let mut lists = locked(&self.lists);
+        let mut rows = lists.iter_mut().filter_map(|lists| lists.get_mut(list)).flatten();
+        change(rows.find(|row| row["id"] == id).expect("a known row"));
+    }
+}
+
+fn answer(lists: &Option<Lists>, request: &Request) -> Response {
+    let token = request.header("authorization").and_then(|header| header.split(' ').nth(1));
+    let Some(lists) = lists.as_ref().filter(|_| token == Some(Gitea::TOKEN)) else {
+        return Response::json(401, &json!({"message": "invalid username, password or token"}));
+    };
+    let in_repo = request.path().strip_prefix(&format!("/api/v1/repos/{}/", Gitea::REPO));
+    let name = match in_repo.or(request.path().strip_prefix("/api/v1/")) {
+        Some(name @ ("notifications" | "issues" | "releases")) => name,
+        Some("actions/runs") => "runs",
+        _ => return Response::json(404, &json!({"message": "not found"})),
+    };
+    let is_recent = |row: &&Value| time_of(row, "updated_at") >= request.time("since");
+    let rows: Vec<_> = lists.get(name).into_iter().flatten().filter(is_recent).collect();
+    let (page, _) = request.page(&rows, "limit", (30, 50));
+    match name {
+        "runs" => Response::json(200, &json!({"workflow_runs": page, "total_count": rows.len()})),
+        _ => Response::json(200, &json!(page)).with("x-total-count", rows.len()),
+    }
+}
+
+impl Deref for Gitea {
+    type Target = Server;
+
+    fn deref(&self) -> &Server {
+        &self.server
+    }
+}
