@@ -38,8 +38,8 @@ static LAYOUT: Layout = Layout {
 #[derive(Deserialize, JsonSchema)]
 pub struct Settings {
     /// # Address
-    /// Your Gitea or Forgejo server.
-    #[schemars(with = "form::Address", extend("perch" = {"placeholder": "https://codeberg.org"}))]
+    /// The server, or the page of a repository on it.
+    #[schemars(with = "form::Address", extend("perch" = {"placeholder": "https://git.example.org"}))]
     base_url: Url,
     /// # Token
     /// Generate one on that server under Settings › Applications. Allow it to read and write

@@ -44,7 +44,7 @@ const GITLAB: Dialect = Dialect {
 #[derive(Deserialize, JsonSchema)]
 pub struct Settings {
     /// # Address
-    /// Change this for a self-managed server.
+    /// Leave this empty for gitlab.com, or enter your own server.
     #[serde(default = "address::public_api")]
     #[schemars(with = "form::Address")]
     base_url: String,

@@ -24,7 +24,7 @@ pub struct Settings {
     #[schemars(with = "form::Address", extend("perch" = {"placeholder": "https://example.atlassian.net"}))]
     base_url: Url,
     /// # Email
-    /// The one you sign in to Jira Cloud with. Leave it empty for Data Center.
+    /// Jira Cloud needs the one that you sign in with. Leave it empty for Data Center.
     email: Option<String>,
     /// # Token
     /// For Jira Cloud, an API token. For Data Center, create one under Profile › Personal Access
@@ -35,7 +35,8 @@ pub struct Settings {
     }}))]
     token: Secret,
     /// # Issues to follow
-    /// Any JQL, or the address of a filter, a project or an issue.
+    /// Any JQL, or the address of a filter, a project or an issue. Leave this empty for the issues
+    /// that you are assigned, reported or watch.
     #[serde(default = "jql::mine")]
     jql: String,
     /// # API address
