@@ -9,6 +9,7 @@ mod gitlab;
 mod handover;
 mod kills;
 mod limits;
+mod mail;
 mod moving;
 mod read_marks;
 mod rules;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use chrono::Datelike;
 use perch_engine::api::{GetNetwork, GetOverview, SetNetwork};
-use perch_standins::{Fault, FeedSite};
+use perch_standins::{Dovecot, Fault, FeedSite};
 use perch_tests::Home;
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
 use serde_json::json;
@@ -237,4 +237,28 @@ async fn a_monitor_warns_once_of_a_certificate_near_its_end() {
     home.run(&["sync"]).await.ok();
     home.run(&["sync"]).await.ok();
     assert_eq!(home.titles().await, [format!("{server} needs a new certificate")]);
+}
+
+#[tokio::test]
+async fn mail_takes_the_same_proxy_and_private_ca() {
+    let (mut home, dovecot) = (Home::default(), Dovecot::start().await);
+    let server = format!("127.0.0.1:{}", dovecot.tls_port());
+    let (closed, open) = (proxy(server.clone(), true).await, proxy(server, false).await);
+    home.set_variable("MAIL_PASSWORD", Dovecot::PASSWORD);
+    let serve = home.serve().await;
+    home.call(SetNetwork { proxy: Some(closed), ..Default::default() }).await.unwrap();
+    crate::mail::add(&mut home, &["host=mail.test"]).await;
+    assert!(home.run(&["sync"]).await.failed(1).contains("proxy's address and password"));
+
+    let proxy = Some(open);
+    home.call(SetNetwork { proxy: proxy.clone(), ..Default::default() }).await.unwrap();
+    assert!(
+        home.run(&["sync"]).await.failed(1).contains("certificate of mail.test is not trusted")
+    );
+
+    let certificates = Some(dovecot.authority());
+    home.call(SetNetwork { proxy, password: None, certificates }).await.unwrap();
+    home.run(&["sync"]).await.ok();
+    dovecot.receive("Through the tunnel");
+    serve.printed("Through the tunnel").await;
 }

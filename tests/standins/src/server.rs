@@ -98,6 +98,30 @@ impl Server {
     pub fn shift_clock(&self, by: TimeDelta) {
         *locked(&self.0.clock_ahead) += by;
     }
+
+    /// Records a request, and gives its place and its fault once it no longer hangs.
+    pub(crate) async fn admit(&self, request: &Request) -> (usize, Option<Fault>) {
+        let mut place = 0;
+        self.0.requests.send_modify(|requests| {
+            place = requests.len();
+            requests.push(request.clone());
+        });
+        let mut faults = self.0.fault.subscribe();
+        let hooked = locked(&self.0.hook).as_mut().and_then(|hook| hook(request));
+        let mut fault = hooked.or_else(|| applicable(&mut faults, request));
+        while matches!(fault, Some(Fault::Hang)) && faults.changed().await.is_ok() {
+            fault = applicable(&mut faults, request);
+        }
+        (place, fault)
+    }
+}
+
+fn applicable(
+    faults: &mut watch::Receiver<Option<(Fault, Victims)>>,
+    request: &Request,
+) -> Option<Fault> {
+    let standing = faults.borrow_and_update().clone();
+    standing.filter(|(_, victims)| victims(request)).map(|(fault, _)| fault)
 }
 
 async fn serve(
@@ -116,28 +140,14 @@ async fn serve(
         answered: None,
     };
     let shared = &server.0;
-    let mut place = 0;
-    shared.requests.send_modify(|requests| {
-        place = requests.len();
-        requests.push(request.clone());
-    });
-
     let mut faults = shared.fault.subscribe();
-    let hooked = locked(&shared.hook).as_mut().and_then(|hook| hook(&request));
-    let applicable = |faults: &mut watch::Receiver<Option<(Fault, Victims)>>| {
-        let standing = faults.borrow_and_update().clone();
-        standing.filter(|(_, victims)| victims(&request)).map(|(fault, _)| fault)
-    };
-    let mut fault = hooked.or_else(|| applicable(&mut faults));
-    while matches!(fault, Some(Fault::Hang)) && faults.changed().await.is_ok() {
-        fault = applicable(&mut faults);
-    }
+    let (place, mut fault) = server.admit(&request).await;
     let mut response = match fault.clone() {
         Some(fault) => fault.answer(&request, || (shared.service)(&request)),
         None => (shared.service)(&request),
     };
     while matches!(fault, Some(Fault::AnswerHeld)) && faults.changed().await.is_ok() {
-        fault = applicable(&mut faults);
+        fault = applicable(&mut faults, &request);
     }
     if !response.headers.contains_key("date") {
         response = response.with("date", http_date(server.now()));

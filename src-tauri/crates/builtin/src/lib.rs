@@ -10,6 +10,7 @@ mod gitea;
 mod github;
 mod gitlab;
 mod html;
+mod imap;
 mod jenkins;
 mod jira;
 mod job;
@@ -37,6 +38,7 @@ pub fn plugins() -> Vec<Arc<dyn Plugin>> {
         builtin::<gitlab::GitLab>(),
         builtin::<gitea::Gitea>(),
         builtin::<jira::Jira>(),
+        builtin::<imap::Imap>(),
         builtin::<trigger::Trigger>(),
         builtin::<apify::Apify>(),
         builtin::<jenkins::Jenkins>(),

@@ -18,6 +18,8 @@ pub struct Context {
     pub since: Time,
     /// The user asked for this poll, so cache lifetimes do not apply.
     pub forced: bool,
+    /// This is a test of settings. Nothing is stored, and a few of the latest items are enough.
+    pub is_trial: bool,
     /// Keys of the settings that are kept as secrets. Their values, and anything derived from them
     /// that would give them away, must stay out of cursors and messages.
     pub secret_keys: Vec<String>,
@@ -29,7 +31,15 @@ impl Context {
     pub fn new(http: Http) -> Self {
         let now = http.now();
         let progress = Arc::new(|_: &str| {});
-        Self { http, added: now, since: now, forced: false, secret_keys: Vec::new(), progress }
+        Self {
+            http,
+            added: now,
+            since: now,
+            forced: false,
+            is_trial: false,
+            secret_keys: Vec::new(),
+            progress,
+        }
     }
 
     pub fn now(&self) -> Time {

@@ -10,4 +10,9 @@ pub trait Mirror: Send + Sync {
 
     /// Those of `sources` that have certainly been read there.
     async fn read_there(&self, cx: &Context, sources: &[String]) -> Result<Vec<String>, Failure>;
+
+    /// Whether a mark covers an item's whole thread, and so must wait until all of that is read.
+    fn marks_threads(&self) -> bool {
+        true
+    }
 }

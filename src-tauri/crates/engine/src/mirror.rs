@@ -11,10 +11,13 @@ impl Engine {
     /// From the outbox: tells a message's service that it was read here.
     pub(crate) async fn mirror_read(&self, message: i64) -> Result<(), Failure> {
         let reading = self.store.read(move |db| {
-            let Some((connector, source)) = marks::to_mirror(db, message)? else { return Ok(None) };
-            Ok(connectors::get(db, connector)?.map(|connector| (connector, source)))
+            let Some((connector, source, goes_on)) = marks::to_mirror(db, message)? else {
+                return Ok(None);
+            };
+            Ok(connectors::get(db, connector)?.map(|connector| (connector, source, goes_on)))
         });
-        let Some((connector, source)) = reading.await?.filter(|(connector, _)| !connector.removed)
+        let Some((connector, source, goes_on)) =
+            reading.await?.filter(|(connector, ..)| !connector.removed)
         else {
             return Ok(());
         };
@@ -33,6 +36,9 @@ impl Engine {
         }
         let open = self.open_source(&connector).await?;
         if let Some(mirror) = open.source.mirror() {
+            if goes_on && mirror.marks_threads() {
+                return Ok(());
+            }
             let told = step::bounded(&open.cx, open.timeout, |cx| async move {
                 mirror.mark_read(&cx, &source).await
             });

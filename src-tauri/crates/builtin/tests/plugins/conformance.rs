@@ -3,8 +3,8 @@
 use chrono::TimeDelta;
 use perch_connector::{Failure, FailureKind};
 use perch_standins::{
-    Apify, Fault, FeedSite, GitHub, GitLab, Gitea, Jenkins, Jira, JobApi, Response, RunService,
-    Server, Trigger,
+    Apify, Dovecot, Fault, FeedSite, GitHub, GitLab, Gitea, Jenkins, Jira, JobApi, MailRelay,
+    Response, RunService, Server, Trigger,
 };
 use serde_json::{Value, json};
 
@@ -26,7 +26,7 @@ struct Case {
 }
 
 async fn cases() -> Vec<Case> {
-    let mut cases = vec![feed().await];
+    let mut cases = vec![feed().await, imap().await];
     for follow in ["notifications", "issues", "releases", "runs"] {
         cases.extend([github(follow).await, gitlab(follow).await, gitea(follow).await]);
     }
@@ -62,6 +62,26 @@ async fn feed() -> Case {
         secret_key: "url",
         publish: Some(Box::new(move || publisher.publish("News"))),
         revoke: Box::new(move || revoker.require_authorization("Basic other")),
+        run: None,
+    }
+}
+
+async fn imap() -> Case {
+    let relay = MailRelay::start().await;
+    let mut settings = crate::imap_mail::settings(relay.port());
+    settings["webmail"] = relay.url().into();
+    let (publisher, revoker) = (relay.dovecot.clone(), relay.clone());
+    Case {
+        name: "imap".into(),
+        follower: Follower::new("imap", settings),
+        server: (*relay).clone(),
+        secret: Dovecot::PASSWORD,
+        secret_key: "password",
+        publish: Some(Box::new(move || publisher.receive("News"))),
+        revoke: Box::new(move || {
+            revoker.dovecot.set_password("other");
+            revoker.hang_up();
+        }),
         run: None,
     }
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use chrono::{TimeDelta, Utc};
 use perch_connector::http::Http;
 use perch_connector::runs::{Outcome, Reading, Runs, Start};
-use perch_connector::{Context, Failure, Item, Next, Plugin, Source, Time, Warning, form};
+use perch_connector::{Context, Failure, Item, Mirror, Next, Plugin, Source, Time, Warning, form};
 use perch_ports::Clock;
 use serde_json::Value;
 
@@ -165,6 +165,16 @@ impl Follower {
         let read = self.source.mirror().unwrap().read_there(&self.cx, &sources).await.unwrap();
         let read = items.iter().filter(|item| read.contains(&item.message.source));
         read.map(|item| item.message.title.clone().unwrap()).collect()
+    }
+
+    /// Waits for the service's word of a change.
+    pub async fn pushed(&mut self) {
+        let patience = std::time::Duration::from_secs(60);
+        tokio::time::timeout(patience, self.source.changed()).await.expect("a push");
+    }
+
+    pub fn mirror(&self) -> Option<Arc<dyn Mirror>> {
+        self.source.mirror()
     }
 
     pub fn runs(&self) -> Arc<dyn Runs> {

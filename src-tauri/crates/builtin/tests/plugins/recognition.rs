@@ -19,6 +19,10 @@ fn a_pasted_url_goes_to_the_plugin_that_knows_it_best() {
         ("https://github.com/notifications", "github"),
         ("https://github.com/octo/hello/releases.atom", "feed"),
         ("https://github.com/octo", "feed"),
+        ("https://mail.google.com/mail/u/0/#inbox", "imap"),
+        ("https://mail.google.com/mail/feed/atom", "feed"),
+        ("https://www.icloud.com/mail/", "imap"),
+        ("imaps://robin@mail.example.org:993", "imap"),
         ("https://github.blog/engineering/rust/", "feed"),
         ("https://cloud.trigger.dev/orgs/a/projects/b/env/prod/runs", "trigger"),
         ("https://trigger.dev/blog", "feed"),
@@ -62,6 +66,7 @@ fn the_keys_and_defaults_that_scripts_rely_on_are_there() {
         ("gitlab", 60, "base_url token repos follow"),
         ("gitea", 60, "base_url token repos follow"),
         ("jira", 300, "base_url email token jql"),
+        ("imap", 60, "host port security user password folders"),
         ("trigger", 60, "base_url token"),
         ("apify", 60, "base_url token"),
         ("jenkins", 60, "base_url user token jobs"),
@@ -70,7 +75,11 @@ fn the_keys_and_defaults_that_scripts_rely_on_are_there() {
         let plugin = plugin(id);
         let field = |key| plugin.manifest().fields.iter().find(|field| field.key == key).unwrap();
         for key in keys.split(' ').chain(["timeout", "backfill"]) {
-            assert_eq!(field(key).input == Input::Secret, key == "token", "{id} {key}");
+            assert_eq!(
+                field(key).input == Input::Secret,
+                matches!(key, "token" | "password"),
+                "{id} {key}"
+            );
         }
         assert_eq!(field("interval").default, Some(json!(interval)));
         if id == "github" {

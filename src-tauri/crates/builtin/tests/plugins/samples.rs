@@ -1,13 +1,15 @@
-//! Public feeds and recorded GitHub replies, from the folder that `PERCH_SAMPLES` names.
+//! Public feeds, mails, calendars and recorded GitHub replies, from the folder that `PERCH_SAMPLES` names.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use chrono::TimeDelta;
-use perch_standins::{FeedSite, Response, Server};
+use perch_connector::Sender;
+use perch_standins::{Dovecot, FeedSite, Response, Server};
 use serde_json::{Value, json};
 
 use crate::follower::{Follower, titles};
+use crate::imap_mail;
 
 #[expect(clippy::explicit_write, reason = "the test harness would swallow `eprintln!`")]
 fn samples(kind: &str) -> Option<PathBuf> {
@@ -74,4 +76,31 @@ async fn githubs_documented_replies_give_their_items() {
         assert!(message.source.starts_with(source), "{message:?}");
         assert!(message.url.as_ref().unwrap().ends_with(page), "{message:?}");
     }
+}
+
+#[tokio::test]
+async fn every_sample_mail_gives_its_subject_and_sender_once() {
+    let Some(folder) = samples("mail") else { return };
+    let dovecot = Dovecot::start().await;
+    let mut follower = Follower::synced("imap", imap_mail::settings(dovecot.port())).await;
+    for (name, expected) in json_in(&folder.join("expected.json")).as_object().unwrap() {
+        dovecot.deliver("INBOX", std::fs::read(folder.join(name)).unwrap(), follower.cx.now());
+        let [item] = &follower.sync().await[..] else { panic!("{name} is not one item") };
+        let message = &item.message;
+        assert_eq!(message.title.as_deref(), expected["subject"].as_str().or(Some("(No subject)")));
+        let from = message.sender.as_ref().map(|Sender { id, name, .. }| {
+            if id == name { id.clone() } else { format!("{name} <{id}>") }
+        });
+        assert_eq!(from, expected["from"].as_str().map(|from| from.replace('"', "")), "{name}");
+        assert!(!message.content.contains('\u{FFFD}'), "{name}: {}", message.content);
+        let has_files = name.contains("attachment") || name.contains("nested");
+        assert_eq!(
+            message.attachments.iter().any(|file| file.content.is_some()),
+            has_files,
+            "{name}"
+        );
+    }
+    dovecot.renumber("INBOX");
+    follower.restart();
+    assert_eq!(follower.sync().await.len(), 0);
 }

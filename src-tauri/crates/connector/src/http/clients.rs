@@ -14,7 +14,9 @@ use super::{hosts, is_loopback, trouble};
 use crate::Failure;
 
 /// A host that has not accepted a connection by then is unreachable, not slow.
-const CONNECT_WAIT: Duration = Duration::from_secs(20);
+pub(super) const CONNECT_WAIT: Duration = Duration::from_secs(20);
+pub(super) const NO_TRUST_STORE: &str =
+    "Secure connections cannot be set up. Install the system's CA certificates.";
 
 /// The way out of a network at work.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -30,6 +32,8 @@ pub(super) struct Clients {
     pub route: Route,
     pub network: Option<Arc<dyn Network>>,
     pub built: HashMap<Kind, Client>,
+    /// For connections that are not HTTP.
+    pub tls: Option<Arc<rustls::ClientConfig>>,
 }
 
 /// No proxy stands between Perch and this machine.
@@ -103,11 +107,7 @@ fn build(route: &Route, network: Option<Arc<dyn Network>>, kind: Kind) -> Result
         builder = builder.tls_certs_merge(found.ok_or_else(not_pem)?);
     }
     builder.build().map_err(|error| {
-        let bare = || {
-            Failure::internal(
-                "Secure connections cannot be set up. Install the system's CA certificates.",
-            )
-        };
+        let bare = || Failure::internal(NO_TRUST_STORE);
         if route.certificates.is_some() { not_pem() } else { bare() }
             .detail(trouble::causes(&error))
     })

@@ -7,6 +7,7 @@ mod hosts;
 mod pace;
 mod reply;
 mod request;
+mod stream;
 mod trace;
 mod trouble;
 
@@ -22,6 +23,7 @@ pub use pace::Backlog;
 pub use reply::{Reply, Validators};
 pub use request::Request;
 pub use reqwest::{Method, StatusCode};
+pub use stream::{Duplex, Peer, Stream};
 pub use trace::{Contact, Reach, Trace};
 
 use crate::locked;
@@ -80,7 +82,9 @@ impl Http {
 
     /// Drops idle connections, and reads the system's proxy and certificates anew.
     pub fn disconnect(&self) {
-        locked(&self.shared.clients).built.clear();
+        let mut clients = locked(&self.shared.clients);
+        clients.built.clear();
+        clients.tls = None;
     }
 
     /// New requests wait while too many of these are held.

@@ -12,9 +12,7 @@ pub(super) fn explain(host: &str, error: reqwest::Error) -> Failure {
     let why = if error.is_dns() {
         format!("{host} could not be found. Check the address and your connection.")
     } else if mentions("certificate") {
-        format!(
-            "The certificate of {host} is not trusted. Check the address and this computer's clock, or add its CA under Settings › General."
-        )
+        untrusted(host)
     } else if mentions("tunnel") || mentions("proxy") {
         format!("The proxy did not let Perch reach {host}. Check the proxy's address and password.")
     } else if error.is_timeout() {
@@ -27,6 +25,12 @@ pub(super) fn explain(host: &str, error: reqwest::Error) -> Failure {
         format!("The reply from {host} was cut off or damaged. Perch keeps trying.")
     };
     Failure { untouched: error.is_connect(), ..Failure::network(why).detail(detail) }
+}
+
+pub(super) fn untrusted(host: impl std::fmt::Display) -> String {
+    format!(
+        "The certificate of {host} is not trusted. Check the address and this computer's clock, or add its CA under Settings › General."
+    )
 }
 
 /// A certificate for another name is how a captive portal shows. Any other complaint about a

@@ -43,7 +43,14 @@ impl Engine {
     }
 
     pub(super) async fn propose(&self, call: Propose) -> Result<Proposed, ApiError> {
-        let url = form::web_address(&call.text).map_err(|why| ApiError::invalid(why).on("text"))?;
+        // These schemes say which plugin is meant, and a web address would lose them.
+        let telling = url::Url::parse(call.text.trim().trim_matches(['<', '>', '"', '\'']))
+            .ok()
+            .filter(|url| {
+                ["imap", "imaps", "webcal", "webcals"].contains(&url.scheme()) && url.has_host()
+            });
+        let url = telling.map_or_else(|| form::web_address(&call.text), Ok);
+        let url = url.map_err(|why| ApiError::invalid(why).on("text"))?;
         let plugins = self.plugins();
         let found = plugins
             .iter()
@@ -123,6 +130,7 @@ impl Engine {
         Context {
             since: self.now() - LOOK_BACK,
             forced: true,
+            is_trial: true,
             secret_keys: settings.secrets.keys().cloned().collect(),
             ..Context::new(self.sign(http, source, holder))
         }

@@ -156,13 +156,14 @@ pub fn mark_read_there(db: &Connection, connector: i64, sources: &[String]) -> R
     db.run(sql, (connector, Json(sources))).map(drop)
 }
 
-/// The connector and source of a message whose service should now mark it read. A service marks a
-/// whole thread, so that waits until no later message in it is unread.
-pub fn to_mirror(db: &Connection, id: i64) -> Result<Option<(i64, String)>> {
-    let sql = "SELECT connector, source FROM messages m WHERE id = ? AND mirrored AND read AND snoozed IS NULL
-               AND NOT EXISTS (SELECT 1 FROM messages WHERE thread = m.thread AND connector = m.connector
-                               AND id > m.id AND (NOT read OR snoozed NOT NULL))";
-    db.first(sql, [id], |row| Ok((row.get(0)?, row.get(1)?)))
+/// The connector and source of a message whose service should now mark it read, and whether a later
+/// message in its thread is still unread.
+pub fn to_mirror(db: &Connection, id: i64) -> Result<Option<(i64, String, bool)>> {
+    let sql = "SELECT connector, source,
+                      EXISTS (SELECT 1 FROM messages WHERE thread = m.thread AND connector = m.connector
+                              AND id > m.id AND (NOT read OR snoozed NOT NULL))
+               FROM messages m WHERE id = ? AND mirrored AND read AND snoozed IS NULL";
+    db.first(sql, [id], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)))
 }
 
 pub fn mark_mirrored(db: &Connection, id: i64) -> Result<()> {

@@ -1,0 +1,126 @@
+//! Fetches one mail in pieces, so that no step is long, and leaves out what would not be stored.
+
+use imap_proto::{AttributeValue, BodyStructure, ContentEncoding};
+use perch_connector::Failure;
+
+use super::session::{Session, section};
+use super::sketch::Sketch;
+
+const MIB: usize = 1024 * 1024;
+pub const ATTACHMENT_LIMIT: usize = 25 * MIB;
+/// A larger mail is fetched part by part.
+const WHOLE: usize = 8 * MIB;
+/// More than enough for the 1 MiB of text that a message may hold.
+const TEXT_LIMIT: usize = 4 * MIB;
+/// For all the parts of one mail, as they are sent.
+const MAIL_LIMIT: usize = 64 * MIB;
+const PART_LIMIT: usize = 200;
+const PIECE: usize = MIB;
+
+pub struct Download {
+    pub source: String,
+    pub parts: Vec<Part>,
+    /// How many of them are finished.
+    done: usize,
+}
+
+/// A whole mail, or one leaf of it with its own headers.
+pub struct Part {
+    /// The section with its headers, until that has been fetched.
+    head: Option<String>,
+    section: String,
+    pub bytes: Vec<u8>,
+    fetched: usize,
+    limit: usize,
+    /// Its body is too large, or the server would not give it.
+    pub is_left_out: bool,
+}
+
+impl Part {
+    fn new(head: Option<String>, section: String, limit: usize) -> Self {
+        Self { head, section, bytes: Vec::new(), fetched: 0, limit, is_left_out: limit == 0 }
+    }
+}
+
+impl Download {
+    pub async fn plan(session: &mut Session, sketch: &Sketch) -> Result<Self, Failure> {
+        let mut parts = Vec::new();
+        if sketch.size as usize > WHOLE {
+            for value in session.fetch_if_able(sketch.uid, "BODYSTRUCTURE").await? {
+                let AttributeValue::BodyStructure(structure) = value else { continue };
+                if matches!(structure, BodyStructure::Multipart { .. }) {
+                    parts.push(Part::new(Some("HEADER".into()), String::new(), 0));
+                }
+                add_leaves(&structure, "", &mut parts, &mut { MAIL_LIMIT });
+            }
+        }
+        if parts.is_empty() {
+            parts.push(Part::new(None, String::new(), MAIL_LIMIT));
+        }
+        Ok(Self { source: sketch.source.clone(), parts, done: 0 })
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.done == self.parts.len()
+    }
+
+    /// Fetches the next piece, and gives its size.
+    pub async fn advance(&mut self, session: &mut Session, uid: u32) -> Result<usize, Failure> {
+        let Some(part) = self.parts.get_mut(self.done) else { return Ok(0) };
+        if let Some(head) = part.head.take() {
+            let values =
+                session.fetch_if_able(uid, &format!("BODY.PEEK[{head}]<0.{PIECE}>")).await?;
+            part.bytes = section(&values).unwrap_or_default().to_vec();
+            self.done += usize::from(part.is_left_out);
+            return Ok(part.bytes.len());
+        }
+        let items = format!("BODY.PEEK[{}]<{}.{PIECE}>", part.section, part.fetched);
+        let values = session.fetch_if_able(uid, &items).await?;
+        let piece = section(&values);
+        part.is_left_out = piece.is_none();
+        let piece = piece.unwrap_or_default();
+        part.bytes.extend_from_slice(piece);
+        part.fetched += piece.len();
+        if piece.len() != PIECE || part.fetched >= part.limit {
+            // Half a file is worse than none, while half a text is cut anyway.
+            part.is_left_out |= piece.len() == PIECE && part.limit != TEXT_LIMIT;
+            self.done += 1;
+        }
+        Ok(piece.len())
+    }
+}
+
+fn add_leaves(structure: &BodyStructure, path: &str, parts: &mut Vec<Part>, room: &mut usize) {
+    let (common, body) = match structure {
+        BodyStructure::Multipart { bodies, .. } => {
+            for (number, body) in (1..).zip(bodies) {
+                let path =
+                    if path.is_empty() { format!("{number}") } else { format!("{path}.{number}") };
+                add_leaves(body, &path, parts, room);
+            }
+            return;
+        }
+        BodyStructure::Basic { common, other, .. }
+        | BodyStructure::Text { common, other, .. }
+        | BodyStructure::Message { common, other, .. } => (common, other),
+    };
+    let sent = body.octets as usize;
+    // Generous, since the exact size is known once it is decoded.
+    let least = match body.transfer_encoding {
+        ContentEncoding::Base64 => sent / 100 * 72,
+        _ => sent,
+    };
+    let is_text = matches!(structure, BodyStructure::Text { .. })
+        && common.disposition.as_ref().is_none_or(|one| !one.ty.eq_ignore_ascii_case("attachment"));
+    let (cost, limit) =
+        if is_text { (sent.min(TEXT_LIMIT), TEXT_LIMIT) } else { (sent, sent + PIECE + 1) };
+    let fits = cost <= *room && (is_text || least <= ATTACHMENT_LIMIT);
+    *room -= if fits { cost } else { 0 };
+    let (head, section) = match path {
+        "" => ("HEADER".to_owned(), "TEXT"),
+        path => (format!("{path}.MIME"), path),
+    };
+    if parts.len() < PART_LIMIT {
+        parts.push(Part::new(Some(head), section.to_owned(), if fits { limit } else { 0 }));
+    }
+}

@@ -1,0 +1,150 @@
+//! A mail as a message and its event.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use mail_parser::{Address, Message as Mail, MessageParser, MessagePart, MimeHeaders, PartType};
+use perch_connector::text::one_line;
+use perch_connector::{Attachment, Classification, Event, Item, Message, Sender};
+use serde_json::json;
+use url::Url;
+
+use super::download::{ATTACHMENT_LIMIT, Part};
+use super::providers;
+use super::sketch::Sketch;
+use crate::digest::wide;
+use crate::html;
+
+const UNREADABLE: &str =
+    "[The server did not give this mail's text. Open it in your mail program.]";
+const MOST_ADDRESSES: usize = 100;
+
+/// Where a mail was found.
+#[derive(Clone, Copy)]
+pub struct Place<'a> {
+    pub user: &'a str,
+    pub folder: &'a str,
+    pub webmail: Option<&'a Url>,
+}
+
+/// The first of `parts` holds the mail's own headers.
+pub fn item(sketch: &Sketch, parts: Vec<Part>, place: Place) -> Item {
+    let parser = MessageParser::new();
+    let first = parts.first().and_then(|part| parser.parse_headers(&part.bytes));
+    let head = first.or_else(|| parser.parse_headers(&sketch.header));
+    let head = head.filter(|head| !head.parts.is_empty());
+    let head = head.as_ref();
+
+    let subject = one_line(head.and_then(Mail::subject).unwrap_or_default(), 1000);
+    let from = head.and_then(|head| head.from().or(head.sender())?.first());
+    let address = from.and_then(|from| from.address()).unwrap_or_default().to_owned();
+    let name =
+        from.and_then(|from| from.name()).map_or(address.clone(), |name| one_line(name, 200));
+    let id = head.and_then(Mail::message_id);
+    let url = place.webmail.map(|webmail| providers::link(webmail, place.user, id));
+    let thread_id =
+        head.and_then(thread_root).map(|root| format!("imap:thread:{:016x}", wide(&[root])));
+    let classification = head.and_then(classify);
+    let mut facts = json!({
+        "folder": place.folder, "subject": subject, "from": address, "fromName": name,
+        "to": addresses(head.and_then(Mail::to)), "cc": addresses(head.and_then(Mail::cc)),
+        "list": head.and_then(|head| head.list_id().as_address()?.first()?.address()),
+        "messageId": id, "date": sketch.written, "size": sketch.size, "url": url,
+    });
+
+    let is_unreadable = parts.iter().all(|part| part.is_left_out && part.bytes.is_empty());
+    let (mut text, mut attachments) = (String::new(), Vec::new());
+    // One at a time, so that each part's bytes are freed before the next is decoded.
+    for part in parts {
+        let Some(mail) = parser.parse(&part.bytes).filter(|mail| !mail.parts.is_empty()) else {
+            continue;
+        };
+        if text.is_empty() {
+            text = text_of(&mail);
+        }
+        if !part.is_left_out {
+            attachments.extend(mail.attachments().map(|file| attachment(file, true)));
+        } else if mail.root_part().content_type().is_some_and(|kind| kind.ctype() == "multipart") {
+            attachments.extend(
+                mail.attachments()
+                    .filter(|file| file.attachment_name().is_some())
+                    .map(|file| attachment(file, false)),
+            );
+        } else if text_of(&mail).is_empty() {
+            attachments.push(attachment(mail.root_part(), false));
+        }
+    }
+    facts["attachments"] = attachments.iter().map(|file| file.name.clone()).collect();
+    facts["summary"] = one_line(&text, 300).into();
+    let title = if subject.is_empty() { "(No subject)".to_owned() } else { subject };
+    let message = Message {
+        source: sketch.source.clone(),
+        channel: "email".to_owned(),
+        content: match text {
+            _ if is_unreadable => UNREADABLE.to_owned(),
+            text if text.is_empty() => title.clone(),
+            text => text,
+        },
+        title: Some(title),
+        url,
+        sender: Some(Sender { id: address, name, avatar_url: None })
+            .filter(|one| !one.name.is_empty()),
+        metadata: facts.as_object().cloned(),
+        thread_id,
+        classification,
+        timestamp: sketch.arrived.or(sketch.written),
+        attachments,
+    };
+    Item::new(message, Event::new("imap.mail_updated", facts))
+}
+
+fn text_of(mail: &Mail) -> String {
+    let readable = |part: &MessagePart| match &part.body {
+        PartType::Text(text) => Some(text.replace("\r\n", "\n").trim().to_owned()),
+        PartType::Html(page) => Some(html::to_text(page)),
+        _ => None,
+    };
+    let plain = mail.text_bodies().filter_map(readable).collect::<Vec<_>>().join("\n\n");
+    match plain.trim() {
+        // Some senders leave the plain alternative blank.
+        "" => mail.html_bodies().find_map(readable).unwrap_or_default(),
+        plain => plain.to_owned(),
+    }
+}
+
+fn attachment(part: &MessagePart, is_whole: bool) -> Attachment {
+    let mime_type =
+        part.content_type().and_then(|kind| Some(format!("{}/{}", kind.ctype(), kind.subtype()?)));
+    let name = match (part.attachment_name(), part.message()) {
+        (Some(name), _) => one_line(name, 250),
+        (None, Some(mail)) => format!("{}.eml", one_line(mail.subject().unwrap_or("Mail"), 100)),
+        (None, None) => "Attachment".to_owned(),
+    };
+    let bytes = Some(part.contents()).filter(|bytes| is_whole && bytes.len() <= ATTACHMENT_LIMIT);
+    Attachment {
+        name,
+        mime_type: mime_type.unwrap_or_else(|| "application/octet-stream".to_owned()),
+        content: bytes.map(|bytes| BASE64_STANDARD.encode(bytes)),
+        url: None,
+    }
+}
+
+/// The Message-ID of the mail that began the conversation.
+fn thread_root<'a>(head: &'a Mail) -> Option<&'a str> {
+    let mut earlier = [head.references(), head.in_reply_to()].into_iter();
+    earlier.find_map(|ids| Some(&**ids.as_text_list()?.first()?)).or(head.message_id())
+}
+
+fn addresses<'a>(list: Option<&'a Address>) -> Vec<&'a str> {
+    let all = list.into_iter().flat_map(Address::iter);
+    all.filter_map(|one| one.address()).take(MOST_ADDRESSES).collect()
+}
+
+fn classify(head: &Mail) -> Option<Classification> {
+    let header = |name| head.header_raw(name).unwrap_or_default().trim().to_lowercase();
+    if header("X-Spam-Flag") == "yes" {
+        return Some(Classification::Spam);
+    }
+    let is_automated =
+        header("Auto-Submitted").starts_with("auto") || header("Precedence") == "bulk";
+    is_automated.then_some(Classification::Automated)
+}

@@ -1,0 +1,82 @@
+//! The connections that are kept between polls. A server pushes word of one folder on each.
+
+use std::future::pending;
+use std::time::Duration;
+
+use futures_util::future::select_all;
+use perch_connector::Failure;
+use perch_connector::http::Http;
+use tokio::time::{Instant, sleep_until, timeout};
+
+use super::login::Account;
+use super::session::Session;
+
+/// Servers allow an account few connections, and its other programs need some too.
+const MOST: usize = 4;
+/// Routers and servers drop a silent connection, some after ten minutes and without a word.
+const RENEWAL: Duration = Duration::from_secs(300);
+
+#[derive(Default)]
+pub struct Lines {
+    sessions: Vec<Session>,
+    /// The server refused one more.
+    is_full: bool,
+    /// How many times in a row the server hung up while Perch waited.
+    hang_ups: u32,
+}
+
+impl Lines {
+    /// Live connections, one for each folder if possible. A step that fails or is dropped takes
+    /// them along, since it may have left them in the middle of a command.
+    pub async fn take(
+        &mut self,
+        account: &Account,
+        http: &Http,
+        folders: usize,
+    ) -> Result<Vec<Session>, Failure> {
+        let (mut sessions, kept) = (Vec::new(), std::mem::take(&mut self.sessions));
+        for session in kept {
+            // What killed one has most likely killed the rest.
+            let Some(session) = session.revive().await? else {
+                self.is_full = false;
+                break;
+            };
+            sessions.push(session);
+        }
+        if sessions.is_empty() {
+            self.is_full = false;
+            sessions.push(Session::open(account, http).await?);
+        }
+        while sessions.len() < folders.min(MOST) && !self.is_full {
+            match Session::open(account, http).await {
+                Ok(session) => sessions.push(session),
+                Err(failure) if failure.is_wait() => return Err(failure),
+                Err(_) => self.is_full = true,
+            }
+        }
+        Ok(sessions)
+    }
+
+    pub fn keep(&mut self, sessions: Vec<Session>) {
+        self.sessions = sessions;
+    }
+
+    /// Ends when a poll is called for: to fetch what is new, or to renew a connection.
+    pub async fn changed(&mut self, marks: bool) {
+        let began = Instant::now();
+        let idle = self.sessions.iter_mut().filter(|session| session.is_idle());
+        let pushes: Vec<_> = idle.map(|session| Box::pin(session.pushed(marks))).collect();
+        if pushes.is_empty() {
+            return pending().await;
+        }
+        let has_hung_up = matches!(timeout(RENEWAL, select_all(pushes)).await, Ok((Err(_), ..)));
+        if !has_hung_up {
+            self.hang_ups = 0;
+            return;
+        }
+        // A server that always hangs up must not be met with one login after another.
+        self.sessions.clear();
+        self.hang_ups = (self.hang_ups + 1).min(8);
+        sleep_until(began + Duration::from_millis(500) * 2_u32.pow(self.hang_ups)).await;
+    }
+}

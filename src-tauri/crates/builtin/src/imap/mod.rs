@@ -1,0 +1,186 @@
+//! `imap`: new mail in any folders of one account, pushed by the server where it can.
+//!
+//! Each mail is delivered once, with the event `imap.mail_updated`.
+
+mod download;
+mod folder_name;
+mod letter;
+mod lines;
+mod login;
+mod providers;
+mod read_marks;
+mod scan;
+mod session;
+mod settings;
+mod sketch;
+mod wire;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use perch_connector::http::{Peer, Reach};
+use perch_connector::oauth::Provider;
+use perch_connector::{About, Batch, Connector, Context, Failure, Mirror, Next, Preset, Proposal};
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use self::download::Download;
+use self::letter::Place;
+use self::lines::Lines;
+use self::login::Account;
+use self::providers::App;
+use self::read_marks::ReadMarks;
+use self::scan::{Position, Step};
+use self::session::Session;
+use self::settings::Settings;
+use crate::digest::narrow;
+
+pub struct Imap {
+    account: Arc<Account>,
+    folders: Vec<String>,
+    webmail: Option<Url>,
+    provider: Option<Provider>,
+    read_marks: Option<Arc<ReadMarks>>,
+    lines: Lines,
+    download: Option<Download>,
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Cursor {
+    /// Hashes of the settings that the positions belong to.
+    user: u32,
+    server: u32,
+    /// The first sync is over, so a folder that is added starts from then.
+    primed: bool,
+    folders: BTreeMap<String, Position>,
+}
+
+impl Connector for Imap {
+    type Settings = Settings;
+    type Cursor = Cursor;
+
+    const ABOUT: About = About {
+        id: "imap",
+        name: "Mail",
+        description: "New mail the moment it arrives, from Gmail, Outlook, iCloud or any IMAP server.",
+        icon: "M5 5h14a2 2 0 0 1 2 2v10a2 2 0 0 1-2 2H5a2 2 0 0 1-2-2V7a2 2 0 0 1 2-2zM3.5 7.5l8.5 6l8.5-6",
+        interval: 60,
+    };
+
+    fn new(settings: Settings) -> Result<Self, Failure> {
+        let (account, folders) = (Arc::new(settings.account()?), settings.folders()?);
+        let Settings { sync_read, webmail, client_id, client_secret, tenant, .. } = settings;
+        let app = client_id.map(|client_id| App { client_id, client_secret, tenant });
+        let host = account.peer.host.to_string();
+        let provider = app.map(|app| providers::sign_in(&host, &account.user, app)).transpose()?;
+        let read_marks =
+            sync_read.then(|| Arc::new(ReadMarks::new(account.clone(), folders.clone())));
+        Ok(Self {
+            account,
+            folders,
+            webmail,
+            provider,
+            read_marks,
+            lines: Lines::default(),
+            download: None,
+        })
+    }
+
+    async fn poll(
+        &mut self,
+        cx: &Context,
+        saved: Option<Cursor>,
+    ) -> Result<Batch<Cursor>, Failure> {
+        let saved = saved.unwrap_or_default();
+        let Peer { host, port } = &self.account.peer;
+        let (user, server) =
+            (narrow(&self.account.user.to_lowercase()), narrow(&format!("{host}:{port}")));
+        let mut cursor = Cursor { user, server, ..saved.clone() };
+        cursor.folders.retain(|name, _| cursor.user == saved.user && self.folders.contains(name));
+        if server != saved.server {
+            cursor.folders.values_mut().for_each(Position::doubt);
+        }
+
+        let wanted = if cx.is_trial { 1 } else { self.folders.len() };
+        let mut sessions = self.lines.take(&self.account, &cx.http, wanted).await?;
+        cx.http.note(&self.account.peer, Reach::Certain);
+        let mut step = Step::new(self.download.take(), self.read_marks.is_some());
+        let (mut is_complete, mut trouble) = (true, None);
+        // Backwards, so that the connections end up in the first folders, and listen to those.
+        for (place, folder) in self.folders.iter().enumerate().rev() {
+            let line = place % sessions.len();
+            match self.read(cx, &mut sessions[line], folder, &mut cursor, &mut step).await {
+                Ok(true) => {}
+                Ok(false) => {
+                    is_complete = false;
+                    break;
+                }
+                Err(failure) if failure.field.as_deref() == Some("folders") => {
+                    trouble = Some(failure)
+                }
+                Err(failure) => return Err(failure),
+            }
+        }
+        match trouble {
+            // The other folders deliver first, and the step after that fails.
+            Some(_) if saved.primed && cursor != saved => is_complete = false,
+            Some(failure) => return Err(failure),
+            None => cursor.primed |= is_complete,
+        }
+        if is_complete && !cx.is_trial {
+            for session in &mut sessions {
+                session.idle().await?;
+            }
+        }
+        self.lines.keep(sessions);
+        self.download = step.download;
+        let next = if is_complete { Next::Interval } else { Next::More };
+        let title = Some(self.account.user.clone());
+        Ok(Batch { known: step.known, next, title, ..Batch::new(step.items, cursor) })
+    }
+
+    async fn changed(&mut self) {
+        self.lines.changed(self.read_marks.is_some()).await;
+    }
+
+    fn recognise(url: &Url) -> Option<Proposal> {
+        providers::recognise(url)
+    }
+
+    fn presets() -> Vec<Preset> {
+        providers::presets()
+    }
+
+    fn mirror(&self) -> Option<Arc<dyn Mirror>> {
+        Some(self.read_marks.clone()?)
+    }
+
+    fn provider(&self) -> Option<Provider> {
+        self.provider.clone()
+    }
+}
+
+impl Imap {
+    /// Says whether it got to the folder's end.
+    async fn read(
+        &self,
+        cx: &Context,
+        session: &mut Session,
+        folder: &str,
+        cursor: &mut Cursor,
+        step: &mut Step,
+    ) -> Result<bool, Failure> {
+        let opened = session.examine(folder).await?;
+        let place = Place { user: &self.account.user, folder, webmail: self.webmail.as_ref() };
+        if cx.is_trial {
+            return step.glance(session, &opened, place).await.map(|()| true);
+        }
+        let since = if cursor.primed { cx.now() } else { cx.since };
+        let mut position =
+            Position::resume(session, &opened, cursor.folders.get(folder), since).await?;
+        let is_complete = step.scan(session, &opened, &mut position, place).await?;
+        cursor.folders.insert(folder.to_owned(), position);
+        Ok(is_complete)
+    }
+}

@@ -1,0 +1,112 @@
+//! Keeps read marks in step with the server's, on a connection of its own. Nothing else in this
+//! plugin can change a flag.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use perch_connector::{Context, Failure, Mirror};
+use tokio::sync::Mutex;
+
+use super::login::Account;
+use super::session::{Session, has_flag};
+use super::sketch::{message_id, sketches};
+use super::wire::quoted;
+
+/// The most mails looked for in one poll, since each takes a search.
+const SEARCHES: usize = 20;
+const PAGE: usize = 500;
+
+pub struct ReadMarks {
+    account: Arc<Account>,
+    folders: Vec<String>,
+    kept: Mutex<(Option<Session>, HashMap<String, Findings>)>,
+}
+
+/// The UIDs of the sources that were looked for in one folder.
+#[derive(Default)]
+struct Findings {
+    validity: u32,
+    uids: HashMap<String, Option<u32>>,
+}
+
+impl ReadMarks {
+    pub fn new(account: Arc<Account>, folders: Vec<String>) -> Self {
+        Self { account, folders, kept: Mutex::default() }
+    }
+}
+
+/// The copies of a mail in the open folder. A search matches any part of a header, so each is checked.
+async fn copies(session: &mut Session, source: &str) -> Result<Vec<u32>, Failure> {
+    let Some(id) = message_id(source) else { return Ok(Vec::new()) };
+    let found = session.search(&format!("HEADER Message-ID {}", quoted(id))).await?;
+    let mails = sketches(session, &found[found.len().saturating_sub(PAGE)..]).await?;
+    Ok(mails.into_iter().filter(|mail| mail.source == source).map(|mail| mail.uid).collect())
+}
+
+/// `None` for a folder that is gone, which the poll reports.
+fn if_there<T>(opened: Result<T, Failure>) -> Result<Option<T>, Failure> {
+    match opened {
+        Err(failure) if failure.field.as_deref() == Some("folders") => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+#[async_trait::async_trait]
+impl Mirror for ReadMarks {
+    async fn mark_read(&self, cx: &Context, source: &str) -> Result<(), Failure> {
+        let mut session = Session::open(&self.account, &cx.http).await?;
+        for folder in &self.folders {
+            if if_there(session.select(folder).await)?.is_some() {
+                for uid in copies(&mut session, source).await? {
+                    session.wire.ask(&format!("UID STORE {uid} +FLAGS.SILENT (\\Seen)")).await?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    async fn read_there(&self, cx: &Context, sources: &[String]) -> Result<Vec<String>, Failure> {
+        let (kept, findings) = &mut *self.kept.lock().await;
+        let revived = match kept.take() {
+            Some(session) => session.revive().await?,
+            None => None,
+        };
+        let mut session = match revived {
+            Some(session) => session,
+            None => Session::open(&self.account, &cx.http).await?,
+        };
+        let mut read = Vec::new();
+        for folder in &self.folders {
+            let Some(opened) = if_there(session.examine(folder).await)? else { continue };
+            let found = findings.entry(folder.clone()).or_default();
+            let mut earlier = std::mem::take(&mut found.uids);
+            if std::mem::replace(&mut found.validity, opened.validity) == opened.validity {
+                found.uids = sources.iter().filter_map(|one| earlier.remove_entry(one)).collect();
+            }
+            let unknown = sources.iter().filter(|source| !found.uids.contains_key(*source));
+            for source in unknown.take(SEARCHES).collect::<Vec<_>>() {
+                found.uids.insert(source.clone(), copies(&mut session, source).await?.pop());
+            }
+            let here: Vec<_> =
+                found.uids.iter().filter_map(|(source, uid)| Some((source, (*uid)?))).collect();
+            for page in here.chunks(PAGE) {
+                let flags = session
+                    .fetch(&page.iter().map(|(_, uid)| *uid).collect::<Vec<_>>(), "FLAGS")
+                    .await?;
+                // A mail that was archived or deleted has been dealt with too.
+                let is_done = |uid| flags.get(uid).is_none_or(|values| has_flag(values, "\\Seen"));
+                read.extend(
+                    page.iter()
+                        .filter(|(_, uid)| is_done(uid))
+                        .map(|(source, _)| (*source).clone()),
+                );
+            }
+        }
+        *kept = Some(session);
+        Ok(read)
+    }
+
+    fn marks_threads(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,201 @@
+//! Reads one folder from a saved position on, a bounded stretch at a time.
+//!
+//! A source does not depend on a UID. So when the server renumbers a folder, its recent mail is
+//! simply read again, and the engine drops what it knows. For that, the first sync has it remember
+//! the recent mail that was there before.
+
+use chrono::TimeDelta;
+use perch_connector::{Failure, Item, Time};
+use serde::{Deserialize, Serialize};
+
+use super::download::Download;
+use super::letter::{self, Place};
+use super::session::{Opened, Session};
+use super::sketch::{self, Sketch, sketches};
+
+/// How many of a folder's newest mails are remembered at first, and read again after renumbering.
+const RECENT: u32 = 300;
+const PAGE: usize = 100;
+/// What one step fetches. A slow line must get through that within the timeout.
+const STEP_BYTES: usize = 2 * 1024 * 1024;
+const STEP_FETCHES: usize = 30;
+const TRIED: u32 = 5;
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Position {
+    validity: u32,
+    /// Every mail up to this UID has been dealt with.
+    last: u32,
+    /// Mail up to this UID was there when the numbering was first seen, and may be old.
+    present: u32,
+    /// During the first sync, the time before which mail is old.
+    since: Option<Time>,
+    /// Mail from before this time is old, and was too much to remember.
+    horizon: Option<Time>,
+    /// The latest arrival so far, by the server's clock.
+    newest: Option<Time>,
+    /// Fetches spent on a mail that takes several steps.
+    pieces: u32,
+}
+
+/// One poll step, over any number of folders.
+#[derive(Default)]
+pub struct Step {
+    pub items: Vec<Item>,
+    pub known: Vec<String>,
+    /// The mail that the last step did not finish.
+    pub download: Option<Download>,
+    pub keeps_marks: bool,
+    bytes: usize,
+    fetches: usize,
+}
+
+impl Position {
+    /// Where to go on in a folder that was just opened. Without `saved`, that is at `since`.
+    pub async fn resume(
+        session: &mut Session,
+        opened: &Opened,
+        saved: Option<&Self>,
+        since: Time,
+    ) -> Result<Self, Failure> {
+        // A folder restored from a backup may keep its validity and hand out used UIDs again.
+        let holds = |saved: &&Self| {
+            saved.validity == opened.validity
+                && opened.next_uid.is_none_or(|next| next > saved.last)
+        };
+        if let Some(saved) = saved.filter(holds) {
+            return Ok(saved.clone());
+        }
+        let first = Self { since: Some(since), newest: Some(since), ..Self::default() };
+        let earlier = saved.cloned().unwrap_or(first);
+        let mut position = Self { validity: opened.validity, last: 0, present: 0, ..earlier };
+        let recent = newest(session, opened, RECENT).await?;
+        let (Some(&oldest), Some(&present)) = (recent.first(), recent.last()) else {
+            return Ok(position);
+        };
+        (position.last, position.present) = (oldest.saturating_sub(1), present);
+        if opened.count > RECENT {
+            // The server compares whole days, in a zone of its own.
+            let day = position.since.or(position.newest).unwrap_or(since) - TimeDelta::days(2);
+            let later = session
+                .search(&format!("SINCE {}", day.max(Time::UNIX_EPOCH).format("%-d-%b-%Y")))
+                .await?;
+            position.last =
+                position.last.min(later.first().map_or(u32::MAX, |uid| uid.saturating_sub(1)));
+            if saved.is_none() {
+                let edge = sketches(session, &[oldest]).await?.pop().and_then(|mail| mail.arrived);
+                position.horizon = Some(edge.map_or(since, |edge| edge.min(since)));
+            }
+        }
+        Ok(position)
+    }
+
+    /// Another address may or may not lead to another mailbox, whose past is no news.
+    pub fn doubt(&mut self) {
+        self.since = self.since.or(self.newest);
+    }
+
+    fn is_old(&self, mail: &Sketch) -> bool {
+        let mut dates = mail.arrived.into_iter().chain(mail.written);
+        mail.uid <= self.present
+            && match (self.since, self.horizon) {
+                (Some(since), _) => {
+                    mail.arrived.is_none_or(|arrived| arrived.timestamp() < since.timestamp())
+                }
+                // A move to another server can make today the arrival of every mail.
+                (None, Some(horizon)) => dates.any(|date| date <= horizon),
+                (None, None) => false,
+            }
+    }
+}
+
+impl Step {
+    pub fn new(download: Option<Download>, keeps_marks: bool) -> Self {
+        Self { download, keeps_marks, ..Self::default() }
+    }
+
+    /// Moves `position` on, and says whether it has reached the folder's end.
+    pub async fn scan(
+        &mut self,
+        session: &mut Session,
+        opened: &Opened,
+        position: &mut Position,
+        place: Place<'_>,
+    ) -> Result<bool, Failure> {
+        let from = position.last.saturating_add(1);
+        let mut uids = Vec::new();
+        if opened.count > 0 && opened.next_uid.is_none_or(|next| next > from) {
+            uids = session.search(&format!("UID {from}:*")).await?;
+        }
+        // That range includes the highest UID, even when it is lower than `from`.
+        uids.retain(|uid| *uid > position.last);
+        let page = &uids[..uids.len().min(PAGE)];
+        for mail in sketches(session, page).await? {
+            if position.is_old(&mail) {
+                self.known.push(mail.source);
+            } else if !self.take(session, &mail, place).await? {
+                position.pieces += 1;
+                return Ok(false);
+            }
+            (position.last, position.pieces) = (mail.uid, 0);
+            position.newest = position.newest.max(mail.arrived);
+        }
+        position.last = page.last().copied().unwrap_or(position.last);
+        let is_complete = page.len() == uids.len();
+        position.since.take_if(|_| is_complete);
+        Ok(is_complete)
+    }
+
+    /// The headers of the newest few mails, for a test of the settings.
+    pub async fn glance(
+        &mut self,
+        session: &mut Session,
+        opened: &Opened,
+        place: Place<'_>,
+    ) -> Result<(), Failure> {
+        let uids = newest(session, opened, TRIED).await?;
+        let mails = sketches(session, &uids).await?;
+        self.items.extend(mails.iter().map(|mail| letter::item(mail, Vec::new(), place)));
+        Ok(())
+    }
+
+    /// False when the step is used up first.
+    async fn take(
+        &mut self,
+        session: &mut Session,
+        mail: &Sketch,
+        place: Place<'_>,
+    ) -> Result<bool, Failure> {
+        let mut download = match self.download.take().filter(|begun| begun.source == mail.source) {
+            Some(begun) => begun,
+            None => Download::plan(session, mail).await?,
+        };
+        while !download.is_complete() {
+            if self.bytes >= STEP_BYTES || self.fetches >= STEP_FETCHES {
+                self.download = Some(download);
+                return Ok(false);
+            }
+            self.bytes += download.advance(session, mail.uid).await?;
+            self.fetches += 1;
+        }
+        let item =
+            letter::item(mail, download.parts, place).backlog(self.keeps_marks && mail.is_seen);
+        let mirrored =
+            self.keeps_marks && !mail.is_seen && sketch::message_id(&mail.source).is_some();
+        self.items.push(Item { mirrored, ..item });
+        Ok(true)
+    }
+}
+
+/// The UIDs of the last `count` mails.
+async fn newest(session: &mut Session, opened: &Opened, count: u32) -> Result<Vec<u32>, Failure> {
+    if opened.count == 0 {
+        return Ok(Vec::new());
+    }
+    let uids = session.search(&format!("{}:*", opened.count.saturating_sub(count) + 1)).await?;
+    if uids.is_empty() {
+        return Err(session.wire.misshapen("A folder with mail in it listed none."));
+    }
+    Ok(uids)
+}

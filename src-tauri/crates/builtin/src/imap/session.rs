@@ -1,0 +1,221 @@
+//! A logged-in connection: opening folders, searching, fetching, and waiting for a push.
+
+use std::collections::{BTreeMap, HashMap};
+use std::time::Duration;
+
+use imap_proto::{AttributeValue, MailboxDatum, NameAttribute, Response, ResponseCode};
+use perch_connector::Failure;
+use perch_connector::http::Http;
+use perch_connector::text::one_line;
+
+use super::folder_name::{self, Listed};
+use super::login::{Account, abilities};
+use super::wire::{Answer, Heard, Wire, quoted};
+
+/// A kept connection that takes longer than this to answer died unnoticed.
+const SIGN_OF_LIFE: Duration = Duration::from_secs(5);
+
+pub struct Session {
+    pub wire: Wire,
+    can_idle: bool,
+    is_idle: bool,
+    is_open: bool,
+    /// The server's spelling of the folders that were typed otherwise.
+    spellings: HashMap<String, String>,
+}
+
+pub struct Opened {
+    pub validity: u32,
+    /// Some servers leave it out.
+    pub next_uid: Option<u32>,
+    pub count: u32,
+}
+
+/// What a fetch said of each mail, by UID.
+pub type Fetched = BTreeMap<u32, Vec<AttributeValue<'static>>>;
+
+impl Session {
+    pub async fn open(account: &Account, http: &Http) -> Result<Self, Failure> {
+        let mut wire = account.open(http).await?;
+        let can_idle = abilities(&mut wire).await?.iter().any(|ability| ability == "IDLE");
+        Ok(Self { wire, can_idle, is_idle: false, is_open: false, spellings: HashMap::new() })
+    }
+
+    /// Makes a kept connection ready for commands, or gives `None` if it is dead.
+    pub async fn revive(mut self) -> Result<Option<Self>, Failure> {
+        let asking = async {
+            match std::mem::take(&mut self.is_idle) {
+                true => self.wire.go_on("DONE").await,
+                false => self.wire.attempt("NOOP").await,
+            }
+        };
+        match tokio::time::timeout(SIGN_OF_LIFE, asking).await {
+            Ok(Ok(answer)) if answer.is_ok() => Ok(Some(self)),
+            Ok(Err(failure)) if failure.is_wait() => Err(failure),
+            _ => Ok(None),
+        }
+    }
+
+    /// Opens a folder so that nothing in it can change.
+    pub async fn examine(&mut self, folder: &str) -> Result<Opened, Failure> {
+        self.enter("EXAMINE", folder).await
+    }
+
+    pub async fn select(&mut self, folder: &str) -> Result<Opened, Failure> {
+        self.enter("SELECT", folder).await
+    }
+
+    /// A failure that blames `folders` leaves the connection usable.
+    async fn enter(&mut self, verb: &str, folder: &str) -> Result<Opened, Failure> {
+        self.is_open = false;
+        let known = self.spellings.get(folder).cloned();
+        let spelling = known.unwrap_or_else(|| folder_name::encode(folder));
+        let mut answer = self.wire.attempt(&format!("{verb} {}", quoted(&spelling))).await?;
+        if !answer.is_ok() && !answer.is_temporary() {
+            let all = self.list().await?;
+            let found =
+                folder_name::find(folder, &all).ok_or_else(|| missing(folder, &all, &answer))?;
+            answer = self.wire.attempt(&format!("{verb} {}", quoted(&found.spelling))).await?;
+            self.spellings.insert(folder.to_owned(), found.spelling.clone());
+        }
+        if !answer.is_ok() {
+            let why = format!(
+                "The server would not open the folder \"{folder}\". Check that you may read it."
+            );
+            return Err(Failure::remote(why).on("folders").detail(answer.text));
+        }
+        let answer = self.wire.accept(answer)?;
+        let (mut validity, mut next_uid) = (None, None);
+        for code in answer.codes() {
+            match code {
+                ResponseCode::UidValidity(value) => validity = Some(*value),
+                ResponseCode::UidNext(value) => next_uid = Some(*value).filter(|next| *next > 0),
+                _ => {}
+            }
+        }
+        let is_count =
+            |one: &Response| matches!(one, Response::MailboxData(MailboxDatum::Exists(_)));
+        let validity = validity
+            .filter(|_| answer.data.iter().any(is_count))
+            .ok_or_else(|| self.wire.misshapen("A folder came without UIDVALIDITY or EXISTS."))?;
+        (self.is_open, self.wire.has_news) = (true, false);
+        Ok(Opened { validity, next_uid, count: self.wire.exists })
+    }
+
+    async fn list(&mut self) -> Result<Vec<Listed>, Failure> {
+        let listed = |response| match response {
+            Response::MailboxData(MailboxDatum::List(folder))
+                if !folder.name_attributes.contains(&NameAttribute::NoSelect)
+                    && !folder.name.contains(char::is_control) =>
+            {
+                Some(Listed::new(&folder.name, folder.delimiter.as_deref()))
+            }
+            _ => None,
+        };
+        Ok(self.wire.ask("LIST \"\" \"*\"").await?.data.into_iter().filter_map(listed).collect())
+    }
+
+    /// The UIDs that match, in ascending order.
+    pub async fn search(&mut self, criteria: &str) -> Result<Vec<u32>, Failure> {
+        let answer = self.wire.ask(&format!("UID SEARCH {criteria}")).await?;
+        let found = answer.data.into_iter().flat_map(|response| match response {
+            Response::MailboxData(MailboxDatum::Search(uids)) => uids,
+            _ => Vec::new(),
+        });
+        let mut uids: Vec<u32> = found.collect();
+        uids.sort_unstable();
+        uids.dedup();
+        Ok(uids)
+    }
+
+    pub async fn fetch(&mut self, uids: &[u32], items: &str) -> Result<Fetched, Failure> {
+        if uids.is_empty() {
+            return Ok(Fetched::new());
+        }
+        let answer = self.wire.ask(&format!("UID FETCH {} (UID {items})", set(uids))).await?;
+        Ok(by_uid(answer))
+    }
+
+    /// Empty when the server cannot give this of this one mail, which must not hold up the rest.
+    pub async fn fetch_if_able(
+        &mut self,
+        uid: u32,
+        items: &str,
+    ) -> Result<Vec<AttributeValue<'static>>, Failure> {
+        let answer = self.wire.attempt(&format!("UID FETCH {uid} (UID {items})")).await?;
+        if !answer.is_ok() && answer.is_temporary() {
+            return Err(self.wire.refused(&answer));
+        }
+        Ok(by_uid(answer).remove(&uid).unwrap_or_default())
+    }
+
+    /// Asks to be told of changes in the open folder, if the server can do that.
+    pub async fn idle(&mut self) -> Result<(), Failure> {
+        if self.can_idle && self.is_open {
+            self.is_idle = self.wire.attempt("IDLE").await?.status.is_none();
+        }
+        Ok(())
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.is_idle
+    }
+
+    /// Ends at a new mail, or with `marks` at any change. It may be dropped at any time.
+    pub async fn pushed(&mut self, marks: bool) -> Result<(), Failure> {
+        while !std::mem::take(&mut self.wire.has_news) {
+            match self.wire.hear().await? {
+                Heard::Response(Response::Fetch(..) | Response::Expunge(_)) if marks => break,
+                Heard::Response(Response::Done { .. }) => {
+                    return Err(self.wire.misshapen("The server ended IDLE."));
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A server may answer for one mail in several responses, and add some that nobody asked for.
+fn by_uid(answer: Answer) -> Fetched {
+    let mut fetched = Fetched::new();
+    for response in answer.data {
+        let Response::Fetch(_, values) = response else { continue };
+        let uid = values.iter().find_map(|value| match value {
+            AttributeValue::Uid(uid) => Some(*uid),
+            _ => None,
+        });
+        if let Some(uid) = uid {
+            fetched.entry(uid).or_default().extend(values);
+        }
+    }
+    fetched
+}
+
+pub fn set(uids: &[u32]) -> String {
+    uids.iter().map(u32::to_string).collect::<Vec<_>>().join(",")
+}
+
+/// The bytes of the one section that was asked for.
+pub fn section<'a>(values: &'a [AttributeValue]) -> Option<&'a [u8]> {
+    values.iter().find_map(|value| match value {
+        AttributeValue::BodySection { data, .. } => Some(data.as_deref().unwrap_or_default()),
+        _ => None,
+    })
+}
+
+pub fn has_flag(values: &[AttributeValue], flag: &str) -> bool {
+    values.iter().any(|value| {
+        matches!(value, AttributeValue::Flags(flags) if flags.iter().any(|one| one.eq_ignore_ascii_case(flag)))
+    })
+}
+
+fn missing(folder: &str, all: &[Listed], answer: &Answer) -> Failure {
+    let mut names: Vec<_> = all.iter().map(|one| one.path.as_str()).collect();
+    names.sort_by_key(|name| (*name != "INBOX", name.contains('/'), *name));
+    let why = format!(
+        "There is no folder \"{folder}\". Choose from: {}.",
+        one_line(&names.join(", "), 300)
+    );
+    Failure::settings("folders", why).detail(&answer.text)
+}

@@ -1,0 +1,296 @@
+//! One connection: commands out, whole responses in, and nothing unbounded.
+
+use chrono::TimeDelta;
+use imap_proto::{MailboxDatum, Response, ResponseCode, Status};
+use perch_connector::http::{Http, Peer, Stream};
+use perch_connector::text::one_line;
+use perch_connector::{Failure, Secret};
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+
+/// Mail is asked for in pieces, so no honest answer comes near this.
+const ANSWER_LIMIT: usize = perch_connector::http::REPLY_LIMIT;
+/// The parser recurses once for each level.
+const DEEPEST: usize = 32;
+const THROTTLE_PAUSE: TimeDelta = TimeDelta::minutes(5);
+
+pub struct Wire {
+    http: Http,
+    pub peer: Peer,
+    stream: BufReader<Stream>,
+    partial: Partial,
+    tag: u32,
+    /// What must not be quoted, should the server repeat it.
+    pub secrets: Vec<Secret>,
+    /// How many mails the open folder holds.
+    pub exists: u32,
+    /// The server has told of a new mail since this was last cleared.
+    pub has_news: bool,
+}
+
+/// A response that is still arriving. It is kept here so that a read can be dropped at any time.
+#[derive(Default)]
+struct Partial {
+    bytes: Vec<u8>,
+    line_start: usize,
+    literal_left: usize,
+    depth: usize,
+    deepest: usize,
+}
+
+pub enum Heard {
+    Response(Response<'static>),
+    /// The start of a response that cannot be parsed.
+    Noise(String),
+}
+
+/// All that a command brought, up to its end or a request to go on.
+pub struct Answer {
+    /// `None` when the server waits for more.
+    pub status: Option<Status>,
+    pub text: String,
+    pub data: Vec<Response<'static>>,
+    /// The start of a result in it that cannot be parsed.
+    pub garbled: Option<String>,
+}
+
+impl Answer {
+    pub fn is_ok(&self) -> bool {
+        self.status == Some(Status::Ok)
+    }
+
+    pub fn mentions(&self, words: &[&str]) -> bool {
+        let text = self.text.to_lowercase();
+        words.iter().any(|word| text.contains(word))
+    }
+
+    /// The refusal is about the server's own state, and not about what was asked.
+    pub fn is_temporary(&self) -> bool {
+        self.mentions(&[
+            "[unavailable]",
+            "[inuse]",
+            "[limit]",
+            "[serverbug]",
+            "too many",
+            "try again",
+            "temporar",
+        ])
+    }
+
+    pub fn codes(&self) -> impl Iterator<Item = &ResponseCode<'static>> {
+        self.data.iter().filter_map(|response| match response {
+            Response::Data { outcome, .. } => outcome.code.as_ref(),
+            _ => None,
+        })
+    }
+}
+
+impl Wire {
+    pub fn new(http: &Http, peer: &Peer, stream: Stream) -> Self {
+        Self {
+            http: http.clone(),
+            peer: peer.clone(),
+            stream: BufReader::new(stream),
+            partial: Partial::default(),
+            tag: 0,
+            secrets: Vec::new(),
+            exists: 0,
+            has_news: false,
+        }
+    }
+
+    /// Whatever was read ahead is dropped, since anyone on the way may have put it there.
+    pub fn into_stream(self) -> Stream {
+        self.stream.into_inner()
+    }
+
+    /// A command that must succeed.
+    pub async fn ask(&mut self, command: &str) -> Result<Answer, Failure> {
+        let answer = self.attempt(command).await?;
+        self.accept(answer)
+    }
+
+    pub fn accept(&self, answer: Answer) -> Result<Answer, Failure> {
+        match &answer.garbled {
+            _ if !answer.is_ok() => Err(self.refused(&answer)),
+            Some(garbled) => Err(self.misshapen(garbled)),
+            None => Ok(answer),
+        }
+    }
+
+    /// A command that may be refused.
+    pub async fn attempt(&mut self, command: &str) -> Result<Answer, Failure> {
+        self.tag = self.tag.wrapping_add(1);
+        self.go_on(&format!("p{} {command}", self.tag)).await
+    }
+
+    /// Sends the next line of the command under way.
+    pub async fn go_on(&mut self, line: &str) -> Result<Answer, Failure> {
+        let line = Secret::new(format!("{line}\r\n"));
+        let sending = async {
+            self.stream.write_all(line.expose().as_bytes()).await?;
+            self.stream.flush().await
+        };
+        sending.await.map_err(|error| self.lost(error))?;
+        let (mut data, mut garbled, mut room) = (Vec::new(), None, ANSWER_LIMIT);
+        let (status, outcome) = loop {
+            match self.hear_within(&mut room).await? {
+                Heard::Response(Response::Done { tag, status, outcome })
+                    if tag.0 == format!("p{}", self.tag) =>
+                {
+                    break (Some(status), outcome);
+                }
+                Heard::Response(Response::Continue(outcome)) => break (None, outcome),
+                Heard::Response(Response::Done { tag, .. }) => return Err(self.misshapen(&tag.0)),
+                Heard::Response(response) => data.push(response),
+                Heard::Noise(start) if !start.starts_with("* ") => {
+                    return Err(self.misshapen(&start));
+                }
+                Heard::Noise(start) => {
+                    let mut words = start.split(' ').take(3).map(str::to_uppercase);
+                    // Anything else belongs to an extension that nobody asked for.
+                    if words.any(|word| ["FETCH", "SEARCH", "EXISTS"].contains(&&*word)) {
+                        garbled = Some(start);
+                    }
+                }
+            }
+        };
+        let text = self.quote(&outcome.information.unwrap_or_default());
+        if matches!(status, Some(Status::No | Status::Bad)) {
+            self.mind_throttling(&text)?;
+        }
+        Ok(Answer { status, text, data, garbled })
+    }
+
+    /// The next response. Dropping this loses nothing.
+    pub async fn hear(&mut self) -> Result<Heard, Failure> {
+        self.hear_within(&mut { ANSWER_LIMIT }).await
+    }
+
+    async fn hear_within(&mut self, room: &mut usize) -> Result<Heard, Failure> {
+        let Partial { bytes, deepest, .. } = self.read(*room).await?;
+        // A parsed response takes room of its own, however short it was.
+        *room = room.saturating_sub(bytes.len() + size_of::<Response>());
+        let parsed = (deepest <= DEEPEST).then(|| Response::parse(&bytes).ok()).flatten();
+        let Some((_, response)) = parsed else {
+            let start = String::from_utf8_lossy(&bytes[..bytes.len().min(16 * 1024)]);
+            return Ok(Heard::Noise(self.quote(&start)));
+        };
+        match &response {
+            Response::MailboxData(MailboxDatum::Exists(count)) => {
+                self.has_news |= *count != self.exists;
+                self.exists = *count;
+            }
+            Response::Expunge(_) => self.exists = self.exists.saturating_sub(1),
+            Response::Data { status: Status::Bye, outcome } => {
+                let text = self.quote(outcome.information.as_deref().unwrap_or_default());
+                self.mind_throttling(&text)?;
+                return Err(self.lost(text));
+            }
+            _ => {}
+        }
+        Ok(Heard::Response(response.into_owned()))
+    }
+
+    async fn read(&mut self, room: usize) -> Result<Partial, Failure> {
+        loop {
+            let (taken, is_whole) = match self.stream.fill_buf().await {
+                Ok([]) => return Err(self.lost("The connection was closed.")),
+                Ok(bytes) => self.partial.take(bytes),
+                Err(error) => return Err(self.lost(error)),
+            };
+            self.stream.consume(taken);
+            if self.partial.bytes.len().saturating_add(self.partial.literal_left) > room {
+                return Err(Failure::remote(format!(
+                    "The reply from {} is larger than the limit of {} MiB. Check the address.",
+                    self.peer.host,
+                    ANSWER_LIMIT >> 20
+                )));
+            }
+            if is_whole {
+                return Ok(std::mem::take(&mut self.partial));
+            }
+        }
+    }
+
+    fn mind_throttling(&self, text: &str) -> Result<(), Failure> {
+        let lower = text.to_lowercase();
+        if !lower.contains("throttled") && !lower.contains("bandwidth limits") {
+            return Ok(());
+        }
+        let named = lower.split_once("backoff time:").and_then(|(_, rest)| {
+            Some(TimeDelta::milliseconds(
+                rest.split_whitespace().next()?.parse::<u32>().ok()?.into(),
+            ))
+        });
+        let pause =
+            named.unwrap_or(THROTTLE_PAUSE).clamp(TimeDelta::seconds(1), TimeDelta::days(1));
+        let (host, until) = (self.peer.host.to_string(), self.http.now() + pause);
+        self.http.hold(&host, until);
+        Err(Failure::rate_limited(until, format!("{host} asked Perch to slow down.")).detail(text))
+    }
+
+    fn quote(&self, text: &str) -> String {
+        let hide = |text: String, secret: &Secret| text.replace(secret.expose(), "…");
+        one_line(&self.secrets.iter().fold(text.to_owned(), hide), 400)
+    }
+
+    fn lost(&self, detail: impl ToString) -> Failure {
+        let host = &self.peer.host;
+        Failure::network(format!("The connection to {host} was cut off. Perch keeps trying."))
+            .detail(detail)
+    }
+
+    pub fn refused(&self, answer: &Answer) -> Failure {
+        let host = &self.peer.host;
+        Failure::remote(format!("{host} refused a request. Perch keeps trying."))
+            .detail(&answer.text)
+    }
+
+    pub fn misshapen(&self, detail: &str) -> Failure {
+        let host = &self.peer.host;
+        let why = format!(
+            "{host} sent a reply that Perch does not understand. Check the address and the port."
+        );
+        Failure::remote(why).detail(self.quote(detail))
+    }
+}
+
+impl Partial {
+    /// How many of `bytes` belong to this response, and whether they complete it.
+    fn take(&mut self, bytes: &[u8]) -> (usize, bool) {
+        if self.literal_left > 0 {
+            let taken = self.literal_left.min(bytes.len());
+            self.bytes.extend_from_slice(&bytes[..taken]);
+            (self.literal_left, self.line_start) = (self.literal_left - taken, self.bytes.len());
+            return (taken, false);
+        }
+        let end = bytes.iter().position(|byte| *byte == b'\n');
+        let taken = end.map_or(bytes.len(), |end| end + 1);
+        self.bytes.extend_from_slice(&bytes[..taken]);
+        if end.is_none() {
+            return (taken, false);
+        }
+        let line = &self.bytes[self.line_start..];
+        let (mut quoted, mut escaped) = (false, false);
+        for byte in line {
+            match byte {
+                b'"' if !escaped => quoted = !quoted,
+                b'(' if !quoted => self.depth += 1,
+                b')' if !quoted => self.depth = self.depth.saturating_sub(1),
+                _ => {}
+            }
+            escaped = quoted && !escaped && *byte == b'\\';
+            self.deepest = self.deepest.max(self.depth);
+        }
+        let literal = line.strip_suffix(b"}\r\n").and_then(|line| {
+            str::from_utf8(line.rsplit(|byte| *byte == b'{').next()?).ok()?.parse().ok()
+        });
+        (self.literal_left, self.line_start) = (literal.unwrap_or(0), self.bytes.len());
+        (taken, literal.is_none())
+    }
+}
+
+/// ASCII text as a string of the protocol.
+pub fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
+}

@@ -1,0 +1,224 @@
+//! Connections for protocols other than HTTP, by the same way out and with the same trust.
+
+use std::io;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::sync::Arc;
+use std::time::Duration;
+
+use hyper_util::client::proxy::matcher::{Intercept, Matcher};
+use rustls::ClientConfig;
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, ServerName};
+use rustls_platform_verifier::Verifier;
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tokio::net::TcpStream;
+use tokio::task::JoinSet;
+use tokio_rustls::TlsConnector;
+use url::Host;
+
+use super::clients::{CONNECT_WAIT, NO_TRUST_STORE};
+use super::{Http, Reach, trouble};
+use crate::{Failure, locked};
+
+/// The head start of each address over the next, so that broken IPv6 costs no more than this.
+const STAGGER: Duration = Duration::from_millis(300);
+const PROXY_ANSWER_LIMIT: usize = 16 * 1024;
+
+pub trait Duplex: AsyncRead + AsyncWrite + Send + Sync + Unpin {}
+
+impl<T: AsyncRead + AsyncWrite + Send + Sync + Unpin> Duplex for T {}
+
+pub type Stream = Box<dyn Duplex>;
+
+/// A server's host and port. Failures blame the settings `host`, `port` and `security`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Peer {
+    pub host: Host,
+    pub port: u16,
+}
+
+impl Peer {
+    pub fn is_loopback(&self) -> bool {
+        match &self.host {
+            Host::Domain(name) => name == "localhost" || name.ends_with(".localhost"),
+            Host::Ipv4(address) => address.is_loopback(),
+            Host::Ipv6(address) => address.is_loopback(),
+        }
+    }
+}
+
+impl Http {
+    /// A plain connection, through the proxy of the [`super::Route`] if it has one. The system's
+    /// proxy is for the web, and rarely lets another port through.
+    pub async fn connect(&self, peer: &Peer) -> Result<Stream, Failure> {
+        self.shared.hosts.check(&peer.host.to_string(), self.now())?;
+        self.note(peer, Reach::Doubtful);
+        match self.proxy_for(peer) {
+            Some(proxy) => self.tunnel(&proxy, peer).await,
+            None => self.dial(peer).await.inspect_err(|_| self.note(peer, Reach::Unreachable)),
+        }
+    }
+
+    /// Starts TLS on a connection to `peer`, and checks its certificate.
+    pub async fn secure(&self, stream: Stream, peer: &Peer) -> Result<Stream, Failure> {
+        let Peer { host, port } = peer;
+        let name = match host {
+            Host::Domain(name) => ServerName::try_from(name.clone()).map_err(|_| {
+                Failure::settings("host", format!("{host} is not a server's name. Type it again."))
+            })?,
+            Host::Ipv4(address) => IpAddr::from(*address).into(),
+            Host::Ipv6(address) => IpAddr::from(*address).into(),
+        };
+        let error = match TlsConnector::from(self.tls()?).connect(name, stream).await {
+            Ok(stream) => {
+                self.note(peer, Reach::Certain);
+                return Ok(Box::new(stream));
+            }
+            Err(error) => error.to_string(),
+        };
+        let failure = if error.contains("not valid for name") {
+            // This is also how a captive portal shows.
+            self.note(peer, Reach::Unreachable);
+            let why = format!(
+                "The certificate of {host} is for another name. Check the address, or sign in to your network."
+            );
+            Failure::network(why).on("host")
+        } else if error.contains("certificate") {
+            Failure::network(trouble::untrusted(host))
+        } else if error.contains("corrupt message") {
+            let why = format!(
+                "{host} does not speak TLS on port {port}. Check the port, or choose STARTTLS."
+            );
+            Failure::network(why).on("security")
+        } else {
+            Failure::network(format!(
+                "No secure connection to {host} could be made. Check the port and your connection."
+            ))
+        };
+        Err(failure.detail(error))
+    }
+
+    /// Adds to the [`super::Trace`], unless `peer` is this machine.
+    pub fn note(&self, peer: &Peer, reach: Reach) {
+        if !peer.is_loopback() {
+            self.trace.note(&peer.host.to_string(), reach);
+        }
+    }
+
+    async fn resolve(&self, peer: &Peer) -> io::Result<Vec<IpAddr>> {
+        let network = locked(&self.shared.clients).network.clone();
+        Ok(match (&peer.host, network) {
+            (Host::Ipv4(address), _) => vec![(*address).into()],
+            (Host::Ipv6(address), _) => vec![(*address).into()],
+            _ if peer.is_loopback() => vec![Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()],
+            (Host::Domain(name), Some(network)) => network.resolve(name).await?,
+            (Host::Domain(name), None) => {
+                tokio::net::lookup_host((name.as_str(), 0)).await?.map(|found| found.ip()).collect()
+            }
+        })
+    }
+
+    async fn dial(&self, peer: &Peer) -> Result<Stream, Failure> {
+        let Peer { host, port } = peer.clone();
+        let addresses = self.resolve(peer).await.map_err(|error| {
+            let why = format!("{host} could not be found. Check the address and your connection.");
+            Failure::network(why).on("host").detail(error)
+        })?;
+        let mut tries = JoinSet::new();
+        for (place, address) in (0..8).zip(addresses) {
+            tries.spawn(async move {
+                tokio::time::sleep(STAGGER * place).await;
+                tokio::time::timeout(CONNECT_WAIT, TcpStream::connect((address, port))).await?
+            });
+        }
+        let mut errors = Vec::new();
+        while let Some(Ok(tried)) = tries.join_next().await {
+            match tried {
+                Ok(stream) => return Ok(Box::new(stream)),
+                Err(error) => errors.push(error.to_string()),
+            }
+        }
+        let why = format!(
+            "{host} could not be reached on port {port}. Check the address and your connection."
+        );
+        Err(Failure { untouched: true, ..Failure::network(why).detail(errors.join("; ")) })
+    }
+
+    fn proxy_for(&self, peer: &Peer) -> Option<Intercept> {
+        let proxy = locked(&self.shared.clients).route.proxy.clone()?;
+        let exempt = std::env::var("NO_PROXY").or_else(|_| std::env::var("no_proxy"));
+        let matcher = Matcher::builder().all(proxy.expose()).no(exempt.unwrap_or_default()).build();
+        let target = format!("https://{}:{}", peer.host, peer.port).parse().ok()?;
+        matcher.intercept(&target).filter(|_| !peer.is_loopback())
+    }
+
+    async fn tunnel(&self, proxy: &Intercept, peer: &Peer) -> Result<Stream, Failure> {
+        let Peer { host, port } = peer;
+        let refused = |detail: String| {
+            Failure::network(format!(
+                "The proxy did not let Perch reach {host}. Check the proxy's address and password, and that it allows port {port}."
+            ))
+            .detail(detail)
+        };
+        let is_secure = proxy.uri().scheme_str() == Some("https");
+        let gate = Peer {
+            host: Host::parse(proxy.uri().host().unwrap_or_default())
+                .map_err(|error| refused(error.to_string()))?,
+            port: proxy.uri().port_u16().unwrap_or(if is_secure { 443 } else { 80 }),
+        };
+        let mut stream = self.dial(&gate).await.map_err(|failure| {
+            self.note(peer, Reach::Unreachable);
+            refused(failure.message)
+        })?;
+        if is_secure {
+            stream =
+                self.secure(stream, &gate).await.map_err(|failure| refused(failure.message))?;
+        }
+        let login = proxy.basic_auth().and_then(|value| value.to_str().ok());
+        let login =
+            login.map(|value| format!("Proxy-Authorization: {value}\r\n")).unwrap_or_default();
+        let request =
+            format!("CONNECT {host}:{port} HTTP/1.1\r\nHost: {host}:{port}\r\n{login}\r\n");
+        let asking = async {
+            stream.write_all(request.as_bytes()).await?;
+            stream.flush().await?;
+            // Byte by byte, since what follows the head is the server's.
+            let mut head = Vec::new();
+            while !head.ends_with(b"\r\n\r\n") && head.len() < PROXY_ANSWER_LIMIT {
+                head.push(stream.read_u8().await?);
+            }
+            Ok::<_, io::Error>(String::from_utf8_lossy(&head).into_owned())
+        };
+        let head = asking.await.map_err(|error| refused(error.to_string()))?;
+        match head.split_whitespace().nth(1).and_then(|code| code.parse::<u16>().ok()) {
+            Some(200..300) => Ok(stream),
+            Some(code) => Err(refused(format!("HTTP {code}"))),
+            None => Err(refused("The answer was not HTTP.".to_owned())),
+        }
+    }
+
+    fn tls(&self) -> Result<Arc<ClientConfig>, Failure> {
+        let mut clients = locked(&self.shared.clients);
+        if let Some(config) = &clients.tls {
+            return Ok(config.clone());
+        }
+        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is far smaller")]
+        let provider = Arc::new(rustls::crypto::ring::default_provider());
+        let pem = clients.route.certificates.as_deref().unwrap_or_default();
+        let extra: Vec<_> = CertificateDer::pem_slice_iter(pem.as_bytes()).flatten().collect();
+        let unusable = |error| Failure::internal(NO_TRUST_STORE).detail(error);
+        let verifier = if extra.is_empty() {
+            Verifier::new(provider.clone())
+        } else {
+            Verifier::new_with_extra_roots(extra, provider.clone())
+        };
+        // "Dangerous" is rustls's word for any verifier but its own. This one is the OS's.
+        let config = ClientConfig::builder_with_provider(provider)
+            .with_safe_default_protocol_versions()
+            .map_err(unusable)?
+            .dangerous()
+            .with_custom_certificate_verifier(Arc::new(verifier.map_err(unusable)?))
+            .with_no_client_auth();
+        Ok(clients.tls.insert(Arc::new(config)).clone())
+    }
+}

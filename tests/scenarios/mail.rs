@@ -1,0 +1,76 @@
+//! Mail from a real Dovecot, through `perchctl serve`.
+
+use perch_engine::api::{Change, ChangeMessages, Selection};
+use perch_standins::{Dovecot, Fault, MailRelay};
+use perch_tests::{Home, eventually};
+use serde_json::json;
+
+use crate::news;
+
+pub async fn add(home: &mut Home, settings: &[&str]) {
+    home.set_variable("MAIL_PASSWORD", Dovecot::PASSWORD);
+    let user = format!("user={}", Dovecot::USER);
+    let fixed = ["add", "imap", "post", &user, "--secret-env", "password=MAIL_PASSWORD"];
+    home.run(&[&fixed, settings].concat()).await.ok();
+}
+
+async fn add_plain(home: &mut Home, port: u16, more: &str) {
+    let host = format!("host=localhost:{port}");
+    add(home, &[&host, "security=none", "interval=86400", more]).await;
+}
+
+#[tokio::test]
+async fn new_mail_notifies_without_a_poll_and_once_across_a_kill() {
+    let (mut home, dovecot) = (Home::default(), Dovecot::start().await);
+    add_plain(&mut home, dovecot.port(), "folders=Inbox").await;
+    let mut serve = home.serve().await;
+    home.reaches("post", "connected").await;
+    let sent = std::time::Instant::now();
+    dovecot.receive("Swifts are back");
+    serve.printed("Swifts are back").await;
+    println!("Notified {:?} after the delivery", sent.elapsed());
+
+    serve.kill().await;
+    dovecot.receive("While closed");
+    let serve = home.serve().await;
+    eventually("both", async || (home.titles().await.len() == 2).then_some(())).await;
+    assert_eq!(home.titles().await, ["Swifts are back", "While closed"]);
+    assert_eq!(dovecot.flags("INBOX"), ["", ""]);
+    assert!(!home.holds("suet") && !serve.output().contains("suet"));
+}
+
+#[tokio::test]
+async fn a_server_that_is_silent_after_login_fails_alone_and_recovers() {
+    let ((mut home, site), relay) = (news().await, MailRelay::start().await);
+    relay.fail_only(Fault::Hang, |request| request.method == "EXAMINE");
+    add_plain(&mut home, relay.port(), "timeout=2").await;
+    let _serve = home.serve().await;
+    site.publish("Meanwhile");
+    home.run(&["sync", "news"]).await.ok();
+    assert!(home.titles().await.contains(&"Meanwhile".to_owned()));
+    let status = home.reaches("post", "error").await;
+    assert!(status["message"].as_str().unwrap().contains("timeout of 2 seconds"), "{status}");
+    relay.heal();
+    home.reaches("post", "connected").await;
+}
+
+#[tokio::test]
+async fn read_marks_go_both_ways_for_each_mail_of_a_thread() {
+    let (mut home, dovecot) = (Home::default(), Dovecot::start().await);
+    add_plain(&mut home, dovecot.port(), "sync_read=true").await;
+    let _serve = home.serve().await;
+    home.reaches("post", "connected").await;
+    for subject in ["Question", "Answer"] {
+        let mail = format!("References: <root@example.org>\r\n{}", dovecot.compose(subject));
+        dovecot.deliver("INBOX", mail, chrono::Utc::now());
+    }
+    let unread =
+        async |count: u32| (home.status("post").await["unread"] == json!(count)).then_some(());
+    eventually("both", async || unread(2).await).await;
+    let id = home.lines(&["messages", "--search", "Question", "--json"]).await[0]["id"].as_i64();
+    let selection = Selection::Messages(vec![id.unwrap()]);
+    home.call(ChangeMessages { selection, change: Change::Read }).await.unwrap();
+    eventually("the flag", async || (dovecot.flags("INBOX") == ["S", ""]).then_some(())).await;
+    dovecot.mark_seen("INBOX", 1);
+    eventually("the mark", async || unread(0).await).await;
+}
