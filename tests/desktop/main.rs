@@ -12,6 +12,7 @@ mod late_parts;
 mod noise;
 mod outside_text;
 mod plugins;
+mod reminders;
 mod rules;
 mod settings;
 mod startup;

@@ -74,3 +74,23 @@ async fn read_marks_go_both_ways_for_each_mail_of_a_thread() {
     dovecot.mark_seen("INBOX", 1);
     eventually("the mark", async || unread(0).await).await;
 }
+
+#[tokio::test]
+async fn an_attachment_of_just_under_the_limit_is_stored_whole() {
+    let (mut home, dovecot) = (Home::default(), Dovecot::start().await);
+    add_plain(&mut home, dovecot.port(), "folders=INBOX").await;
+    let serve = home.serve().await;
+    home.reaches("post", "connected").await;
+    let (line, lines) = ("QUJD".repeat(19), (25 << 20) / 57);
+    let head =
+        "Subject: Film\r\nContent-Type: video/mp4; name=a.mp4\r\nContent-Transfer-Encoding: base64";
+    dovecot.deliver(
+        "INBOX",
+        format!("{head}\r\n\r\n{}", format!("{line}\r\n").repeat(lines)),
+        chrono::Utc::now(),
+    );
+    serve.printed("Film").await;
+    let file = &home.lines(&["messages", "--json"]).await[0]["attachments"][0];
+    assert_eq!(file["name"], "a.mp4");
+    assert!(file["content"] == line.repeat(lines));
+}

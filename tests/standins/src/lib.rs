@@ -15,6 +15,7 @@
 //! # }
 //! ```
 
+mod calendar_site;
 mod exchange;
 mod fault;
 mod feed_site;
@@ -28,6 +29,7 @@ mod oauth;
 mod runs;
 mod server;
 
+pub use calendar_site::CalendarSite;
 pub use exchange::{Request, Response};
 pub use fault::Fault;
 pub use feed_site::{Entry, FeedSite};

@@ -1,6 +1,7 @@
 //! The plugins that ship with Perch.
 
 mod apify;
+mod calendar;
 mod charset;
 mod date;
 mod digest;
@@ -9,6 +10,7 @@ mod forge;
 mod gitea;
 mod github;
 mod gitlab;
+mod giveaways;
 mod html;
 mod imap;
 mod jenkins;
@@ -34,6 +36,7 @@ pub use feed::read_for_fuzzing;
 /// stays last.
 pub fn plugins() -> Vec<Arc<dyn Plugin>> {
     vec![
+        builtin::<calendar::Calendar>(),
         builtin::<github::GitHub>(),
         builtin::<gitlab::GitLab>(),
         builtin::<gitea::Gitea>(),

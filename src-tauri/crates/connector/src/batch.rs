@@ -4,7 +4,7 @@ use perch_ports::Time;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Event, Message};
+use crate::{Event, Message, Reminder};
 
 #[derive(Debug, Clone)]
 pub struct Batch<C> {
@@ -12,6 +12,8 @@ pub struct Batch<C> {
     pub items: Vec<Item>,
     /// Sources to remember as delivered without storing a message: items that the server renamed.
     pub known: Vec<String>,
+    /// Takes the place of the connector's earlier reminders. `None` leaves them as they are.
+    pub agenda: Option<Vec<Reminder>>,
     pub cursor: C,
     pub next: Next,
     /// Stands until a sync ends without it.
@@ -27,6 +29,7 @@ impl<C> Batch<C> {
         Self {
             items,
             known: Vec::new(),
+            agenda: None,
             cursor,
             next: Next::Interval,
             warning: None,
@@ -39,8 +42,8 @@ impl<C> Batch<C> {
         self,
         convert: impl FnOnce(C) -> Result<D, E>,
     ) -> Result<Batch<D>, E> {
-        let Self { items, known, cursor, next, warning, remark, title } = self;
-        Ok(Batch { items, known, cursor: convert(cursor)?, next, warning, remark, title })
+        let Self { items, known, agenda, cursor, next, warning, remark, title } = self;
+        Ok(Batch { items, known, agenda, cursor: convert(cursor)?, next, warning, remark, title })
     }
 }
 

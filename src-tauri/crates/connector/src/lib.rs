@@ -16,6 +16,7 @@ mod message;
 mod mirror;
 pub mod oauth;
 mod plugin;
+mod reminder;
 pub mod runs;
 pub mod text;
 
@@ -28,6 +29,7 @@ pub use message::{Attachment, Classification, Event, Message, Sender};
 pub use mirror::Mirror;
 pub use perch_ports::{Secret, Time, locked};
 pub use plugin::{Plugin, Source};
+pub use reminder::{Reminder, Span};
 
 /// A JSON object: a connector's settings, or a message's metadata.
 pub type Values = serde_json::Map<String, serde_json::Value>;

@@ -65,7 +65,7 @@ pub struct Attachment {
 }
 
 /// A typed fact, such as `github.issue_updated`.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Event {
     pub kind: String,
     pub payload: Value,

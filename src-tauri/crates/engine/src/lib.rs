@@ -3,6 +3,7 @@
 //! Data goes one way: service → connector → one transaction → outbox → notification or action.
 //! Start reading at `loops/run.rs`.
 
+mod agenda;
 mod alarm;
 pub mod api;
 mod connectivity;

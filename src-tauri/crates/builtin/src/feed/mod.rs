@@ -23,8 +23,8 @@ use url::Url;
 
 use self::fetch::{Fetcher, Found, without_password};
 use self::identity::{Print, Verdict};
-use self::item::Giveaways;
 use crate::digest::narrow;
+use crate::giveaways::Giveaways;
 
 /// Some servers answer 304 to any validator, so one is trusted for only so long.
 const VALIDATORS_LAST: TimeDelta = TimeDelta::days(1);
@@ -151,7 +151,7 @@ impl Feed {
         for (mut entry, verdict) in entries {
             match verdict {
                 Verdict::New(key) => {
-                    giveaways.hide_in(&mut entry);
+                    item::hide_in(&mut entry, &giveaways);
                     let item = item::item(source(key), entry, &document.title, reply.received);
                     items.push(item.backlog(is_first));
                 }

@@ -14,8 +14,8 @@ use super::sketch::Sketch;
 use crate::digest::wide;
 use crate::html;
 
-const UNREADABLE: &str =
-    "[The server did not give this mail's text. Open it in your mail program.]";
+const UNREADABLE: &str = "[This mail's text could not be read. Open it in your mail program.]";
+const STACK_PER_BYTE: usize = 32;
 const MOST_ADDRESSES: usize = 100;
 
 /// Where a mail was found.
@@ -27,7 +27,20 @@ pub struct Place<'a> {
 }
 
 /// The first of `parts` holds the mail's own headers.
+///
+/// The parser recurses for each mail within a mail, and an overflow would end Perch. So it gets a
+/// stack that no mail of this size can fill, of which only the part in use costs memory.
 pub fn item(sketch: &Sketch, parts: Vec<Part>, place: Place) -> Item {
+    let largest = parts.iter().map(|part| part.bytes.len()).max().unwrap_or_default();
+    let builder =
+        std::thread::Builder::new().stack_size(largest.saturating_mul(STACK_PER_BYTE).max(1 << 20));
+    let read = std::thread::scope(|scope| {
+        builder.spawn_scoped(scope, || read(sketch, parts, place)).ok()?.join().ok()
+    });
+    read.unwrap_or_else(|| self::read(sketch, Vec::new(), place))
+}
+
+fn read(sketch: &Sketch, parts: Vec<Part>, place: Place) -> Item {
     let parser = MessageParser::new();
     let first = parts.first().and_then(|part| parser.parse_headers(&part.bytes));
     let head = first.or_else(|| parser.parse_headers(&sketch.header));

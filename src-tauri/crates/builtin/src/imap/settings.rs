@@ -25,10 +25,10 @@ pub struct Settings {
     }}))]
     password: Option<Secret>,
     /// # Folders
-    /// Such as INBOX or Work/Clients. New mail in the first four shows at once.
+    /// Such as INBOX or Work/Clients. Mail in the first four shows the moment it arrives.
     #[serde(default = "inbox")]
     folders: Vec<String>,
-    /// # Keep read marks in step
+    /// # Sync read marks
     /// Mail that you read here is marked read on the server, and the other way round. While this
     /// is off, Perch changes nothing in your mailbox.
     #[serde(default)]
@@ -48,8 +48,8 @@ pub struct Settings {
     #[schemars(with = "Option<form::Address>", extend("perch" = {"advanced": true}))]
     pub webmail: Option<Url>,
     /// # Client ID
-    /// Of an app that you register yourself. At Google, make an OAuth client of the type "Desktop
-    /// app". At Microsoft Entra, register a public client with the redirect http://127.0.0.1/.
+    /// Register an app of your own, and paste its ID. At Google, choose the type "Desktop app". At
+    /// Microsoft, choose "Public client" with the redirect address http://127.0.0.1/.
     #[schemars(extend("perch" = {"advanced": true, "section": SIGN_IN, "link": {
         "label": "Register an app at Microsoft", "url": "https://aka.ms/AppRegistrations",
     }}))]
@@ -61,7 +61,7 @@ pub struct Settings {
     }}))]
     pub client_secret: Option<Secret>,
     /// # Microsoft tenant
-    /// Its ID, if the app is for your organisation only.
+    /// Your organisation's ID, if the app is registered for it alone.
     #[schemars(extend("perch" = {"advanced": true, "section": SIGN_IN, "placeholder": "common"}))]
     pub tenant: Option<String>,
     /// # Account

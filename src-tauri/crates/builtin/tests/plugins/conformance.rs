@@ -3,8 +3,8 @@
 use chrono::TimeDelta;
 use perch_connector::{Failure, FailureKind};
 use perch_standins::{
-    Apify, Dovecot, Fault, FeedSite, GitHub, GitLab, Gitea, Jenkins, Jira, JobApi, MailRelay,
-    Response, RunService, Server, Trigger,
+    Apify, CalendarSite, Dovecot, Fault, FeedSite, GitHub, GitLab, Gitea, Jenkins, Jira, JobApi,
+    MailRelay, Response, RunService, Server, Trigger,
 };
 use serde_json::{Value, json};
 
@@ -26,7 +26,7 @@ struct Case {
 }
 
 async fn cases() -> Vec<Case> {
-    let mut cases = vec![feed().await, imap().await];
+    let mut cases = vec![feed().await, imap().await, calendar().await];
     for follow in ["notifications", "issues", "releases", "runs"] {
         cases.extend([github(follow).await, gitlab(follow).await, gitea(follow).await]);
     }
@@ -82,6 +82,31 @@ async fn imap() -> Case {
             revoker.dovecot.set_password("other");
             revoker.hang_up();
         }),
+        run: None,
+    }
+}
+
+async fn calendar() -> Case {
+    let site = CalendarSite::start().await;
+    let mut follower = Follower::new("calendar", json!({"url": site.calendar_url()}));
+    follower.cx.secret_keys.push("url".into());
+    let (publisher, revoker, count) = (site.clone(), site.clone(), std::cell::Cell::new(0));
+    let publish = move || {
+        let (title, soon) = (
+            format!("News {}", count.replace(count.get() + 1)),
+            publisher.now() + TimeDelta::minutes(5),
+        );
+        let event = CalendarSite::event(&title, soon, TimeDelta::hours(1));
+        publisher.add(&format!("{event}\nLOCATION:https://talk.test/room"));
+    };
+    Case {
+        name: "calendar".into(),
+        follower,
+        server: (*site).clone(),
+        secret: CalendarSite::KEY,
+        secret_key: "url",
+        publish: Some(Box::new(publish)),
+        revoke: Box::new(move || revoker.lock()),
         run: None,
     }
 }

@@ -6,7 +6,9 @@ use std::sync::{Arc, Mutex};
 use chrono::{TimeDelta, Utc};
 use perch_connector::http::Http;
 use perch_connector::runs::{Outcome, Reading, Runs, Start};
-use perch_connector::{Context, Failure, Item, Mirror, Next, Plugin, Source, Time, Warning, form};
+use perch_connector::{
+    Context, Failure, Item, Mirror, Next, Plugin, Reminder, Source, Time, Warning, form,
+};
 use perch_ports::Clock;
 use serde_json::Value;
 
@@ -27,6 +29,8 @@ pub struct Follower {
     delivered: HashSet<String>,
     /// Stored, and not yet handed to the test, because their sync went on to fail.
     pub stored: Vec<Item>,
+    /// The reminders that were not yet due at the last step.
+    pub agenda: Vec<Reminder>,
     pub cx: Context,
     pub cursor: Option<Value>,
     pub next: Next,
@@ -72,6 +76,7 @@ impl Follower {
             clock,
             delivered: HashSet::new(),
             stored: Vec::new(),
+            agenda: Vec::new(),
             cursor: None,
             next: Next::Interval,
             warning: None,
@@ -111,7 +116,12 @@ impl Follower {
         self.commit(batch.unwrap());
     }
 
-    fn commit(&mut self, batch: perch_connector::Batch<Value>) {
+    fn commit(&mut self, mut batch: perch_connector::Batch<Value>) {
+        if let Some(agenda) = batch.agenda {
+            self.agenda = agenda;
+        }
+        let due = self.agenda.extract_if(.., |reminder| reminder.due <= self.cx.now());
+        batch.items.extend(due.map(Reminder::into_item));
         self.delivered.extend(batch.known);
         let is_new = |item: &Item| self.delivered.insert(item.message.source.clone());
         self.stored.extend(batch.items.into_iter().filter(is_new));

@@ -129,3 +129,10 @@ async fn a_test_of_the_settings_shows_the_newest_mails_without_fetching_them() {
     assert_eq!(titles(&follower.sync().await), ["4", "5", "6", "7", "8"]);
     assert!(!relay.commands().iter().any(|command| command.contains("PEEK[]")));
 }
+
+#[tokio::test]
+async fn a_mail_nested_without_end_cannot_overflow_the_stack() {
+    let mail =
+        format!("Subject: Dolls\r\n{}.", "Content-Type: message/rfc822\r\n\r\n".repeat(30_000));
+    assert_eq!(received(&[mail.as_bytes()]).await[0].title.as_deref(), Some("Dolls"));
+}

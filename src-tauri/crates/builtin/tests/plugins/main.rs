@@ -3,6 +3,8 @@
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
 mod apify;
+mod calendar_agenda;
+mod calendar_dates;
 mod conformance;
 mod feed_formats;
 mod feed_identity;

@@ -22,6 +22,12 @@ fn a_pasted_url_goes_to_the_plugin_that_knows_it_best() {
         ("https://mail.google.com/mail/u/0/#inbox", "imap"),
         ("https://mail.google.com/mail/feed/atom", "feed"),
         ("https://www.icloud.com/mail/", "imap"),
+        ("https://example.org/Team.ICS?key=1", "calendar"),
+        ("https://calendar.google.com/calendar/embed?src=a%40example.org", "calendar"),
+        ("https://outlook.office365.com/owa/calendar/a/b/calendar.html", "calendar"),
+        ("https://p12-caldav.icloud.com/published/2/abc", "calendar"),
+        ("https://cloud.example.org/remote.php/dav/public-calendars/abc?export", "calendar"),
+        ("webcal://example.org/team", "calendar"),
         ("imaps://robin@mail.example.org:993", "imap"),
         ("https://github.blog/engineering/rust/", "feed"),
         ("https://cloud.trigger.dev/orgs/a/projects/b/env/prod/runs", "trigger"),
@@ -50,6 +56,22 @@ fn a_repositorys_page_chooses_what_to_follow() {
 }
 
 #[test]
+fn a_calendars_page_gives_its_file() {
+    for (page, file) in [
+        (
+            "https://calendar.google.com/calendar/u/0/embed?src=en.usa%23holiday@x&ctz=UTC",
+            "https://calendar.google.com/calendar/ical/en.usa%23holiday@x/public/basic.ics",
+        ),
+        (
+            "https://outlook.live.com/owa/calendar/a/calendar.html",
+            "https://outlook.live.com/owa/calendar/a/calendar.ics",
+        ),
+    ] {
+        assert_eq!(recognised(page).1["url"], file);
+    }
+}
+
+#[test]
 fn a_builds_page_gives_its_server_and_job() {
     let settings = json!({"base_url": "https://example.org/jenkins", "jobs": ["web/feature%2Fx"]});
     assert_eq!(
@@ -67,6 +89,7 @@ fn the_keys_and_defaults_that_scripts_rely_on_are_there() {
         ("gitea", 60, "base_url token repos follow"),
         ("jira", 300, "base_url email token jql"),
         ("imap", 60, "host port security user password folders"),
+        ("calendar", 900, "url lead"),
         ("trigger", 60, "base_url token"),
         ("apify", 60, "base_url token"),
         ("jenkins", 60, "base_url user token jobs"),

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use chrono::TimeDelta;
 use perch_connector::Sender;
-use perch_standins::{Dovecot, FeedSite, Response, Server};
+use perch_standins::{CalendarSite, Dovecot, FeedSite, Response, Server};
 use serde_json::{Value, json};
 
+use crate::calendar_dates::start_of;
 use crate::follower::{Follower, titles};
 use crate::imap_mail;
 
@@ -103,4 +104,26 @@ async fn every_sample_mail_gives_its_subject_and_sender_once() {
     dovecot.renumber("INBOX");
     follower.restart();
     assert_eq!(follower.sync().await.len(), 0);
+}
+
+#[tokio::test]
+async fn every_sample_calendar_gives_its_occurrences_once() {
+    let Some(folder) = samples("ical") else { return };
+    let site = CalendarSite::start().await;
+    for (name, expected) in json_in(&folder.join("expected.json")).as_object().unwrap() {
+        site.serve_file(std::fs::read(folder.join(name)).unwrap());
+        let mut follower = Follower::new("calendar", json!({"url": site.calendar_url()}));
+        follower.cx.since -= TimeDelta::days(36500);
+        let window = expected["from"].as_str().unwrap()..expected["to"].as_str().unwrap();
+        let items = follower.sync().await;
+        let starts: Vec<_> =
+            items.iter().map(start_of).filter(|start| window.contains(start)).collect();
+        assert_eq!(
+            (json!(starts), &follower.warning),
+            (expected["starts"].clone(), &None),
+            "{name}"
+        );
+        follower.cx.forced = true;
+        assert_eq!(follower.sync().await.len(), 0, "{name}");
+    }
 }

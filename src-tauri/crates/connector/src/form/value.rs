@@ -63,7 +63,11 @@ pub fn complete(fields: &[Field], values: &Values) -> Result<Values, Failure> {
 pub fn web_address(typed: &str) -> Result<Url, String> {
     let text = trimmed(typed).trim_matches(['<', '>', '"', '\'']);
     let text = match text.split_once(':') {
-        Some((scheme, rest)) if ["feed", "webcal"].contains(&&*scheme.to_lowercase()) => rest,
+        Some((scheme, rest))
+            if ["feed", "webcal", "webcals"].contains(&&*scheme.to_lowercase()) =>
+        {
+            rest
+        }
         _ => text,
     };
     let text = text.strip_prefix("//").unwrap_or(text);

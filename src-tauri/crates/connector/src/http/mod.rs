@@ -130,6 +130,11 @@ impl Http {
         self.shared.clock.now()
     }
 
+    /// What this computer's clock shows at that instant.
+    pub fn local(&self, at: Time) -> chrono::NaiveDateTime {
+        at.with_timezone(&self.shared.clock.offset(at)).naive_local()
+    }
+
     /// A clone that adds up how long its own requests wait for their turn at a host.
     pub fn timed(&self) -> (Self, QueueTime) {
         let queue_time = QueueTime::default();

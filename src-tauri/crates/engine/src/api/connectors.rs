@@ -164,6 +164,7 @@ impl Engine {
                 Act::forget_secret(db, &connector.uid, &key, now)?;
             }
             outbox::cancel(db, &format!("purge:{id}"))?;
+            crate::agenda::forget(db, id)?;
             connectors::delete(db, id)?;
             Ok(Some(connector))
         });

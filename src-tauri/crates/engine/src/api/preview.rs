@@ -32,6 +32,8 @@ pub(crate) struct Trial {
 #[derive(Default)]
 struct Sample {
     messages: Vec<Message>,
+    /// Shown in place of the past, if there is any.
+    coming: Vec<Message>,
     title: Option<String>,
     warning: Option<Warning>,
     remark: Option<Remark>,
@@ -67,7 +69,7 @@ impl Engine {
     pub(super) async fn test_connector(&self, call: TestConnector) -> Result<Preview, ApiError> {
         let Trial { plugin, settings, whole, holder } = self.trial(call).await?;
         let manifest = plugin.manifest();
-        let Sample { mut messages, title, warning, remark } = match plugin.program() {
+        let Sample { mut messages, coming, title, warning, remark } = match plugin.program() {
             Some(program) => {
                 let messages = crate::hosting::rehearse(self, program, &whole.values).await;
                 Sample {
@@ -81,6 +83,10 @@ impl Engine {
             }
         };
         messages.sort_by_key(|message| message.timestamp);
+        if !coming.is_empty() {
+            messages = coming;
+            messages.sort_by_key(|message| std::cmp::Reverse(message.timestamp));
+        }
         let suggested_name = match title {
             Some(title) => Some(self.untaken(&title).await?),
             None => None,
@@ -152,6 +158,7 @@ impl Engine {
             });
             let batch = poll.await?;
             sample.messages.extend(batch.items.into_iter().map(|item| item.message));
+            sample.coming.extend(batch.agenda.into_iter().flatten().map(|one| one.message));
             sample.title = sample.title.or(batch.title);
             sample.warning = batch.warning.or(sample.warning);
             sample.remark = batch.remark;

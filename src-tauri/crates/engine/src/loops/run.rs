@@ -18,7 +18,7 @@ use crate::health::{Health, STARTING};
 use crate::source::Open;
 use crate::store::connectors::{self, Connector};
 use crate::store::intake::{GATHER, Intake};
-use crate::{schedule, step};
+use crate::{agenda, schedule, step};
 
 /// A sync with more pages than this is going round in circles.
 const PAGE_LIMIT: u32 = 10_000;
@@ -214,6 +214,7 @@ impl Loop {
         let next_poll = self.task.looping.then_some(due);
         let took = attempt.started.elapsed();
         let _backlog = self.task.engine.http.backlog();
+        let engine = self.task.engine.clone();
         let committed = self.task.engine.store.write_rows(batch.items.len(), move |db| {
             let mut intake = Intake::new(db, &connector, now)?;
             for source in &batch.known {
@@ -221,6 +222,9 @@ impl Loop {
             }
             for item in batch.items {
                 so_far.new += u32::from(intake.take(item)?);
+            }
+            if let Some(coming) = batch.agenda {
+                so_far.new += agenda::replace(db, &connector, coming, engine.alarm.clock())?;
             }
             connectors::set_cursor(db, connector.id, &batch.cursor)?;
             if batch.next == Next::More {

@@ -1,6 +1,6 @@
 //! What an outbox entry asks for. These are stored as JSON, so a later version must read them.
 
-use perch_connector::Time;
+use perch_connector::{Reminder, Time};
 use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +27,11 @@ pub(crate) enum Act {
     MirrorRead {
         message: i64,
     },
+    /// Takes in a message of a connector's agenda.
+    Remind {
+        connector: i64,
+        reminder: Box<Reminder>,
+    },
     EndSnoozes,
     ForgetSecret {
         owner: String,
@@ -47,6 +52,10 @@ pub(crate) enum Act {
 impl Act {
     pub fn is_for_the_screen(&self) -> bool {
         matches!(self, Self::Notify(_) | Self::Arrivals | Self::Withdraw)
+    }
+
+    pub(super) fn expires(&self) -> Option<Time> {
+        if let Self::Notify(notice) = self { notice.expires } else { None }
     }
 
     pub(super) fn notice(&self, hide_text: bool) -> Option<Notice> {
@@ -78,6 +87,9 @@ pub(crate) struct Notice {
     pub connector: Option<i64>,
     /// All that it says when the user hides message text.
     pub hidden: Option<String>,
+    /// Set for a reminder, which shares no notification and is dropped unseen after this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expires: Option<Time>,
 }
 
 impl Notice {
@@ -88,7 +100,15 @@ impl Notice {
     }
 
     pub fn passing(title: &str, body: String, page: String) -> Self {
-        Self { title: title.to_owned(), body, page, lasting: false, connector: None, hidden: None }
+        Self {
+            title: title.to_owned(),
+            body,
+            page,
+            lasting: false,
+            connector: None,
+            hidden: None,
+            expires: None,
+        }
     }
 
     pub fn lasting(title: &str, body: String, page: String) -> Self {

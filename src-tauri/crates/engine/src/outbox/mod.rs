@@ -110,7 +110,7 @@ impl Engine {
     async fn carry_out(&self, id: i64) {
         match self.store.read(move |db| outbox::get(db, id)).await {
             Ok(Some(entry)) => {
-                let outcome = self.perform(&entry.act).await.map(|()| Done::Wholly);
+                let outcome = self.perform(&entry).await.map(|()| Done::Wholly);
                 self.conclude(vec![entry], outcome).await;
             }
             Ok(None) => {}
@@ -120,9 +120,10 @@ impl Engine {
         self.store.touch_outbox();
     }
 
-    async fn perform(&self, act: &Act) -> Result<(), Failure> {
+    async fn perform(&self, entry: &Entry) -> Result<(), Failure> {
         let now = self.now();
-        match act {
+        match &entry.act {
+            Act::Remind { .. } => self.remind(entry.id).await,
             Act::Post(post) => self.call_back(post).await,
             Act::Fire { firing } => self.fire(*firing).await,
             Act::MirrorRead { message } => self.mirror_read(*message).await,

@@ -60,6 +60,11 @@ impl Engine {
             }
             self.conclude(withdrawals, Ok(Done::Wholly)).await;
         }
+        let is_stale = |entry: &mut Entry| entry.act.expires().is_some_and(|end| end <= now);
+        let stale: Vec<Entry> = entries.extract_if(.., is_stale).collect();
+        if !stale.is_empty() {
+            self.conclude(stale, Ok(Done::Wholly)).await;
+        }
         if entries.is_empty() {
             locked(&self.screen.memory).held = false;
             return Ok(next);
@@ -161,8 +166,10 @@ fn is_alert(entry: &Entry) -> bool {
 }
 
 /// A hold ends in one digest. Otherwise one incident is one alert, and a burst is one summary.
+/// A reminder always stands alone, since its click joins a meeting.
 fn groups(mut entries: Vec<Entry>, was_held: bool) -> Vec<Vec<Entry>> {
-    let mut groups = Vec::new();
+    let reminders = entries.extract_if(.., |entry| entry.act.expires().is_some());
+    let mut groups: Vec<_> = reminders.map(|entry| vec![entry]).collect();
     if !was_held {
         groups.push(entries.extract_if(.., |entry| is_alert(entry)).collect());
         let alone = entries

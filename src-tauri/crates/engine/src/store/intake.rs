@@ -71,6 +71,17 @@ impl<'a> Intake<'a> {
         Ok(true)
     }
 
+    /// Takes an item that gets a notification of its own, even in the first sync. One that is
+    /// `missed` stays unread, and neither notifies nor leaves Perch.
+    pub fn take_reminder(mut self, item: Item, missed: bool) -> Result<Taken> {
+        (self.first_sync, self.added) = (missed, Time::MIN_UTC);
+        let is_new = self.take(item)?;
+        // Rules have had their say by now.
+        let sql = "UPDATE messages SET announce = 0 WHERE announce AND id = (SELECT max(id) FROM messages) RETURNING id";
+        let to_announce = if is_new { self.db.first(sql, [], |row| row.get(0))? } else { None };
+        Ok(Taken { is_new, to_announce })
+    }
+
     /// Stores an event that comes on its own. With `follows`, it is about the connector's last message.
     pub fn raise(&self, event: &Event, follows: bool) -> Result<()> {
         let last = "SELECT max(id) FROM messages WHERE connector = ?";
@@ -94,6 +105,12 @@ impl<'a> Intake<'a> {
             _ => outbox::put(self.db, ARRIVALS, &Act::Arrivals, due),
         }
     }
+}
+
+pub struct Taken {
+    pub is_new: bool,
+    /// The message, unless its connector or a rule keeps it quiet.
+    pub to_announce: Option<i64>,
 }
 
 pub struct Arrival {

@@ -58,6 +58,12 @@ pub fn get(db: &Connection, id: i64) -> Result<Option<Entry>> {
     })
 }
 
+/// The tags and acts of the entries whose tag begins so.
+pub fn tagged(db: &Connection, prefix: &str) -> Result<Vec<(String, Act)>> {
+    let sql = "SELECT tag, act FROM outbox WHERE instr(tag, ?) = 1";
+    db.rows(sql, [prefix], |row| Ok((row.get("tag")?, row.json("act")?)))
+}
+
 pub fn due_of(db: &Connection, tag: &str) -> Result<Option<Time>> {
     db.first("SELECT due FROM outbox WHERE tag = ?", [tag], |row| row.time("due"))
 }

@@ -8,6 +8,7 @@ mod formats;
 mod messages;
 mod noise;
 mod offline;
+mod reminders;
 mod rig;
 mod rules;
 mod schedule;

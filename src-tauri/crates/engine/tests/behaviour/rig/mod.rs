@@ -35,13 +35,18 @@ pub fn values(settings: Value) -> perch_connector::Values {
 
 impl Rig {
     pub async fn empty() -> Self {
+        Self::with(Vec::new()).await
+    }
+
+    /// With more plugins than the model.
+    pub async fn with(plugins: Vec<Arc<dyn perch_connector::Plugin>>) -> Self {
         let (clock, desktop, keyring) =
             (Arc::new(TestClock::new()), Arc::<Desktop>::default(), Arc::<TestKeyring>::default());
         let service = Service::default();
         let network = Arc::<TestNetwork>::default();
         let parts = Parts {
             network: network.clone(),
-            plugins: vec![service.plugin()],
+            plugins: [vec![service.plugin()], plugins].concat(),
             installer: None,
             keyring: keyring.clone(),
             notifier: desktop.clone(),

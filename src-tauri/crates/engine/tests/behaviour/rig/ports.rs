@@ -10,8 +10,8 @@ use tokio::time::Instant;
 pub struct TestClock {
     began: Instant,
     at_first: Mutex<Time>,
-    /// Local time is UTC, and from this instant on that many hours ahead.
-    change: Mutex<(Time, i32)>,
+    /// How many hours local time is ahead of UTC before an instant, and from it on.
+    change: Mutex<(i32, Time, i32)>,
 }
 
 impl TestClock {
@@ -24,7 +24,11 @@ impl TestClock {
     }
 
     pub fn change_offset(&self, at: &str, hours: i32) {
-        *self.change.lock().unwrap() = (at.parse().unwrap(), hours);
+        self.change_offsets(0, at, hours);
+    }
+
+    pub fn change_offsets(&self, before: i32, at: &str, after: i32) {
+        *self.change.lock().unwrap() = (before, at.parse().unwrap(), after);
     }
 
     /// Moves the wall clock while timers stand still, as when a laptop sleeps.
@@ -35,8 +39,8 @@ impl TestClock {
 
 impl Clock for TestClock {
     fn offset(&self, at: Time) -> chrono::FixedOffset {
-        let (from, hours) = *self.change.lock().unwrap();
-        chrono::FixedOffset::east_opt(if at < from { 0 } else { hours * 3600 }).unwrap()
+        let (before, from, after) = *self.change.lock().unwrap();
+        chrono::FixedOffset::east_opt(3600 * if at < from { before } else { after }).unwrap()
     }
 
     fn now(&self) -> Time {

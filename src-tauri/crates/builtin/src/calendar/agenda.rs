@@ -1,0 +1,150 @@
+//! Parts a calendar's occurrences into the past, which is stored, and the agenda.
+
+use std::collections::{HashMap, HashSet};
+
+use chrono::TimeDelta;
+use perch_connector::http::{Http, Reply};
+use perch_connector::text::one_line;
+use perch_connector::{Item, Reminder, Time, Warning};
+use serde::{Deserialize, Serialize};
+
+use super::document::{self, Flaw};
+use super::entry::Writer;
+use super::series::{Occurrence, Planner};
+use super::zone::Zone;
+use crate::digest::wide;
+use crate::giveaways::Giveaways;
+
+/// Reminders go on for this long while the calendar cannot be fetched.
+const AHEAD: TimeDelta = TimeDelta::days(35);
+/// A test of the settings has something to show even for a calendar of birthdays.
+const TRIAL_AHEAD: TimeDelta = TimeDelta::days(366);
+const MOST_AHEAD: usize = 1000;
+const MOST_PAST: usize = 20_000;
+
+/// What an occurrence was last known by, for servers that make up new UIDs on every download.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Print {
+    /// Of its UID and start.
+    own: u64,
+    /// Of its title and start.
+    look: u64,
+    /// In its source.
+    key: u64,
+}
+
+#[derive(Clone, Copy)]
+pub struct Timing {
+    pub lead: TimeDelta,
+    /// When on its first day an all-day event is reminded of, in place of `lead`.
+    pub all_day: Option<TimeDelta>,
+}
+
+pub struct Plan {
+    pub http: Http,
+    pub timing: Timing,
+    /// What ended before this is left out.
+    pub from: Time,
+    /// What began before this is history, and is left out unless it began after `since`.
+    pub followed: Time,
+    pub since: Time,
+    pub is_trial: bool,
+    pub prints: Vec<Print>,
+    pub giveaways: Giveaways,
+}
+
+#[derive(Default)]
+pub struct Agenda {
+    pub past: Vec<Item>,
+    pub coming: Vec<Reminder>,
+    pub prints: Vec<Print>,
+    pub title: Option<String>,
+    pub warning: Option<Warning>,
+}
+
+impl Plan {
+    pub fn apply(&self, reply: &Reply) -> Result<Agenda, Flaw> {
+        let text = document::unfolded(reply);
+        let calendar = document::read(&text)?;
+        let mut title = one_line(
+            &calendar
+                .get("X-WR-CALNAME")
+                .or(calendar.get("NAME"))
+                .map(|name| name.text())
+                .unwrap_or_default(),
+            200,
+        );
+        self.giveaways.hide(&mut title);
+
+        let now = self.http.now();
+        let end = now + self.timing.lead + if self.is_trial { TRIAL_AHEAD } else { AHEAD };
+        let mut planner = Planner::new(&calendar, &self.http, self.from..end);
+        let mut all = planner.occurrences(&calendar)?;
+        let last_call = |one: &Occurrence| one.span.start.max(self.due(one));
+        all.retain(|one| last_call(one) >= self.since);
+        let coming = all.partition_point(|one| one.span.start < now);
+        if let Some(first_dropped) = all.get(coming + MOST_AHEAD)
+            && self.due(first_dropped) < now + TimeDelta::days(1)
+        {
+            planner.problems.insert(format!(
+                "More than {MOST_AHEAD} events are due within a day, so some may get no reminder."
+            ));
+        }
+        all.truncate(coming + MOST_AHEAD);
+        let all = &all[coming.saturating_sub(MOST_PAST)..];
+
+        let writer = Writer { http: &self.http, calendar: &title, giveaways: &self.giveaways };
+        let (mut agenda, mut keys) = (Agenda::default(), HashSet::new());
+        for (one, print) in
+            all.iter().zip(self.identify(all)).filter(|(_, print)| keys.insert(print.key))
+        {
+            let reminder = writer.reminder(one, print.key, self.due(one));
+            if one.span.end >= now - super::OVERLAP {
+                agenda.prints.push(print);
+            }
+            if last_call(one) < self.followed {
+                agenda.past.push(reminder.into_item().backlog(true));
+            } else {
+                agenda.coming.push(reminder);
+            }
+        }
+        agenda.warning = planner.problems.pop_first().map(|mut problem| {
+            self.giveaways.hide(&mut problem);
+            Warning { message: format!("{problem} Mend that in the calendar."), field: None }
+        });
+        Ok(Agenda { title: Some(title).filter(|title| !title.is_empty()), ..agenda })
+    }
+
+    fn due(&self, one: &Occurrence) -> Time {
+        match one.day.zip(self.timing.all_day) {
+            Some((day, hour)) => {
+                Zone::Here(self.http.clone()).instant(chrono::NaiveDateTime::from(day) + hour)
+            }
+            None => one.span.start - self.timing.lead,
+        }
+    }
+
+    /// An occurrence keeps its key while its start stays, and either its UID or its title.
+    fn identify(&self, all: &[Occurrence]) -> Vec<Print> {
+        let print = |one: &Occurrence| {
+            let own = wide(&[&one.uid, &one.start()]);
+            Print { own, look: wide(&[&one.event.text("SUMMARY"), &one.start()]), key: own }
+        };
+        let mut prints: Vec<Print> = all.iter().map(print).collect();
+        let listed: HashSet<u64> = prints.iter().map(|print| print.own).collect();
+        let (mut by_own, mut by_look) = (HashMap::new(), HashMap::<u64, Vec<u64>>::new());
+        for earlier in &self.prints {
+            if listed.contains(&earlier.own) {
+                by_own.insert(earlier.own, earlier.key);
+            } else {
+                by_look.entry(earlier.look).or_default().push(earlier.key);
+            }
+        }
+        for print in &mut prints {
+            let earlier =
+                by_own.get(&print.own).copied().or_else(|| by_look.get_mut(&print.look)?.pop());
+            print.key = earlier.unwrap_or(print.key);
+        }
+        prints
+    }
+}

@@ -1,0 +1,180 @@
+//! Reads an iCalendar file into components and properties, forgiving what real exporters get wrong.
+
+use perch_connector::Failure;
+use perch_connector::http::{NESTING_LIMIT, Reply, host_of};
+
+use crate::charset;
+
+/// In characters. A text is read once for each occurrence of its event.
+const TEXT_LIMIT: usize = 64 * 1024;
+
+#[derive(Default)]
+pub struct Component<'a> {
+    name: &'a str,
+    properties: Vec<Property<'a>>,
+    children: Vec<Component<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Property<'a> {
+    name: &'a str,
+    parameters: &'a str,
+    pub value: &'a str,
+}
+
+pub enum Flaw {
+    WebPage,
+    NoCalendar,
+    CutOff,
+    TooDeep,
+    TooComplex,
+}
+
+impl Flaw {
+    pub fn failure(self, reply: &Reply) -> Failure {
+        let host = host_of(&reply.url);
+        let failure = match self {
+            Self::WebPage => Failure::remote(format!(
+                "{host} sent a web page in place of a calendar. Use the calendar's iCal or ICS address, or sign in to your network."
+            ))
+            .on("url"),
+            Self::NoCalendar => Failure::remote(format!(
+                "{host} sent something that is not a calendar. Use the calendar's iCal or ICS address."
+            ))
+            .on("url"),
+            Self::CutOff => Failure::remote(format!("The calendar from {host} is cut off or damaged. Perch keeps trying.")),
+            Self::TooDeep => Failure::remote(format!("The calendar from {host} is nested deeper than the limit of {NESTING_LIMIT}.")),
+            Self::TooComplex => Failure::remote(format!(
+                "The calendar from {host} has too many repeating events to work out. Use a smaller one, or fetch less of the past."
+            )),
+        };
+        failure.detail(reply.summary())
+    }
+}
+
+/// The file's text, with each property on one line.
+pub fn unfolded(reply: &Reply) -> String {
+    // Before decoding, since a fold may split a character. And after, for UTF-16.
+    let body = unfold(&reply.body);
+    let text = charset::decode(&body, reply.header("content-type").unwrap_or_default());
+    String::from_utf8_lossy(&unfold(text.as_bytes())).into_owned()
+}
+
+fn unfold(bytes: &[u8]) -> Vec<u8> {
+    let mut whole = Vec::with_capacity(bytes.len());
+    for &byte in bytes {
+        if matches!(byte, b' ' | b'\t') && matches!(whole.last(), Some(b'\r' | b'\n')) {
+            whole.pop_if(|last| *last == b'\n');
+            while whole.pop_if(|last| *last == b'\r').is_some() {}
+        } else {
+            whole.push(byte);
+        }
+    }
+    whole
+}
+
+/// Everything in the file's calendars, as one.
+pub fn read(text: &str) -> Result<Component<'_>, Flaw> {
+    if text.trim_start().starts_with('<') {
+        return Err(Flaw::WebPage);
+    }
+    let (mut whole, mut open) = (None::<Component>, Vec::<Component>::new());
+    for property in text.split(['\r', '\n']).filter_map(Property::read) {
+        let value = property.value.trim();
+        if property.is("BEGIN") && (!open.is_empty() || value.eq_ignore_ascii_case("VCALENDAR")) {
+            open.push(Component { name: value, ..Component::default() });
+            if open.len() > NESTING_LIMIT {
+                return Err(Flaw::TooDeep);
+            }
+        } else if property.is("END")
+            && let Some(ended) = open.pop()
+        {
+            if !ended.name.eq_ignore_ascii_case(value) {
+                return Err(Flaw::CutOff);
+            }
+            match open.last_mut() {
+                Some(parent) => parent.children.push(ended),
+                None => {
+                    let whole = whole.get_or_insert_default();
+                    whole.properties.extend(ended.properties);
+                    whole.children.extend(ended.children);
+                }
+            }
+        } else if let Some(component) = open.last_mut() {
+            component.properties.push(property);
+        }
+    }
+    if open.is_empty() { whole.ok_or(Flaw::NoCalendar) } else { Err(Flaw::CutOff) }
+}
+
+impl<'a> Component<'a> {
+    pub fn children(&self, name: &str) -> impl Iterator<Item = &Component<'a>> {
+        self.children.iter().filter(move |child| child.name.eq_ignore_ascii_case(name))
+    }
+
+    pub fn all(&self, name: &str) -> impl Iterator<Item = Property<'a>> {
+        self.properties
+            .iter()
+            .copied()
+            .filter(move |one| one.is(name) && !one.value.trim().is_empty())
+    }
+
+    pub fn get(&self, name: &str) -> Option<Property<'a>> {
+        self.all(name).next()
+    }
+
+    /// Empty when the property is absent.
+    pub fn text(&self, name: &str) -> String {
+        self.get(name).map(|property| property.text()).unwrap_or_default()
+    }
+}
+
+impl<'a> Property<'a> {
+    fn read(line: &'a str) -> Option<Self> {
+        let head = unquoted_split(line, ':').next()?;
+        let (name, parameters) = head.split_once(';').unwrap_or((head, ""));
+        Some(Self { name: name.trim(), parameters, value: line.get(head.len() + 1..)? })
+    }
+
+    fn is(&self, name: &str) -> bool {
+        self.name.eq_ignore_ascii_case(name)
+    }
+
+    pub fn parameter(&self, name: &str) -> Option<&'a str> {
+        let mut pairs =
+            unquoted_split(self.parameters, ';').filter_map(|pair| pair.split_once('='));
+        let (_, value) = pairs.find(|(key, _)| key.trim().eq_ignore_ascii_case(name))?;
+        Some(value.trim().trim_matches('"'))
+    }
+
+    /// The value without its escapes.
+    pub fn text(&self) -> String {
+        let (mut text, mut characters) = (String::new(), self.value.chars().take(TEXT_LIMIT));
+        while let Some(c) = characters.next() {
+            match (c == '\\').then(|| characters.next()).flatten() {
+                Some('n' | 'N') => text.push('\n'),
+                Some(escaped @ (',' | ';' | ':' | '\\' | '"')) => text.push(escaped),
+                other => text.extend(std::iter::once(c).chain(other)),
+            }
+        }
+        text.trim().to_owned()
+    }
+
+    /// Its zone's name, and its values. Exchange leaves the colon of "(UTC+01:00) Berlin" unquoted.
+    pub fn zoned(&self) -> (Option<String>, &'a str) {
+        match (self.parameter("TZID"), self.value.rsplit_once(':')) {
+            (Some(zone), Some((rest, values))) if zone.contains('(') && !zone.contains(')') => {
+                (Some(format!("{zone}:{rest}")), values)
+            }
+            (zone, _) => (zone.map(str::to_owned), self.value),
+        }
+    }
+}
+
+fn unquoted_split(text: &str, separator: char) -> impl Iterator<Item = &str> {
+    let mut quoted = false;
+    text.split(move |c| {
+        quoted ^= c == '"';
+        c == separator && !quoted
+    })
+}

@@ -1,0 +1,198 @@
+//! `calendar`: a reminder before each event of an iCalendar address.
+//!
+//! A poll hands the engine the coming weeks as an agenda. Each occurrence arrives once, when its
+//! reminder is due, with the event `calendar.event_updated`.
+
+mod address;
+mod agenda;
+mod document;
+mod entry;
+mod meeting;
+mod rule;
+mod series;
+mod value;
+mod zone;
+
+use std::time::Duration;
+
+use chrono::TimeDelta;
+use perch_connector::http::{Reply, Validators, host_of};
+use perch_connector::{About, Batch, Connector, Context, Failure, Proposal, Time, Warning, form};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use self::agenda::{Agenda, Plan, Print, Timing};
+use crate::digest::narrow;
+use crate::giveaways::Giveaways;
+
+/// The agenda is worked out anew this often, even for a file that never changes.
+const RENEWAL: Duration = Duration::from_secs(6 * 3600);
+/// A calendar's server may publish an event some time after it was made.
+const OVERLAP: TimeDelta = TimeDelta::days(1);
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Settings {
+    /// # Address
+    /// In Google Calendar's settings, copy the "Secret address in iCal format". In Outlook, publish
+    /// the calendar under "Shared calendars" and copy its ICS link. In iCloud, make it a public
+    /// calendar and copy its link. Anyone with such an address can read the calendar.
+    #[schemars(with = "form::Address", extend("perch" = {
+        "placeholder": "https://example.org/calendar.ics", "private": true,
+        "link": {"label": "Open Google Calendar's settings", "url": "https://calendar.google.com/calendar/r/settings"},
+    }))]
+    url: Url,
+    /// # Remind me
+    #[serde(default = "ten")]
+    #[schemars(range(max = 40_320), extend("perch" = {"unit": "minutes before"}))]
+    lead: u32,
+    /// # Remind of all-day events at
+    /// An hour of the event's first day, from 0 to 23. Without one, they count as starting at midnight.
+    #[schemars(range(max = 23), extend("perch" = {"unit": "o'clock", "advanced": true}))]
+    all_day_hour: Option<u8>,
+}
+
+fn ten() -> u32 {
+    10
+}
+
+pub struct Calendar {
+    url: Url,
+    timing: Timing,
+}
+
+/// The address is held as a hash, since it may be a secret.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Cursor {
+    address: u32,
+    /// Of all else that the agenda depends on.
+    timing: u32,
+    validators: Validators,
+    downloaded: Option<Time>,
+    /// Since when this address is followed. What began earlier gets no reminder.
+    followed: Time,
+    /// What began earlier is not stored either.
+    since: Time,
+    prints: Vec<Print>,
+    warning: Option<Warning>,
+}
+
+impl Connector for Calendar {
+    type Settings = Settings;
+    type Cursor = Cursor;
+
+    const ABOUT: About = About {
+        id: "calendar",
+        name: "Calendar",
+        description: "A reminder before each event of a Google, Outlook, iCloud or other calendar. Click it to join.",
+        icon: "M6 5h12a2 2 0 0 1 2 2v11a2 2 0 0 1-2 2H6a2 2 0 0 1-2-2V7a2 2 0 0 1 2-2zM4 10h16M8 3v4M16 3v4",
+        interval: 900,
+    };
+
+    fn new(Settings { url, lead, all_day_hour }: Settings) -> Result<Self, Failure> {
+        let all_day = all_day_hour.map(|hour| TimeDelta::hours(hour.into()));
+        Ok(Self {
+            url: address::of_file(url),
+            timing: Timing { lead: TimeDelta::minutes(lead.into()), all_day },
+        })
+    }
+
+    async fn poll(
+        &mut self,
+        cx: &Context,
+        saved: Option<Cursor>,
+    ) -> Result<Batch<Cursor>, Failure> {
+        let (now, address) = (cx.now(), narrow(&self.url[url::Position::BeforeHost..]));
+        let Timing { lead, all_day } = self.timing;
+        let minutes = [Some(lead), all_day, Some(cx.http.local(now) - now.naive_utc())]
+            .map(|one| one.map(|one| one.num_minutes()));
+        let timing = narrow(&format!("{minutes:?}"));
+        let cursor = match saved {
+            Some(saved) if saved.address == address => saved,
+            Some(saved) => Cursor {
+                address,
+                followed: now,
+                since: now,
+                prints: saved.prints,
+                ..Cursor::default()
+            },
+            None => Cursor { address, followed: cx.added, since: cx.since, ..Cursor::default() },
+        };
+        let is_recent = |at: Time| (now - at).to_std().is_ok_and(|age| age < RENEWAL);
+        let still_holds =
+            !cx.forced && cursor.timing == timing && cursor.downloaded.is_some_and(is_recent);
+        let validators =
+            if still_holds { cursor.validators.clone() } else { Validators::default() };
+
+        let request = cx.http.get(self.url.clone()).header("accept", "text/calendar, */*;q=0.5");
+        let reply = request
+            .header("cache-control", "max-age=0")
+            .unless_unchanged(&validators)
+            .send()
+            .await?;
+        if reply.unchanged() && validators != Validators::default() {
+            return Ok(Batch { warning: cursor.warning.clone(), ..Batch::new(Vec::new(), cursor) });
+        }
+        if !reply.status.is_success() {
+            return Err(refusal(&reply));
+        }
+
+        let Cursor { followed, since, .. } = cursor;
+        let validators = reply.validators();
+        let plan = Plan {
+            http: cx.http.clone(),
+            timing: self.timing,
+            from: cursor.downloaded.map_or(since, |last| since.max(last.min(now) - OVERLAP)),
+            followed,
+            since,
+            is_trial: cx.is_trial,
+            prints: cursor.prints,
+            giveaways: Giveaways::of(
+                [&self.url, &reply.url].into_iter().filter(|_| cx.is_secret("url")),
+            ),
+        };
+        let working = tokio::task::spawn_blocking(move || {
+            plan.apply(&reply).map_err(|flaw| flaw.failure(&reply))
+        });
+        let Agenda { past, coming, prints, title, warning } =
+            working.await.map_err(|error| {
+                Failure::internal("The calendar could not be read. Please report this if it lasts.")
+                    .detail(error)
+            })??;
+        let cursor = Cursor {
+            address,
+            timing,
+            validators,
+            downloaded: Some(now),
+            followed,
+            since,
+            prints,
+            warning: warning.clone(),
+        };
+        Ok(Batch { agenda: Some(coming), title, warning, ..Batch::new(past, cursor) })
+    }
+
+    /// However long the interval, the agenda must not run out.
+    async fn changed(&mut self) {
+        tokio::time::sleep(RENEWAL * 4).await;
+    }
+
+    fn recognise(url: &Url) -> Option<Proposal> {
+        address::recognise(url)
+    }
+}
+
+fn refusal(reply: &Reply) -> Failure {
+    let host = host_of(&reply.url);
+    let failure = match reply.status.as_u16() {
+        401 => Failure::auth("url", format!(
+            "{host} asks for a valid password. Put it in the address, as https://user:password@{host}/…, or get the calendar's secret address."
+        )),
+        code @ (403 | 404) => Failure::remote(format!(
+            "{host} gives no calendar at this address ({code}). It may be private, or have been reset. Copy its secret address again."
+        )).on("url"),
+        _ => return reply.failure("url", "url"),
+    };
+    failure.detail(reply.summary())
+}

@@ -1,0 +1,108 @@
+//! Reminders wait in the outbox until they are due, so they need neither a poll nor a network.
+
+use std::collections::{HashMap, HashSet};
+
+use perch_connector::text::one_line;
+use perch_connector::{Failure, Reminder, Time};
+use perch_ports::Clock;
+use rusqlite::Connection;
+
+use crate::outbox::{Act, Notice};
+use crate::store::connectors::{self, Connector};
+use crate::store::intake::Intake;
+use crate::store::{Result, outbox};
+use crate::{Engine, page};
+
+/// How the tags of a connector's waiting reminders begin.
+fn waiting(connector: i64) -> String {
+    format!("agenda:{connector}:")
+}
+
+/// How the tags of their notifications begin.
+fn showing(connector: i64) -> String {
+    format!("reminder:{connector}:")
+}
+
+/// Makes `agenda` the connector's only reminders. Gives how many were new and already due.
+pub(crate) fn replace(
+    db: &Connection,
+    connector: &Connector,
+    agenda: Vec<Reminder>,
+    clock: &dyn Clock,
+) -> Result<u32> {
+    let (now, showing) = (clock.now(), showing(connector.id));
+    // One that a mute has held back may be for a meeting that is off by now.
+    let sources: HashSet<&str> = agenda.iter().map(|one| &*one.message.source).collect();
+    for (tag, _) in outbox::tagged(db, &showing)? {
+        if !sources.contains(&tag[showing.len()..]) {
+            outbox::cancel(db, &tag)?;
+        }
+    }
+    let mut earlier: HashMap<_, _> =
+        outbox::tagged(db, &waiting(connector.id))?.into_iter().collect();
+    let mut new = 0;
+    for reminder in agenda {
+        if reminder.due <= now {
+            new += u32::from(take_in(db, connector, reminder, clock)?);
+            continue;
+        }
+        let (tag, due) = (waiting(connector.id) + &reminder.message.source, reminder.due);
+        let act = Act::Remind { connector: connector.id, reminder: Box::new(reminder) };
+        if earlier.remove(&tag).as_ref() != Some(&act) {
+            outbox::put(db, &tag, &act, due)?;
+        }
+    }
+    earlier.keys().try_for_each(|tag| outbox::cancel(db, tag))?;
+    Ok(new)
+}
+
+pub(crate) fn forget(db: &Connection, connector: i64) -> Result<()> {
+    outbox::cancel_all(db, &waiting(connector))?;
+    outbox::cancel_all(db, &showing(connector))
+}
+
+impl Engine {
+    /// From the outbox: stores the message of the entry `id`, and queues its notification.
+    pub(crate) async fn remind(&self, id: i64) -> std::result::Result<(), Failure> {
+        let engine = self.clone();
+        let taking = self.store.write(move |db| {
+            // Read anew, since a poll may have moved or cancelled it a moment ago.
+            let entry = outbox::get(db, id)?.map(|entry| entry.act);
+            let Some(Act::Remind { connector, reminder }) = entry else { return Ok(()) };
+            match connectors::get(db, connector)?.filter(|one| !one.removed && !one.paused) {
+                Some(connector) => {
+                    take_in(db, &connector, *reminder, engine.alarm.clock()).map(drop)
+                }
+                None => Ok(()),
+            }
+        });
+        Ok(taking.await?)
+    }
+}
+
+/// Says whether it is new.
+fn take_in(
+    db: &Connection,
+    connector: &Connector,
+    reminder: Reminder,
+    clock: &dyn Clock,
+) -> Result<bool> {
+    let (now, expires) = (clock.now(), reminder.expires());
+    let local = |at: Time| at.with_timezone(&clock.offset(at)).naive_local();
+    let when = reminder.span.words(local, Some(local(now).date()));
+    let body = format!("{when} · {}\n{}", connector.name, one_line(&reminder.place, 80));
+    let (message, tag) = (&reminder.message, showing(connector.id) + &reminder.message.source);
+    let title = one_line(message.title.as_ref().unwrap_or(&message.content), 120);
+    let link =
+        message.url.clone().filter(|url| url.starts_with("https://") || url.starts_with("http://"));
+
+    let taken =
+        Intake::new(db, connector, now)?.take_reminder(reminder.into_item(), now >= expires)?;
+    if let Some(id) = taken.to_announce {
+        let notice =
+            Notice::lasting(&title, body.trim_end().to_owned(), link.unwrap_or(page::message(id)))
+                .or_hidden(&format!("{}: {when}", connector.name));
+        outbox::put(db, &tag, &Act::Notify(Notice { expires: Some(expires), ..notice }), now)?;
+    }
+    Ok(taken.is_new)
+}
