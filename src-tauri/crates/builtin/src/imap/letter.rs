@@ -1,8 +1,14 @@
 //! A mail as a message and its event.
 
+use std::borrow::Cow;
+
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use mail_parser::{Address, Message as Mail, MessageParser, MessagePart, MimeHeaders, PartType};
+use mail_parser::decoders::base64::base64_decode;
+use mail_parser::decoders::quoted_printable::quoted_printable_decode;
+use mail_parser::{
+    Address, Encoding, Message as Mail, MessageParser, MessagePart, MimeHeaders, PartType,
+};
 use perch_connector::text::one_line;
 use perch_connector::{Attachment, Classification, Event, Item, Message, Sender};
 use serde_json::json;
@@ -75,15 +81,16 @@ fn read(sketch: &Sketch, parts: Vec<Part>, place: Place) -> Item {
             text = text_of(&mail);
         }
         if !part.is_left_out {
-            attachments.extend(mail.attachments().map(|file| attachment(file, true)));
+            attachments
+                .extend(mail.attachments().map(|file| attachment(file, bytes_of(file, &mail))));
         } else if mail.root_part().content_type().is_some_and(|kind| kind.ctype() == "multipart") {
             attachments.extend(
                 mail.attachments()
                     .filter(|file| file.attachment_name().is_some())
-                    .map(|file| attachment(file, false)),
+                    .map(|file| attachment(file, None)),
             );
         } else if text_of(&mail).is_empty() {
-            attachments.push(attachment(mail.root_part(), false));
+            attachments.push(attachment(mail.root_part(), None));
         }
     }
     facts["attachments"] = attachments.iter().map(|file| file.name.clone()).collect();
@@ -124,7 +131,21 @@ fn text_of(mail: &Mail) -> String {
     }
 }
 
-fn attachment(part: &MessagePart, is_whole: bool) -> Attachment {
+/// The file as it was attached. The parser has turned a text file into UTF-8, perhaps with losses.
+fn bytes_of<'a>(part: &'a MessagePart, mail: &'a Mail) -> Option<Cow<'a, [u8]>> {
+    if !part.is_text() {
+        return Some(part.contents().into());
+    }
+    let sent = mail.raw_message.get(part.offset_body as usize..part.offset_end as usize)?;
+    let decoded = match part.encoding {
+        Encoding::None => return Some(sent.into()),
+        Encoding::Base64 => base64_decode(sent),
+        Encoding::QuotedPrintable => quoted_printable_decode(sent),
+    };
+    Some(decoded.map_or(part.contents().into(), Cow::Owned))
+}
+
+fn attachment(part: &MessagePart, bytes: Option<Cow<[u8]>>) -> Attachment {
     let mime_type =
         part.content_type().and_then(|kind| Some(format!("{}/{}", kind.ctype(), kind.subtype()?)));
     let name = match (part.attachment_name(), part.message()) {
@@ -132,7 +153,7 @@ fn attachment(part: &MessagePart, is_whole: bool) -> Attachment {
         (None, Some(mail)) => format!("{}.eml", one_line(mail.subject().unwrap_or("Mail"), 100)),
         (None, None) => "Attachment".to_owned(),
     };
-    let bytes = Some(part.contents()).filter(|bytes| is_whole && bytes.len() <= ATTACHMENT_LIMIT);
+    let bytes = bytes.filter(|bytes| bytes.len() <= ATTACHMENT_LIMIT);
     Attachment {
         name,
         mime_type: mime_type.unwrap_or_else(|| "application/octet-stream".to_owned()),

@@ -136,3 +136,21 @@ async fn a_mail_nested_without_end_cannot_overflow_the_stack() {
         format!("Subject: Dolls\r\n{}.", "Content-Type: message/rfc822\r\n\r\n".repeat(30_000));
     assert_eq!(received(&[mail.as_bytes()]).await[0].title.as_deref(), Some("Dolls"));
 }
+
+#[tokio::test]
+async fn an_attached_text_file_keeps_its_bytes() {
+    let mut mail = b"Content-Type: multipart/mixed; boundary=b\r\n\r\n".to_vec();
+    for (encoding, body) in
+        [("base64", &b"TfZ3ZQ=="[..]), ("quoted-printable", b"M=F6we"), ("8bit", b"M\xf6we")]
+    {
+        let head = "Content-Type: text/csv\r\nContent-Disposition: attachment; filename=a.csv";
+        mail.extend(
+            format!("--b\r\n{head}\r\nContent-Transfer-Encoding: {encoding}\r\n\r\n").bytes(),
+        );
+        mail.extend([body, b"\r\n"].concat());
+    }
+    mail.extend(b"--b--\r\n");
+    let files = received(&[&mail]).await.remove(0).attachments;
+    let contents: Vec<_> = files.iter().map(|file| file.content.as_deref()).collect();
+    assert_eq!(contents, [Some("TfZ3ZQ=="); 3]);
+}
