@@ -196,3 +196,19 @@ fn refusal(reply: &Reply) -> Failure {
     };
     failure.detail(reply.summary())
 }
+
+/// Reads any text as a calendar, and gives the starts in January 2030.
+#[cfg(fuzzing)]
+pub fn calendar_for_fuzzing(text: &str) -> Vec<Time> {
+    struct Fixed;
+    impl perch_connector::Clock for Fixed {
+        fn now(&self) -> Time {
+            Time::UNIX_EPOCH + TimeDelta::days(21_915)
+        }
+    }
+    let http = perch_connector::http::Http::new(std::sync::Arc::new(Fixed));
+    let Ok(calendar) = document::read(text) else { return Vec::new() };
+    let mut planner =
+        series::Planner::new(&calendar, &http, http.now()..http.now() + TimeDelta::days(31));
+    planner.occurrences(&calendar).iter().flatten().map(|one| one.span.start).collect()
+}
