@@ -1,8 +1,10 @@
 import "./theme.css";
 import { render } from "preact";
 import { connect } from "./api/bridge";
+import { forgetEarly, readEarly } from "./api/live";
 import { App } from "./shell/App";
 import { visit } from "./shell/location";
+import { parse } from "./shell/route";
 
 // A browser's menu (Back, Reload) makes no sense here, but Copy and Paste do.
 addEventListener("contextmenu", (event) => {
@@ -10,6 +12,13 @@ addEventListener("contextmenu", (event) => {
   if (!editable && !getSelection()?.toString()) event.preventDefault();
 });
 
-// Listening comes before the first read, so that no change falls between the two.
-await connect(visit);
+// One round trip before the first draw. Each page then reads again, so no change is missed.
+const route = parse(location.hash);
+await Promise.all([
+  connect(visit),
+  readEarly("overview", {}),
+  readEarly("plugins", {}),
+  route.page === "connector" && readEarly("connector", { name: route.name }),
+]);
 render(<App />, document.body);
+forgetEarly();

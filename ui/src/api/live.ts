@@ -11,6 +11,21 @@ export interface Live<T> {
   error?: ApiError;
 }
 
+/** Answers for the first draw, which would otherwise ask for them one after another. */
+const early = new Map<string, unknown>();
+
+/** A failure is left for the page's own read to meet and show. */
+export async function readEarly<M extends Method>(method: M, params: Params<M>): Promise<void> {
+  await call(method, params).then(
+    (data) => early.set(method + JSON.stringify(params), data),
+    () => {},
+  );
+}
+
+export function forgetEarly(): void {
+  early.clear();
+}
+
 /** Without `params`, nothing is asked. */
 export function useLive<M extends Method>(method: M, params?: Params<M>): Live<Result<M>> {
   return useAnswer(method, params, true);
@@ -23,12 +38,15 @@ export function useOnce<M extends Method>(method: M, params?: Params<M>): Live<R
 
 function useAnswer<M extends Method>(method: M, params: Params<M> | undefined, follow: boolean) {
   const question = params ? JSON.stringify(params) : "";
-  const [answer, setAnswer] = useState<Live<Result<M>> & { question?: string }>({});
+  const [answer, setAnswer] = useState<Live<Result<M>> & { question?: string }>(() => ({
+    question,
+    data: early.get(method + question) as Result<M> | undefined,
+  }));
 
   useLayoutEffect(() => {
     if (!question) return;
     let wanted = true;
-    let data: Result<M> | undefined;
+    let data = answer.question === question ? answer.data : undefined;
     const read = coalesce(async () => {
       let error: ApiError | undefined;
       try {
