@@ -1,7 +1,7 @@
 // The only file that knows Tauri.
 
 import { invoke } from "@tauri-apps/api/core";
-import { listen } from "@tauri-apps/api/event";
+import { listen, TauriEvent } from "@tauri-apps/api/event";
 import type { ApiError, Calls } from "./types";
 
 export type Method = keyof Calls;
@@ -24,6 +24,25 @@ export async function connect(navigate: (page: string) => void): Promise<void> {
 export function onChanged(reread: () => void): () => void {
   readers.add(reread);
   return () => readers.delete(reread);
+}
+
+/** Keeps the window open the first time that it is closed. Gives the function that lets it go. */
+export function holdClosing(held: () => void): () => void {
+  // Tauri leaves a window open for as long as its page listens to this.
+  const listening = listen(
+    TauriEvent.WINDOW_CLOSE_REQUESTED,
+    () => {
+      release();
+      held();
+    },
+    { target: { kind: "Window", label: "main" } },
+  );
+  let released = false;
+  function release() {
+    if (!released) listening.then((stop) => stop());
+    released = true;
+  }
+  return release;
 }
 
 export function call<M extends Method>(method: M, params: Params<M>): Promise<Result<M>> {

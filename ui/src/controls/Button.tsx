@@ -14,6 +14,8 @@ interface Props {
   /** Shown on hover. */
   hint?: string;
   submit?: boolean;
+  /** For one of several, of which one is chosen. */
+  pressed?: boolean;
   busy?: boolean;
   disabled?: boolean;
   /** While a promise that it gives is pending, the button is busy. A rejection becomes a toast. */
@@ -22,7 +24,7 @@ interface Props {
 }
 
 export function Button(props: Props) {
-  const { kind, icon, label, hint, submit, busy, disabled, onClick, children } = props;
+  const { kind, icon, label, hint, submit, pressed, busy, disabled, onClick, children } = props;
   const [pending, setPending] = useState(false);
   const working = busy || pending;
   // A truly disabled button would drop the keyboard's focus.
@@ -44,6 +46,7 @@ export function Button(props: Props) {
       class={look}
       title={hint ?? label}
       aria-label={label}
+      aria-pressed={pressed}
       aria-disabled={inert}
       onClick={clicked}
     >

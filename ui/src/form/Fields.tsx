@@ -74,11 +74,14 @@ export function Fields({
 }
 
 /** Unfolds a field, scrolls to it and puts the cursor in its control, which it gives. */
-export function focusField(key: string): HTMLElement | null | undefined {
+export function focusField(
+  key: string,
+  block: ScrollLogicalPosition = "nearest",
+): HTMLElement | null | undefined {
   const row = document.querySelector(`[data-field="${CSS.escape(key)}"]`);
   row?.closest("details")?.setAttribute("open", "");
   const control = row?.querySelector<HTMLElement>("input, select, textarea, .sign-in button");
   control?.focus({ preventScroll: true });
-  row?.scrollIntoView({ block: "nearest" });
+  row?.scrollIntoView({ block });
   return control;
 }

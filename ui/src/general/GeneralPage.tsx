@@ -41,8 +41,8 @@ export function GeneralPage() {
       </Group>
       {preferences && <Retention preferences={preferences} />}
       <Transfer />
+      {preferences && network && <NetworkForm saved={network} />}
       <Checks />
-      {network && <NetworkForm saved={network} />}
       {about && (
         <Group title="About">
           <Row title="Version" text={`Perch ${about.version}`} />

@@ -9,6 +9,8 @@ import { VERBATIM } from "../form/Control";
 import { ownField } from "../form/draft";
 import { FieldRow, MarkLine } from "../form/FieldRow";
 import { focusField } from "../form/Fields";
+import { editsLeft, useUnsaved } from "../form/unsaved";
+import { useApp } from "../shell/state";
 import { attempt, toast } from "../shell/Toast";
 
 const PROXY = ownField("proxy", "Proxy", {
@@ -26,18 +28,24 @@ const CERTIFICATES = ownField("certificates", "Extra certificates", {
 type Typed = { proxy?: string; password?: string; certificates?: string };
 
 export function NetworkForm({ saved }: { saved: NetworkSettings }) {
-  const [typed, setTyped] = useState<Typed>({});
+  const { offline } = useApp().overview;
+  const [typed, setTyped] = useState(() => editsLeft<Typed>() ?? {});
   const [error, setError] = useState<ApiError>();
   const [busy, setBusy] = useState(false);
   const file = useRef<HTMLInputElement>(null);
   const { proxy = saved.proxy ?? "", certificates = saved.certificates ?? "", password } = typed;
   const dirty = Object.keys(typed).length > 0;
+  useUnsaved(dirty ? typed : undefined);
   const markOf = (key: string) =>
     error?.field === key ? { tone: "bad" as const, ...error } : undefined;
   const passwordMark = markOf("password");
   useLayoutEffect(() => {
     if (error?.field) focusField(error.field);
   }, [error]);
+  // It is far down its page, and is then what the user came for.
+  useLayoutEffect(() => {
+    if (dirty || offline) focusField("proxy");
+  }, []);
 
   function edit(change: Typed) {
     setTyped((old) => ({ ...old, ...change }));
@@ -73,6 +81,12 @@ export function NetworkForm({ saved }: { saved: NetworkSettings }) {
   return (
     <section class="group">
       <h2>Network</h2>
+      {offline && (
+        <Notice
+          tone="warn"
+          text="Perch is offline. Connect or sign in to your network, or set its proxy here."
+        />
+      )}
       <form class="card" aria-label="Network" onSubmit={submit}>
         <div class="fields">
           <FieldRow

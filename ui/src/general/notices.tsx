@@ -32,7 +32,9 @@ export function StorageNotice() {
 
 /** Keeps a quiet inbox from passing for good news. `only` narrows it to one connector. */
 export function BlindSpotNotice({ only }: { only?: string }) {
-  const { connectors, paused, offline, notificationProblem } = useApp().overview;
+  const { connectors, paused, offline, notificationProblem, storageProblem } = useApp().overview;
+  // That has its own notice, and no connector's settings can mend it.
+  if (storageProblem) return null;
   if (paused || offline) return <StandstillNotice />;
   const blind = connectors
     .filter((status) => (only ? status.name === only : !status.acknowledged))

@@ -195,7 +195,7 @@ function Selected(props: { selecting: Selecting; onChange: (change: Change) => v
 }
 
 function Unopened({ unread }: { unread?: number }) {
-  const caughtUp = unread === 0 ? "All caught up" : "No message is open";
+  const caughtUp = unread === 0 ? "Nothing is unread" : "No message is open";
   return (
     <Empty
       icon="mail"

@@ -4,6 +4,7 @@ import { useOnce } from "../api/live";
 import type { Manifest, Proposed } from "../api/types";
 import { PluginIcon } from "../controls/Icon";
 import { Notice } from "../controls/Notice";
+import { settleEdits } from "../form/unsaved";
 import { replace } from "../shell/location";
 import { Page } from "../shell/Page";
 import { href } from "../shell/route";
@@ -19,6 +20,7 @@ export function AddPage({ plugin: id, from }: { plugin: string; from?: string })
         <PluginIcon path={plugin.icon} />
         <p>{plugin.description}</p>
       </div>
+      <h2 class="spoken">Settings</h2>
       <KeyringNotice plugin={plugin} />
       {from ? <Prefilled plugin={plugin} from={from} /> : <NewForm plugin={plugin} />}
     </Page>
@@ -58,6 +60,7 @@ function Prefilled({ plugin, from }: { plugin: Manifest; from: string }) {
 
 function NewForm({ plugin, proposed }: { plugin: Manifest; proposed?: Proposed }) {
   function added(name: string) {
+    settleEdits();
     replace({ page: "connector", name });
     toast(`Added ${name}. You can close this window: Perch keeps watching from the tray.`);
   }

@@ -28,10 +28,16 @@ export function ConnectorForm({ plugin, existing, proposed, onSaved }: Props) {
 
   useLayoutEffect(() => {
     if (existing) return;
-    const missing = firstMissing(plugin.fields, form.draft);
+    const missing = firstMissing(form.fields, form.draft);
     focusField((missing ?? NAME).key);
     if (proposed && !missing) form.test();
   }, []);
+
+  useLayoutEffect(() => {
+    const missing = form.preset && firstMissing(form.fields, form.draft);
+    // A sign-in is at the form's end, which this brings into view.
+    if (missing) focusField(missing.key, form.signsIn ? "start" : "nearest");
+  }, [form.preset]);
 
   useLayoutEffect(() => {
     if (errorKey) focusField(errorKey);
@@ -72,14 +78,18 @@ export function ConnectorForm({ plugin, existing, proposed, onSaved }: Props) {
         <div class="presets">
           <span class="hint">Fill in for</span>
           {plugin.presets.map((preset) => (
-            <Button key={preset.id} onClick={() => form.fillIn(preset)}>
+            <Button
+              key={preset.id}
+              pressed={preset.id === form.preset?.id}
+              onClick={() => form.fillIn(preset)}
+            >
               {preset.name}
             </Button>
           ))}
         </div>
       )}
       <Fields
-        fields={[NAME, ...plugin.fields]}
+        fields={[NAME, ...form.fields]}
         saved={form.saved}
         draft={form.draft}
         marks={form.marks}
@@ -96,7 +106,7 @@ export function ConnectorForm({ plugin, existing, proposed, onSaved }: Props) {
           Test
         </Button>
         <span class="spacer" />
-        {existing && form.dirty && (
+        {form.edited && (
           <Button kind="quiet" onClick={form.revert}>
             Discard changes
           </Button>

@@ -11,6 +11,7 @@ import { Empty } from "../controls/Empty";
 import { Row } from "../controls/Group";
 import { Notice } from "../controls/Notice";
 import { focusField } from "../form/Fields";
+import { settleEdits } from "../form/unsaved";
 import { StandstillNotice } from "../general/notices";
 import { Tools } from "../packages/Tools";
 import { go, replace } from "../shell/location";
@@ -78,13 +79,15 @@ function Connector({ detail }: { detail: ConnectorDetail }) {
   }, [visits]);
 
   function saved(newName: string) {
-    if (newName !== name) replace({ page: "connector", name: newName });
-    else document.querySelector(".page-scroll")?.scrollTo({ top: 0 });
     toast("Saved.");
+    if (newName === name) return document.querySelector(".page-scroll")?.scrollTo({ top: 0 });
+    settleEdits();
+    replace({ page: "connector", name: newName });
   }
 
   async function remove() {
     const id = await call("removeConnector", { name, undoable: true });
+    settleEdits();
     replace(PARENT.route);
     toast(`Removed ${name}.`, () => call("restoreConnector", { id }));
   }

@@ -12,6 +12,9 @@ import { Page, useTitle } from "../shell/Page";
 import { href } from "../shell/route";
 import { useApp } from "../shell/state";
 
+/** What most people come for. The engine's order is the one in which a pasted address is offered. */
+const LEADING = ["feed", "imap", "calendar", "github", "uptime", "gitlab", "jira", "gitea", "json"];
+
 export function GalleryPage() {
   return (
     <Page title="Add a connector" parent={{ title: "Plugins", route: { page: "plugins" } }}>
@@ -66,8 +69,8 @@ interface CardsProps {
 }
 
 export function Cards({ title, plugins, installable }: CardsProps) {
-  // The engine lists it after the other built-ins, since it takes any address.
-  const sorted = [...plugins].sort((a, b) => Number(b.id === "feed") - Number(a.id === "feed"));
+  const rank = ({ id }: Manifest) => (LEADING.includes(id) ? LEADING.indexOf(id) : LEADING.length);
+  const sorted = [...plugins].sort((a, b) => rank(a) - rank(b));
   return (
     <section class="group">
       <h2>{title}</h2>

@@ -15,6 +15,8 @@ import {
 } from "../form/draft";
 import type { Mark } from "../form/FieldRow";
 import type { Signing } from "../form/SignInControl";
+import { asksForSignIn, isSignedIn, withSignInFirst } from "../form/signIn";
+import { editsLeft, useUnsaved } from "../form/unsaved";
 import { useApp } from "../shell/state";
 
 /** No plugin's key can be this, so a plugin is free to have a setting called `name`. */
@@ -24,8 +26,13 @@ export const NAME = ownField("connector name", "Name", {
 
 export function useEditing(plugin: Manifest, existing?: ConnectorDetail, proposed?: Proposed) {
   const taken = useApp().overview.connectors.map((status) => status.name);
-  const [draft, setDraft] = useState<Draft>(() => draftOf(proposed?.settings ?? {}));
-  const [suggestion, setSuggestion] = useState(() => proposed?.name ?? free(plugin.name, taken));
+  const [untouched] = useState(() => draftOf(proposed?.settings ?? {}));
+  const [left] = useState(editsLeft<{ draft: Draft; preset?: Preset }>);
+  const [draft, setDraft] = useState(left?.draft ?? untouched);
+  const [preset, setPreset] = useState(left?.preset);
+  const usualName = (chosen?: Preset) =>
+    chosen ? free(chosen.name, taken) : (proposed?.name ?? free(plugin.name, taken));
+  const [suggestion, setSuggestion] = useState(() => usualName(preset));
   const [busy, setBusy] = useState<"test" | "save">();
   const [error, setError] = useState<ApiError>();
   const [preview, setPreview] = useState<Preview>();
@@ -39,6 +46,13 @@ export function useEditing(plugin: Manifest, existing?: ConnectorDetail, propose
   const changed = changes(plugin.fields, saved, draft);
   const dirty =
     name !== oldName || Object.keys({ ...changed.settings, ...changed.secrets }).length > 0;
+
+  const edited = existing ? dirty : draft !== untouched;
+  useUnsaved(edited ? { draft, preset } : undefined);
+
+  const signsIn =
+    isSignedIn(plugin.fields, saved) ||
+    asksForSignIn(plugin.fields, (preset ?? proposed)?.settings ?? {});
 
   function keyOf(field: string | null): string | undefined {
     if (plugin.fields.some(({ key }) => key === field)) return field ?? undefined;
@@ -67,12 +81,15 @@ export function useEditing(plugin: Manifest, existing?: ConnectorDetail, propose
   function fillIn(preset: Preset) {
     const keys = plugin.presets.flatMap(({ settings }) => Object.keys(settings));
     edit(draftOf({ ...Object.fromEntries(keys.map((key) => [key, null])), ...preset.settings }));
-    setSuggestion(free(preset.name, taken));
+    setPreset(preset);
+    setSuggestion(usualName(preset));
   }
 
   function revert() {
     edition.current += 1;
-    setDraft({});
+    setDraft(untouched);
+    setPreset(undefined);
+    setSuggestion(usualName());
     setError(undefined);
     setPreview(undefined);
   }
@@ -130,6 +147,10 @@ export function useEditing(plugin: Manifest, existing?: ConnectorDetail, propose
   }
 
   return {
+    fields: signsIn ? withSignInFirst(plugin.fields) : plugin.fields,
+    signsIn,
+    preset,
+    edited,
     saved,
     draft,
     marks,

@@ -5,6 +5,7 @@ import { useOnce } from "../api/live";
 import type { JsonValue, StoredMessage } from "../api/types";
 import { Button } from "../controls/Button";
 import { Menu } from "../controls/Menu";
+import { matching } from "../controls/matching";
 import { Select } from "../controls/Select";
 import { VERBATIM } from "../form/Control";
 import { type Mark, MarkLine } from "../form/FieldRow";
@@ -15,6 +16,8 @@ import { type Condition, condition, MESSAGE_EVENT, type RuleDraft, type Subject 
 import { eventName, fieldsOf, SUBJECTS } from "./words";
 
 const OTHER = "";
+/** The system draws the list whole, however long it is. */
+const MOST_OFFERS = 30;
 
 interface Props {
   draft: RuleDraft;
@@ -193,6 +196,7 @@ interface BoxProps {
 }
 
 function Box({ name, label, hint, text, offers = [], invalid, onInput }: BoxProps) {
+  const fitting = offers.filter(matching(text)).slice(0, MOST_OFFERS);
   return (
     <>
       <input
@@ -207,7 +211,7 @@ function Box({ name, label, hint, text, offers = [], invalid, onInput }: BoxProp
         {...VERBATIM}
       />
       <datalist id={`${name}-offers`}>
-        {offers.map((offer) => (
+        {fitting.map((offer) => (
           <option key={offer} value={offer} />
         ))}
       </datalist>

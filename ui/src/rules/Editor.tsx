@@ -11,9 +11,10 @@ import { Notice } from "../controls/Notice";
 import { ownField } from "../form/draft";
 import { FieldRow, type Mark } from "../form/FieldRow";
 import { focusField } from "../form/Fields";
+import { editsLeft, settleEdits, useUnsaved } from "../form/unsaved";
 import { shortTime } from "../time/format";
 import { Conditions } from "./Conditions";
-import { faultOf, type RuleDraft, ruleOf, stepOf, whenOf } from "./draft";
+import { faultOf, missingAddress, type RuleDraft, ruleOf, stepOf, whenOf } from "./draft";
 import { StepCard } from "./StepCard";
 import { ACTIONS } from "./words";
 
@@ -29,10 +30,12 @@ interface Props {
 
 export function Editor({ id, start, model, onSaved }: Props) {
   const [saved] = useState(start);
-  const [draft, setDraft] = useState(saved);
+  const [draft, setDraft] = useState(() => editsLeft<RuleDraft>() ?? saved);
   const [error, setError] = useState<Pick<ApiError, "field" | "message"> & Partial<ApiError>>();
   const [busy, setBusy] = useState(false);
-  const dirty = id === undefined || draft !== saved;
+  const lacking = missingAddress(saved.steps.map((step) => step.action));
+  const dirty = id === undefined || draft !== saved || Boolean(lacking);
+  useUnsaved(draft === saved ? undefined : draft);
 
   const preview = useLive("previewRule", { when: whenOf(draft) });
   // The last answer stays while the next is on its way, or the page would jump with each key.
@@ -49,6 +52,8 @@ export function Editor({ id, start, model, onSaved }: Props) {
   }, [error]);
   useLayoutEffect(() => {
     if (id === undefined) focusField("name");
+    // With room to spare, since the recent matches are about to appear above it.
+    else if (lacking) focusField(lacking, "start");
   }, []);
 
   function edit(change: Partial<RuleDraft>) {
@@ -80,7 +85,10 @@ export function Editor({ id, start, model, onSaved }: Props) {
     if (fault) return setError(fault);
     setBusy(true);
     try {
-      onSaved(await call("saveRule", { id, rule: ruleOf(draft) }));
+      const savedId = await call("saveRule", { id, rule: ruleOf(draft) });
+      if (lacking) await call("enableRule", { id: savedId, enabled: true });
+      settleEdits();
+      onSaved(savedId);
     } catch (thrown) {
       setError(asApiError(thrown));
     }
@@ -128,13 +136,13 @@ export function Editor({ id, start, model, onSaved }: Props) {
       </section>
       <footer class={dirty ? "page-foot pinned" : "page-foot"}>
         {error && !field && <Notice tone="bad" text={error.message} detail={error.detail} />}
-        {id !== undefined && dirty && (
+        {draft !== saved && (
           <Button kind="quiet" onClick={discard}>
             Discard changes
           </Button>
         )}
         <Button kind="primary" submit busy={busy} disabled={!dirty}>
-          {id === undefined ? "Create rule" : "Save"}
+          {id === undefined ? "Create rule" : lacking ? "Save and turn on" : "Save"}
         </Button>
       </footer>
     </form>

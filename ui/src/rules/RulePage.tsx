@@ -9,10 +9,12 @@ import { Button } from "../controls/Button";
 import { Empty } from "../controls/Empty";
 import { Notice } from "../controls/Notice";
 import { Switch } from "../controls/Switch";
+import { focusField } from "../form/Fields";
+import { settleEdits } from "../form/unsaved";
 import { go, replace } from "../shell/location";
 import { Page } from "../shell/Page";
 import { attempt, toast } from "../shell/Toast";
-import { draftFrom, draftOf } from "./draft";
+import { draftFrom, draftOf, missingAddress } from "./draft";
 import { Editor } from "./Editor";
 import { History } from "./History";
 
@@ -58,6 +60,12 @@ export function RulePage({ id }: { id: number }) {
           <Button onClick={() => go(PARENT.route)}>Show all rules</Button>
         </Empty>
       )}
+      {view && missingAddress(view.rule.then) && (
+        <Notice
+          tone="warn"
+          text="This rule is off until it has an address to send to. Exports leave addresses out, since they are secrets."
+        />
+      )}
       {view?.failing && (
         <Notice
           tone="bad"
@@ -74,7 +82,8 @@ export function RulePage({ id }: { id: number }) {
   );
 }
 
-export function lookOf({ enabled, failing }: RuleView): Look {
+export function lookOf({ rule, enabled, failing }: RuleView): Look {
+  if (missingAddress(rule.then)) return { shape: "info", word: "Needs an address", tone: "warn" };
   if (!enabled) return { shape: "paused", word: "Off", tone: "idle" };
   return failing
     ? { shape: "alert", word: "Failing", tone: "bad" }
@@ -84,16 +93,18 @@ export function lookOf({ enabled, failing }: RuleView): Look {
 export function Controls({ view: { id, rule, enabled } }: { view: RuleView }) {
   async function remove() {
     await call("removeRule", { id, undoable: true });
+    settleEdits();
     replace(PARENT.route);
     toast(`Removed ${rule.name}.`, () => call("restoreRule", { id }));
   }
+  function turn(enabled: boolean) {
+    const lacking = enabled && missingAddress(rule.then);
+    if (!lacking) attempt(call("enableRule", { id, enabled }));
+    else if (!focusField(lacking)) go({ page: "rule", id });
+  }
   return (
     <>
-      <Switch
-        label={`Use ${rule.name}`}
-        on={enabled}
-        onChange={(enabled) => attempt(call("enableRule", { id, enabled }))}
-      />
+      <Switch label={`Use ${rule.name}`} on={enabled} onChange={turn} />
       <Button icon="trash" label={`Remove ${rule.name}`} onClick={remove} />
     </>
   );

@@ -68,6 +68,12 @@ export function draftOf({ name, when, then }: Rule): RuleDraft {
   return { name, event, conditions: [...single, ...fields], steps: then.map(stepOf) };
 }
 
+/** The key of the first address that a webhook lacks, as it does after an import. */
+export function missingAddress(actions: Action[]): string | undefined {
+  const place = actions.findIndex((one) => one.action === "webhook" && !one.saved && !one.url);
+  return place < 0 ? undefined : `then[${place}].url`;
+}
+
 /** Matches messages like this one. */
 export function draftFrom(message?: StoredMessage): RuleDraft {
   if (!message) return { name: "", event: MESSAGE_EVENT, conditions: [], steps: [] };

@@ -9,6 +9,11 @@ test("a rule reads as one line", () => {
   );
 });
 
+test("a webhook that has no address yet reads as words", () => {
+  const rule = `{"name": "", "when": {}, "then": [{"action": "webhook"}]}`;
+  expect(summary(JSON.parse(rule))).toMatch(/→ send to a web address$/);
+});
+
 test("fields are offered as paths that reach them, whatever their names", () => {
   const fields = fieldsOf([
     { labels: ["bug"], "a b": { n: 1 }, runs: [{ ok: true }] },

@@ -47,7 +47,7 @@ export function summary({ when, then }: Rule): string {
 
 function effectOf({ action, classification, saved, argv }: Action): string {
   if (action === "classify") return `classify as ${classification}`;
-  if (action === "webhook") return `send to ${saved?.host}`;
+  if (action === "webhook") return `send to ${saved?.host ?? "a web address"}`;
   return action === "command" ? `run ${argv?.[0]}` : ACTIONS[action].title.toLowerCase();
 }
 

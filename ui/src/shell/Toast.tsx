@@ -10,13 +10,20 @@ import { useKeys } from "./keys";
 interface News {
   text: string;
   failed?: boolean;
+  lingers?: boolean;
   undo?: () => Promise<unknown>;
+  action?: { text: string; run: () => void };
 }
 
 let show: ((news: News) => void) | undefined;
 
 export function toast(text: string, undo?: News["undo"]): void {
   show?.({ text, undo });
+}
+
+/** Stays as long as an offer to undo does. */
+export function offer(text: string, action?: News["action"]): void {
+  show?.({ text, action, lingers: true });
 }
 
 /** For an action with no form to show its error in. Never rejects. */
@@ -36,13 +43,17 @@ export function Toast() {
   useEffect(() => {
     if (!news || news.failed) return;
     // The engine keeps a removed connector for half a minute, so the offer ends before that.
-    const timer = setTimeout(() => setNews(undefined), news.undo ? 20_000 : 5000);
+    const timer = setTimeout(() => setNews(undefined), news.undo || news.lingers ? 20_000 : 5000);
     return () => clearTimeout(timer);
   }, [news]);
 
   function undo() {
     setNews(undefined);
     if (news?.undo) attempt(news.undo());
+  }
+  function act() {
+    setNews(undefined);
+    news?.action?.run();
   }
   useKeys({ z: news?.undo && undo, "mod+z": news?.undo && undo });
 
@@ -53,6 +64,7 @@ export function Toast() {
           {news.failed && <Icon name="alert" />}
           <span>{news.text}</span>
           {news.undo && <Button onClick={undo}>Undo</Button>}
+          {news.action && <Button onClick={act}>{news.action.text}</Button>}
           <Button icon="close" label="Dismiss" onClick={() => setNews(undefined)} />
         </div>
       )}

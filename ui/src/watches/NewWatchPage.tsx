@@ -9,6 +9,7 @@ import { Notice } from "../controls/Notice";
 import { Segments } from "../controls/Segments";
 import { type Draft, draftOf, NOTHING_SAVED } from "../form/draft";
 import { Fields, focusField } from "../form/Fields";
+import { editsLeft, settleEdits, useUnsaved } from "../form/unsaved";
 import { replace } from "../shell/location";
 import { Page } from "../shell/Page";
 import { manifestOf, useApp } from "../shell/state";
@@ -26,10 +27,13 @@ export function NewWatchPage({ runs = "" }: { runs?: string }) {
   const { plugins } = useApp();
   const connectors = useWatchable();
   const names = connectors.map(({ name }) => name);
-  const [mode, setMode] = useState<Mode>("follow");
-  const [draft, setDraft] = useState(
+  const [untouched] = useState(
     draftOf({ runs, connector: names.length === 1 ? names.join() : "" }),
   );
+  const [left] = useState(editsLeft<{ mode: Mode; draft: Draft }>);
+  const [mode, setMode] = useState(left?.mode ?? "follow");
+  const [draft, setDraft] = useState(left?.draft ?? untouched);
+  useUnsaved(draft === untouched ? undefined : { mode, draft });
   const [error, setError] = useState<ApiError>();
   const [busy, setBusy] = useState(false);
 
@@ -48,7 +52,9 @@ export function NewWatchPage({ runs = "" }: { runs?: string }) {
     if (busy) return;
     setBusy(true);
     try {
-      replace({ page: "watch", id: await call("startWatch", { spec: specOf(mode, draft) }) });
+      const id = await call("startWatch", { spec: specOf(mode, draft) });
+      settleEdits();
+      replace({ page: "watch", id });
     } catch (thrown) {
       setError(asApiError(thrown));
       setBusy(false);
@@ -92,6 +98,11 @@ export function NewWatchPage({ runs = "" }: { runs?: string }) {
         </div>
         <footer class="form-actions pinned">
           <span class="spacer" />
+          {draft !== untouched && (
+            <Button kind="quiet" onClick={() => setDraft(untouched)}>
+              Discard changes
+            </Button>
+          )}
           <Button kind="primary" submit busy={busy} disabled={offer?.canStart === false}>
             {mode === "follow" ? "Watch" : startLabel(draft)}
           </Button>

@@ -28,8 +28,12 @@ const KNOWN: &[(&str, &str, &[&str])] = &[
 
 pub fn presets() -> Vec<Preset> {
     let preset = |(name, host, webmail): &(&str, &str, &[&str])| {
-        let settings =
+        let mut settings =
             json!({"host": host, "security": "tls", "webmail": format!("https://{}", webmail[0])});
+        // Microsoft takes no password, and a field of the sign-in makes the form lead with that.
+        if *host == "outlook.office365.com" {
+            settings["tenant"] = "common".into();
+        }
         let Proposal { name, settings } = proposal(name, settings)?;
         Some(Preset { id: name.to_lowercase().replace([' ', '.'], "-"), name, settings })
     };

@@ -19,7 +19,7 @@ pub struct Settings {
     user: String,
     /// # Password
     /// Gmail, iCloud, Fastmail and Yahoo need an app password, which you make in your account's
-    /// security settings. Microsoft takes no password: sign in under Advanced.
+    /// security settings. Microsoft takes no password: it needs a sign-in.
     #[schemars(with = "Option<form::Password>", extend("perch" = {"link": {
         "label": "Make one for Gmail", "url": "https://myaccount.google.com/apppasswords",
     }}))]

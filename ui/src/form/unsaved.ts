@@ -1,0 +1,46 @@
+// Edits outlast their page: leaving an editor says so, and coming back finds them there.
+
+import { useLayoutEffect, useState } from "preact/hooks";
+import { holdClosing } from "../api/bridge";
+import { go } from "../shell/location";
+import { href, parse } from "../shell/route";
+import { offer } from "../shell/Toast";
+
+/** By the page's address. In memory only, since they can hold secrets. */
+const left = new Map<string, unknown>();
+
+/** A page has at most one editor. */
+let open: { edits?: unknown; settled?: boolean } | undefined;
+
+/** What was left unsaved on this page. */
+export function editsLeft<T>(): T | undefined {
+  return left.get(href(parse(location.hash))) as T | undefined;
+}
+
+/** `edits` is absent while there is nothing to lose. */
+export function useUnsaved(edits: unknown): void {
+  const [editor] = useState<NonNullable<typeof open>>({});
+  editor.edits = edits;
+
+  useLayoutEffect(() => {
+    const route = parse(location.hash);
+    left.delete(href(route));
+    open = editor;
+    return () => {
+      if (!editor.edits || editor.settled) return;
+      left.set(href(route), editor.edits);
+      offer("Your changes are not saved yet.", { text: "Go back", run: () => go(route) });
+    };
+  }, []);
+
+  const atRisk = Boolean(edits);
+  useLayoutEffect(() => {
+    if (!atRisk) return;
+    return holdClosing(() => offer("Your changes are not saved. Close again to discard them."));
+  }, [atRisk]);
+}
+
+/** Before leaving a page whose subject has just been saved or removed. */
+export function settleEdits(): void {
+  if (open) open.settled = true;
+}
