@@ -27,7 +27,9 @@ async fn a_sign_in_adds_a_connector_and_another_mends_it() {
 
     github.oauth().revoke();
     assert!(!app.sync("GitHub").await);
+    window.shows("The sign-in has expired").await;
     window.click("Sign in again").await;
+    window.shows(OAuth::USER_CODE).await;
     desktop.picture("sign-in-again").await;
     github.oauth().consent(true);
     app.reports("state", "connected").await;

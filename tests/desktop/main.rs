@@ -4,18 +4,25 @@
 
 #![cfg(target_os = "linux")]
 
+mod accessibility;
+mod editing;
 mod failure;
 mod forms;
 mod harness;
 mod inbox;
+mod keyboard;
 mod late_parts;
+mod many;
 mod noise;
+mod obstacles;
 mod outside_text;
 mod plugins;
+mod preferences;
 mod reminders;
 mod rules;
 mod settings;
 mod startup;
+mod tour;
 mod watches;
 
 use harness::App;

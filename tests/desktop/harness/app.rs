@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use perch_tests::{Background, Home};
+use perch_tests::{Background, Home, program};
 use serde_json::Value;
 
 use super::{Desktop, Window, check, free_port, until};
@@ -25,6 +25,19 @@ impl<'a> App<'a> {
         Self { desktop, running: None, inspector: 0, home }
     }
 
+    /// For the next launch.
+    pub fn set_variable(&mut self, name: &str, value: &str) {
+        self.home.set_variable(name, value);
+    }
+
+    /// From now on the kernel refuses the app every write beyond that many bytes of a file.
+    pub async fn limit_files(&self, bytes: &str) {
+        let id = self.running.as_ref().expect("a running app").id().to_string();
+        let mut prlimit = self.desktop.command("prlimit");
+        prlimit.args(["--pid", &id, &format!("--fsize={bytes}:")]);
+        assert!(prlimit.status().await.expect("prlimit runs").success());
+    }
+
     /// Starts the app with its window.
     pub async fn launch(&mut self) -> Window {
         self.start(&[]);
@@ -37,7 +50,11 @@ impl<'a> App<'a> {
 
     fn start(&mut self, arguments: &[&str]) {
         self.inspector = free_port();
-        let mut perch = self.command("perch");
+        // A write past `limit_files` must fail as on a full disk, and not end the app.
+        let mut perch = self.desktop.command("sh");
+        perch.args(["-c", "trap '' XFSZ; exec \"$0\" \"$@\""]).arg(program("perch"));
+        let usual = self.command("perch");
+        perch.envs(usual.as_std().get_envs().filter_map(|(name, value)| Some((name, value?))));
         perch.args(arguments).env("TAURI_WEBVIEW_AUTOMATION", "true");
         perch.env("WEBKIT_INSPECTOR_SERVER", format!("127.0.0.1:{}", self.inspector));
         self.running = Some(Background::spawn(perch));

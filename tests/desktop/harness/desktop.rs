@@ -122,6 +122,20 @@ impl Desktop {
         self.output("xdotool", &["type", "--", text]).await;
     }
 
+    pub async fn resize_window(&self, width: u32, height: u32) {
+        let (width, height) = (width.to_string(), height.to_string());
+        let placing = ["getactivewindow", "windowmove", "0", "32", "windowsize", &width, &height];
+        self.output("xdotool", &placing).await;
+    }
+
+    /// Makes this line GTK's only setting, for the next launch.
+    pub fn set_gtk(&self, line: &str) {
+        let folder = self.root().join("config/gtk-3.0");
+        std::fs::create_dir_all(&folder).expect("a writable folder");
+        std::fs::write(folder.join("settings.ini"), format!("[Settings]\n{line}\n"))
+            .expect("a writable file");
+    }
+
     pub async fn close_window(&self) {
         self.press("alt+F4").await;
         until("no window", async || check(self.windows().await, Vec::is_empty)).await;

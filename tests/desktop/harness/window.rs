@@ -73,6 +73,14 @@ impl Window {
         .await;
     }
 
+    /// Like [`Self::fill`], but all at once.
+    pub async fn paste(&self, key: &str, text: &str) {
+        let field = format!("document.getElementsByName({})[0]", json!(key));
+        self.has(&format!("{field} !== undefined"), true).await;
+        let input = "dispatchEvent(new Event('input'))";
+        self.evaluate(&format!("{field}.value = {}; {field}.{input}", json!(text))).await;
+    }
+
     /// Waits for this text, and gives all the text on the page.
     pub async fn shows(&self, text: &str) -> String {
         until(&format!("\"{text}\""), async || check(self.text().await?, |all| all.contains(text)))
@@ -93,6 +101,30 @@ impl Window {
         .await;
     }
 
+    /// Runs the body of a JavaScript function once, and gives what it returns or promises.
+    pub async fn evaluate(&self, body: &str) -> Value {
+        self.run(body, "").await.unwrap_or_else(|error| panic!("The script failed: {error}"))
+    }
+
+    /// Goes to the page with this address, and waits for this text on it.
+    pub async fn visit(&self, address: &str, text: &str) -> String {
+        self.evaluate(&format!("location.hash = {}", json!(address))).await;
+        self.shows(text).await
+    }
+
+    /// Waits until the field with this key is in view and has the cursor.
+    pub async fn offers(&self, key: &str) {
+        let facts = "[document.activeElement].flatMap((field) => {
+            const { x, y } = field.getBoundingClientRect();
+            return [field.name, document.elementFromPoint(x + 10, y + 10) === field];
+        })";
+        self.has(facts, json!([key, true])).await;
+    }
+
+    pub async fn holds(&self, key: &str, text: &str) {
+        self.has(&format!("document.getElementsByName({})[0]?.value", json!(key)), text).await;
+    }
+
     /// Waits until the list of messages has exactly these titles.
     pub async fn lists(&self, titles: &[&str]) {
         let listed = "[...document.querySelectorAll('.message-title')].map((row) => row.innerText)";
@@ -106,12 +138,8 @@ impl Window {
 
     /// Waits until the field with this key is marked as faulty, is in view and has the cursor.
     pub async fn points_at(&self, key: &str) {
-        let facts = "[document.activeElement].flatMap((field) => {
-            const { x, y } = field.getBoundingClientRect();
-            const seen = document.elementFromPoint(x + 10, y + 10) === field;
-            return [field.name, field.ariaInvalid, seen];
-        })";
-        self.has(facts, json!([key, "true", true])).await;
+        self.offers(key).await;
+        self.has("document.activeElement.ariaInvalid", "true").await;
     }
 
     async fn text(&self) -> Result<String, String> {
