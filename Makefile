@@ -8,7 +8,7 @@ NGINX := $(TARGET)/nginx/usr/sbin/nginx
 GITEA := $(TARGET)/gitea/bin/gitea
 TYPES := cargo build --quiet --locked --workspace --example typescript && $(TARGET)/debug/examples/typescript
 
-.PHONY: run demo test lint types bench soak fuzz app tools
+.PHONY: run demo screenshots test lint types bench soak fuzz app tools
 
 run:
 ifeq ($(DESKTOP),)
@@ -23,6 +23,11 @@ endif
 
 demo: app
 	exec $(TARGET)/release/demo
+
+screenshots: tools
+	@scripts/install screenshots
+	cargo build --locked --workspace
+	DESKTOP_WITHOUT=notifications scripts/desktop scripts/screenshots $(TARGET)/debug docs
 
 app:
 	@scripts/install app

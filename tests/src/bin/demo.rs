@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use perch_standins::{FeedSite, GitHub, Trigger};
+use chrono::{DurationRound, TimeDelta, Utc};
+use perch_standins::{CalendarSite, FeedSite, GitHub, Trigger};
 use perch_tests::{Background, Home};
 use serde_json::json;
 
@@ -20,7 +21,7 @@ const STORIES: [(&str, &str); 6] = [
         "Street lights matter less than traffic: a quiet hour carries a song further.",
     ),
     ("The estuary count is in", "Volunteers logged 41,200 waders, with knot and dunlin both up."),
-    ("Build a nest box in an afternoon", "One plank, six cuts, and a hole of 28 mm for most tits."),
+    ("Build a nest box in an afternoon", "One plank, six cuts, and a hole of 32 mm for a sparrow."),
     ("Kingfisher seen at the old lock", "It fishes from the third post most mornings."),
 ];
 const ISSUES: [&str; 4] = [
@@ -48,7 +49,16 @@ async fn main() {
     home.add("github", "work", json!({"base_url": work.url(), "interval": 5}), Some(GitHub::TOKEN))
         .await;
     home.add("github", "client", json!({"base_url": client.url()}), Some("an-expired-token")).await;
+    // Where there is a keyring, the form then asks for a token, and not for a variable's name.
+    home.run_with_input(&["set", "client", "--secret", "token"], "an-expired-token").await;
     home.add("trigger", "renders", json!({"base_url": tasks.url()}), Some(Trigger::TOKEN)).await;
+    let calendar = CalendarSite::start().await;
+    let soon = Utc::now() + TimeDelta::minutes(5);
+    let start = soon.duration_round_up(TimeDelta::minutes(5)).unwrap_or(soon);
+    let meeting = CalendarSite::event("Plan the spring count", start, TimeDelta::hours(1));
+    calendar.add(&format!("{meeting}\nLOCATION:The boathouse"));
+    home.add("calendar", "Team", json!({"url": calendar.calendar_url()}), None).await;
+    home.add("uptime", "Club website", json!({"url": site.url(), "interval": 2}), None).await;
     let inputs: Vec<_> = (1..=12).map(|scene| json!({"scene": scene})).collect();
     let spec = json!({"name": "Render the trailer", "connector": "renders", "target": "render-scene",
         "start": inputs, "batchSize": 4, "interval": 2});
@@ -61,6 +71,7 @@ async fn main() {
     println!(
         "Perch is running on stand-in services{}.\n\n  \
          Field Notes and work get new items every few seconds.\n  \
+         Team has a meeting soon, and Club website is checked every two seconds.\n  \
          A watch renders twelve scenes, four at a time.\n  \
          client has a bad token, and raises \"Sync Error\" in half a minute. Click that, and paste: demo\n\n\
          Try: PERCH_HOME={} {} status\nCtrl-C ends the demo and deletes its data.",
