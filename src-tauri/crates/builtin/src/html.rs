@@ -1,7 +1,7 @@
 //! Turns HTML into the plain text that a message holds.
 
 use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
-use html5gum::{Span, Tokenizer};
+use html5gum::{Emitter, ForwardingEmitter, Span, Tokenizer};
 
 /// Elements that end a paragraph, a line, or nothing.
 const PARAGRAPHS: &[&str] = &[
@@ -52,9 +52,24 @@ pub fn to_text(html: &str) -> String {
         None::<()>
     });
     emitter.naively_switch_states(true);
-    Tokenizer::new_with_emitter(html, emitter).for_each(drop);
+    Tokenizer::new_with_emitter(html, Uncritical(emitter)).for_each(drop);
     let text = if writer.text.trim().is_empty() { writer.captions } else { writer.text };
     text.trim().to_owned()
+}
+
+/// Spares the tokenizer from checking each character for errors that nobody reads.
+struct Uncritical<E>(E);
+
+impl<E: Emitter> ForwardingEmitter for Uncritical<E> {
+    type Token = E::Token;
+
+    fn inner(&mut self) -> &mut impl Emitter<Token = Self::Token> {
+        &mut self.0
+    }
+
+    fn should_emit_errors(&mut self) -> bool {
+        false
+    }
 }
 
 #[derive(Default)]
@@ -127,6 +142,15 @@ impl Writer {
     fn write(&mut self, text: &str) {
         if self.preformatted > 0 {
             return self.word(text);
+        }
+        // Most runs of text have nothing to fold, and can be copied whole.
+        let is_folded = !text.contains("  ")
+            && text.bytes().fold(true, |all, byte| all & (b' '..0x7F).contains(&byte));
+        if is_folded && !text.trim().is_empty() {
+            self.space |= text.starts_with(' ');
+            self.word(text.trim());
+            self.space = text.ends_with(' ');
+            return;
         }
         for (place, word) in text.split(char::is_whitespace).enumerate() {
             self.space |= place > 0;

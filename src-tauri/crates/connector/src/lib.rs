@@ -27,7 +27,7 @@ pub use failure::{Failure, FailureKind};
 pub use manifest::{About, Manifest, Preset, Proposal};
 pub use message::{Attachment, Classification, Event, Message, Sender};
 pub use mirror::Mirror;
-pub use perch_ports::{Secret, Time, locked};
+pub use perch_ports::{Clock, Secret, Time, locked};
 pub use plugin::{Plugin, Source};
 pub use reminder::{Reminder, Span};
 

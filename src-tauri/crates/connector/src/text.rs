@@ -2,6 +2,21 @@
 
 /// `text` on one line of at most `limit` characters, without control or direction-changing ones.
 pub fn one_line(text: &str, limit: usize) -> String {
+    // The usual case, and one that every stored message meets several times.
+    let start = &text.as_bytes()[..text.len().min(limit.saturating_add(2))];
+    if start.iter().all(|byte| (b' '..0x7F).contains(byte)) {
+        let start = &text[..start.len()];
+        if !start.starts_with(' ') && !start.ends_with(' ') && !start.contains("  ") && limit > 0 {
+            return match start.len() > limit {
+                true => [start[..limit - 1].trim_end(), "…"].concat(),
+                false => start.to_owned(),
+            };
+        }
+    }
+    fold_and_cut(text, limit)
+}
+
+fn fold_and_cut(text: &str, limit: usize) -> String {
     let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|w| !w.is_empty());
     let mut characters = words
         .flat_map(|word| std::iter::once(' ').chain(word.chars()))
@@ -33,6 +48,22 @@ mod tests {
     #[test]
     fn white_space_and_controls_fold_into_single_spaces() {
         assert_eq!(one_line("  a\r\n\tb\u{1b}[31m \u{202E}c ", 80), "a b [31m c");
+    }
+
+    #[test]
+    fn the_short_cut_agrees_with_the_long_way_on_every_short_text() {
+        let signs = ['a', ' ', '\n', 'é'];
+        for (length, limit) in (0..7).flat_map(|length| (0..6).map(move |limit| (length, limit))) {
+            for number in 0..4_usize.pow(length) {
+                let text: String =
+                    (0..length).map(|place| signs[number >> (2 * place) & 3]).collect();
+                assert_eq!(
+                    one_line(&text, limit),
+                    super::fold_and_cut(&text, limit),
+                    "{text:?} {limit}"
+                );
+            }
+        }
     }
 
     #[test]

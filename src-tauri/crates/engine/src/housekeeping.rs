@@ -1,5 +1,6 @@
 //! Work that nobody waits for: the search index and retention.
 
+use std::convert::Infallible;
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep, timeout_at};
@@ -9,6 +10,7 @@ use crate::store::{StoreError, retention, search};
 
 /// Indexing many batches at once is several times cheaper than one by one.
 const GATHER: Duration = Duration::from_secs(2);
+const ALONGSIDE: Duration = Duration::from_millis(100);
 const SWEEP_EVERY: Duration = Duration::from_secs(3600);
 
 pub(crate) async fn run(engine: Engine) {
@@ -21,7 +23,10 @@ pub(crate) async fn run(engine: Engine) {
         if sweep {
             next_sweep = Instant::now() + SWEEP_EVERY;
         }
-        engine.tidy_up(sweep).await;
+        if sweep || engine.store.glance(search::is_behind).await.unwrap_or(true) {
+            engine.tidy_up(sweep).await;
+            engine.store.rest().await;
+        }
         let _ = timeout_at(next_sweep, changes.changed()).await;
     }
 }
@@ -45,6 +50,17 @@ impl Engine {
             self.store.write_quietly(search::index_some).await?;
         }
         Ok(())
+    }
+
+    /// Indexes whole slices as a large sync brings them, so that little is left for its end.
+    pub(crate) async fn index_alongside(&self) -> Infallible {
+        loop {
+            sleep(ALONGSIDE).await;
+            if self.store.read(search::lacks_a_slice).await.unwrap_or(false) {
+                // A failure is met again, and logged, by the tidying that follows.
+                let _ = self.store.write_quietly(search::index_some).await;
+            }
+        }
     }
 
     async fn sweep(&self) -> Result<(), StoreError> {

@@ -1,6 +1,6 @@
 //! `sync`, with a line of progress on a terminal.
 
-use std::io::{IsTerminal, stderr};
+use std::io::{BufWriter, IsTerminal, Write, stderr, stdout};
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -9,7 +9,7 @@ use perch_engine::Folder;
 use perch_engine::api::{GetOverview, State, SyncNow};
 use perch_engine::control::Connection;
 
-use crate::output::{CLEAR_LINE, plain, say};
+use crate::output::{CLEAR_LINE, plain};
 use crate::problem::Outcome;
 use crate::session::{Length, Session};
 
@@ -27,12 +27,15 @@ pub async fn sync(session: &mut Session, names: Vec<String>) -> Outcome {
     if synced.is_empty() {
         eprintln!("There is nothing to sync. Add a connector, or resume one.");
     }
+    // One write for a thousand lines.
+    let mut out = BufWriter::new(stdout().lock());
     for one in &synced {
         let line = format!("{}: {}", one.name, one.message);
         if one.ok {
             // The exit status matters more than a reader that has left.
-            let _ = say(&line);
+            let _ = writeln!(out, "{}", plain(&line));
         } else {
+            let _ = out.flush();
             eprintln!("{}", plain(&line));
         }
     }

@@ -222,14 +222,19 @@ impl Engine {
             chosen.into_iter().map(|one| (self.request_sync(&one), one.name)).collect();
         drop(editing);
 
-        let mut results = Vec::new();
-        for (answer, name) in asked {
-            results.push(answer.await.unwrap_or(Synced {
-                name,
-                ok: false,
-                message: STOPPED.into(),
-            }));
-        }
+        let answers = async {
+            let mut results = Vec::new();
+            for (answer, name) in asked {
+                let stopped = |_| Synced { name, ok: false, message: STOPPED.into() };
+                results.push(answer.await.unwrap_or_else(stopped));
+            }
+            results
+        };
+        // A running engine has its housekeeping for that.
+        let results = tokio::select! {
+            results = answers => results,
+            never = self.index_alongside(), if !self.is_started() => match never {},
+        };
         if self.stopping.is_cancelled() {
             return Err(crate::store::StoreError::Closed.into());
         }

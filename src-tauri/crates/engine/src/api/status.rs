@@ -47,7 +47,10 @@ impl Engine {
             Ok((history::polls(db, id)?, history::lines(db, id)?, connectors::cursor(db, id)?))
         });
         let (polls, log, cursor) = reading.await?;
-        let drawing = self.plugin(&connector.plugin).ok().zip(cursor);
+        let drawing = self
+            .plugin(&connector.plugin)
+            .ok()
+            .zip(cursor.and_then(|text| crate::own_json(&text).ok()));
         let charts = drawing.map(|(plugin, cursor)| plugin.charts(cursor, self.now()));
         let status = self.status(id).await?;
         Ok(ConnectorDetail {

@@ -8,7 +8,7 @@ use chrono::TimeDelta;
 use perch_connector::http::Http;
 use perch_connector::installed::{self, Host, Level, Opens, Peer, Status};
 use perch_connector::text::one_line;
-use perch_connector::{Event, Failure, Message, Secret};
+use perch_connector::{Event, Failure, Item, Message, Secret};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
@@ -18,7 +18,7 @@ use crate::api::GetOverview;
 use crate::outbox::{Act, Notice};
 use crate::secrets::Scrubber;
 use crate::store::connectors::Connector;
-use crate::store::intake::{GATHER, Intake};
+use crate::store::intake::{GATHER, Incoming, Intake};
 use crate::store::{history, kept, outbox};
 use crate::{Engine, locked, page};
 
@@ -86,10 +86,11 @@ impl Host for ConnectorHost {
         self.pulse.beat();
         let (connector, now, sent) = (self.connector.clone(), self.engine.now(), messages.len());
         let wait = if self.pulse.is_syncing() { GATHER } else { BURST };
+        let items: Vec<Incoming> = messages.into_iter().map(|one| Item::from(one).into()).collect();
         let storing = self.engine.store.write_rows(sent, move |db| {
             let (mut intake, mut new) = (Intake::new(db, &connector, now)?, 0);
-            for message in messages {
-                new += u32::from(intake.take(message.into())?);
+            for item in &items {
+                new += u32::from(intake.take(item)?);
             }
             intake.announce_within(wait)?;
             Ok(new)

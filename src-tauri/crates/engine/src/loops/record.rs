@@ -62,7 +62,7 @@ pub(super) fn health(
     poll: Option<(u32, Duration)>,
     now: Time,
 ) -> Result<()> {
-    let before = connectors::get(db, connector.id)?.map(|saved| saved.health).unwrap_or_default();
+    let before = connectors::health(db, connector.id)?;
     connectors::set_health(db, connector.id, after)?;
     queue_notices(db, connector, &before, after, now)?;
     let Some((items, took)) = poll else { return Ok(()) };

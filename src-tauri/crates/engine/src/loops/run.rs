@@ -17,7 +17,7 @@ use crate::api::{State, Synced};
 use crate::health::{Health, STARTING};
 use crate::source::Open;
 use crate::store::connectors::{self, Connector};
-use crate::store::intake::{GATHER, Intake};
+use crate::store::intake::{GATHER, Incoming, Intake};
 use crate::{agenda, schedule, step};
 
 /// A sync with more pages than this is going round in circles.
@@ -117,7 +117,7 @@ impl Loop {
     async fn sync(&mut self, forced: bool, attempt: &mut Attempt) -> Result<(), Failure> {
         // Step 1: restore the cursor.
         let id = self.task.id;
-        let mut cursor = self.task.engine.store.read(move |db| connectors::cursor(db, id)).await?;
+        let mut cursor = self.task.engine.store.glance(|db| connectors::cursor(db, id)).await?;
         let mut open = match self.open.take() {
             Some(open) => open,
             None => self.connect().await?,
@@ -128,7 +128,7 @@ impl Loop {
         self.task.show(State::Syncing, STARTING);
         for _ in 0..PAGE_LIMIT {
             // Step 3: poll under a deadline, and commit in one transaction.
-            let (source, from) = (&mut open.source, cursor.clone());
+            let (source, from) = (&mut open.source, tree(cursor.as_deref())?);
             let poll =
                 step::bounded(
                     &open.cx,
@@ -137,17 +137,19 @@ impl Loop {
                 );
             let polled = poll.await.map_err(|failure| open.scrubber.failure(failure));
             let batch = match self.weigh(open.cx.http.trace().take(), polled) {
-                Err(failure) if !failure.is_wait() => {
-                    open.source.outage(&open.cx, cursor.clone(), &failure).ok_or(failure)?
-                }
+                Err(failure) if !failure.is_wait() => open
+                    .source
+                    .outage(&open.cx, tree(cursor.as_deref())?, &failure)
+                    .ok_or(failure)?,
                 weighed => weighed?,
             };
             let more = batch.next == Next::More;
-            if more && cursor.as_ref() == Some(&batch.cursor) {
+            let moved = Some(batch.cursor.to_string()).filter(|new| cursor.as_ref() != Some(new));
+            if more && moved.is_none() {
                 break;
             }
-            cursor = more.then(|| batch.cursor.clone());
-            self.commit(batch, forced, attempt).await?;
+            cursor = moved.clone().filter(|_| more);
+            self.commit(batch, moved, forced, attempt).await?;
             if !more {
                 self.open = Some(open);
                 self.take_read_marks().await;
@@ -199,6 +201,7 @@ impl Loop {
     async fn commit(
         &mut self,
         batch: Batch<Value>,
+        new_cursor: Option<String>,
         forced: bool,
         attempt: &mut Attempt,
     ) -> Result<(), Failure> {
@@ -215,29 +218,29 @@ impl Loop {
         let took = attempt.started.elapsed();
         let _backlog = self.task.engine.http.backlog();
         let engine = self.task.engine.clone();
-        let committed = self.task.engine.store.write_rows(batch.items.len(), move |db| {
+        let Batch { items, known, agenda, next, remark, warning, .. } = batch;
+        let items: Vec<Incoming> = items.into_iter().map(Incoming::from).collect();
+        let committed = self.task.engine.store.write_rows(items.len(), move |db| {
             let mut intake = Intake::new(db, &connector, now)?;
-            for source in &batch.known {
+            for source in &known {
                 intake.remember(source)?;
             }
-            for item in batch.items {
+            for item in &items {
                 so_far.new += u32::from(intake.take(item)?);
             }
-            if let Some(coming) = batch.agenda {
+            if let Some(coming) = agenda {
                 so_far.new += agenda::replace(db, &connector, coming, engine.alarm.clock())?;
             }
-            connectors::set_cursor(db, connector.id, &batch.cursor)?;
-            if batch.next == Next::More {
+            if let Some(cursor) = &new_cursor {
+                connectors::set_cursor(db, connector.id, cursor)?;
+            }
+            if next == Next::More {
                 intake.announce_within(GATHER)?;
                 return Ok((so_far, None));
             }
             intake.announce_within(TimeDelta::zero())?;
             connectors::set_primed(db, connector.id)?;
-            let health = Health {
-                next_poll,
-                remark: batch.remark,
-                ..before.succeeded(so_far.new, batch.warning, now)
-            };
+            let health = Health { next_poll, remark, ..before.succeeded(so_far.new, warning, now) };
             record::health(db, &connector, &health, Some((so_far.new, took)), now)?;
             Ok((so_far, Some(health)))
         });
@@ -254,4 +257,9 @@ impl Loop {
         self.task.save(&self.connector, &health, attempt).await;
         self.health = health;
     }
+}
+
+fn tree(cursor: Option<&str>) -> Result<Option<Value>, Failure> {
+    let damaged = |error| Failure::internal("The saved position cannot be read.").detail(error);
+    cursor.map(crate::own_json).transpose().map_err(damaged)
 }

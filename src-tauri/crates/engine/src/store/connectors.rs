@@ -2,7 +2,6 @@
 
 use perch_connector::{FailureKind, Time};
 use rusqlite::{Connection, Row};
-use serde_json::Value;
 
 use super::Result;
 use super::columns::{Columns, Json, Millis, Sql, Word};
@@ -127,14 +126,19 @@ pub fn mark_stopped(db: &Connection, ids: &[i64]) -> Result<()> {
     Ok(())
 }
 
-pub fn cursor(db: &Connection, id: i64) -> Result<Option<Value>> {
-    db.first("SELECT cursor FROM cursors WHERE connector = ?", [id], |row| row.json("cursor"))
+/// As JSON text, which is several times smaller than its tree and as good for comparing.
+pub fn cursor(db: &Connection, id: i64) -> Result<Option<String>> {
+    db.first("SELECT cursor FROM cursors WHERE connector = ?", [id], |row| row.get(0))
 }
 
-pub fn set_cursor(db: &Connection, id: i64, cursor: &Value) -> Result<()> {
-    let sql = "INSERT INTO cursors VALUES (?1, ?2)
-               ON CONFLICT DO UPDATE SET cursor = ?2 WHERE cursor != ?2";
-    db.run(sql, (id, Json(cursor))).map(drop)
+pub fn set_cursor(db: &Connection, id: i64, cursor: &str) -> Result<()> {
+    let sql = "INSERT INTO cursors VALUES (?1, ?2) ON CONFLICT DO UPDATE SET cursor = ?2";
+    db.run(sql, (id, cursor)).map(drop)
+}
+
+pub fn health(db: &Connection, id: i64) -> Result<Health> {
+    let sql = "SELECT health FROM connectors WHERE id = ?";
+    Ok(db.first(sql, [id], |row| row.json("health"))?.unwrap_or_default())
 }
 
 /// Whether its first sync is over, and how loud it may be. Both change while its loop runs.

@@ -1,16 +1,14 @@
 //! The event log.
 
-use perch_connector::{Event, Time};
+use perch_connector::Time;
 use rusqlite::Connection;
 use serde_json::json;
 
-use super::columns::{Columns, Json, Millis, Sql};
+use super::columns::{Columns, Millis, Sql};
 use super::{Result, inbox};
 use crate::api::{StoredEvent, StoredMessage};
 
 pub const RECEIVED: &str = "message.received";
-const INSERT: &str =
-    "INSERT INTO events (connector, type, at, message, payload) VALUES (?, ?, ?, ?, ?)";
 
 pub struct Logged {
     pub id: i64,
@@ -19,26 +17,17 @@ pub struct Logged {
     pub message: Option<StoredMessage>,
 }
 
-/// Gives its id.
+/// Gives its id. `payload` is JSON. Without one it is the message, which is not stored a second time.
 pub fn insert(
     db: &Connection,
     connector: Option<i64>,
-    event: &Event,
+    kind: &str,
+    payload: Option<&str>,
     message: Option<i64>,
     at: Time,
 ) -> Result<i64> {
-    db.run(INSERT, (connector, &event.kind, Millis(at), message, Json(&event.payload)))?;
-    Ok(db.last_insert_rowid())
-}
-
-/// Its payload is the message, which is not stored a second time.
-pub fn insert_received(
-    db: &Connection,
-    connector: Option<i64>,
-    message: i64,
-    at: Time,
-) -> Result<i64> {
-    db.run(INSERT, (connector, RECEIVED, Millis(at), message, None::<&str>))?;
+    let sql = "INSERT INTO events (connector, type, at, message, payload) VALUES (?, ?, ?, ?, ?)";
+    db.run(sql, (connector, kind, Millis(at), message, payload))?;
     Ok(db.last_insert_rowid())
 }
 

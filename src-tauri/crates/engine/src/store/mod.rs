@@ -9,6 +9,7 @@ pub mod inbox;
 pub mod intake;
 pub mod kept;
 pub mod marks;
+pub mod message_row;
 mod migrate;
 mod open;
 pub mod outbox;
@@ -86,6 +87,18 @@ impl Store {
             query(&*reader.as_mut().ok_or(StoreError::Closed)?.transaction()?)
         });
         self.noting_damage(reading.await.unwrap_or(Err(StoreError::Panicked)))
+    }
+
+    /// For one row by its key, which takes less time than handing it to another thread.
+    pub async fn glance<T>(&self, query: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        let reader = self.reader.lock().await;
+        self.noting_damage(reader.as_ref().ok_or(StoreError::Closed).and_then(query))
+    }
+
+    /// Lets go of the pages that a burst of work has cached.
+    pub async fn rest(&self) {
+        let writer = self.writer.clone();
+        let _ = spawn_blocking(move || writer.rest()).await;
     }
 
     /// All or nothing, then the change signal.

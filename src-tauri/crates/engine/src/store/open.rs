@@ -55,6 +55,8 @@ pub fn writer(path: &Path, now: Time) -> Result<Connection> {
         }
         transaction.commit()?;
     }
+    // Room for the indexes in a large sync. Housekeeping gives it back.
+    db.pragma_update(None, "cache_size", -16_000)?;
     rescue::watch_settings(&db)?;
     Ok(db)
 }

@@ -13,13 +13,23 @@ use super::{Result, state};
 const SLICE: u32 = 5000;
 
 pub fn is_behind(db: &Connection) -> Result<bool> {
-    db.value(
-        "SELECT EXISTS (SELECT 1 FROM messages WHERE id > ?)",
-        [state::get(db, state::INDEXED)?],
-    )
+    is_behind_by(db, 1)
+}
+
+pub fn lacks_a_slice(db: &Connection) -> Result<bool> {
+    is_behind_by(db, SLICE)
+}
+
+fn is_behind_by(db: &Connection, ids: u32) -> Result<bool> {
+    let from = state::get(db, state::INDEXED)? + i64::from(ids);
+    db.value("SELECT EXISTS (SELECT 1 FROM messages WHERE id >= ?)", [from])
 }
 
 pub fn index_some(db: &Connection) -> Result<()> {
+    // With FTS5's default of 1 MB, a slice is written in pieces that must then be merged.
+    if db.value("SELECT NOT EXISTS (SELECT 1 FROM search_config WHERE k = 'hashsize')", [])? {
+        db.run("INSERT INTO search (search, rank) VALUES ('hashsize', 8000000)", [])?;
+    }
     let mut last = state::get(db, state::INDEXED)?;
     let mut select = db.prepare_cached(
         "SELECT id, title, channel, coalesce(sender ->> 'name', ''), coalesce(sender ->> 'id', ''), content
@@ -67,6 +77,9 @@ pub fn plain(text: &str) -> String {
 
 /// Leaves ASCII to the tokenizer, which lowers its case and splits at its punctuation.
 fn fold_into(out: &mut String, mut text: &str) {
+    if text.is_ascii() {
+        return out.push_str(text);
+    }
     while !text.is_empty() {
         let ascii = text.bytes().position(|byte| !byte.is_ascii()).unwrap_or(text.len());
         out.push_str(&text[..ascii]);

@@ -107,6 +107,12 @@ impl Writer {
         answer.await.unwrap_or(Err(StoreError::Closed))
     }
 
+    pub fn rest(&self) {
+        if let Some(db) = &*locked(&self.connection) {
+            let _ = db.execute_batch("PRAGMA shrink_memory");
+        }
+    }
+
     pub fn close(&self) {
         locked(&self.connection).take();
     }

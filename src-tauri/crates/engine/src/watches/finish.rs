@@ -9,7 +9,7 @@ use crate::api::{RunResult, WatchStatus};
 use crate::outbox::{Act, Notice, Post};
 use crate::page;
 use crate::rules::Book;
-use crate::store::intake::{self, Arrival};
+use crate::store::message_row::{Arrival, MessageRow};
 use crate::store::{Result, outbox, watches};
 
 /// The most runs that the message lists. The watch's page has them all.
@@ -46,13 +46,8 @@ pub(super) fn conclude(db: &Connection, id: i64, now: Time) -> Result<()> {
     (payload["id"], payload["name"]) = (id.into(), watch.name.clone().into());
     // The watch's own notification tells of it.
     let arrival = Arrival { at: now, read: false, announce: false, mirrored: false };
-    let first_event = intake::insert(
-        db,
-        watch.connector,
-        message,
-        &[Event::new("watch.finished", payload)],
-        arrival,
-    )?;
+    let row = MessageRow::new(message, vec![Event::new("watch.finished", payload)]);
+    let first_event = row.insert(db, watch.connector, arrival)?;
     Book::open(db)?.apply(db, first_event, false)?;
 
     let notice = Notice::passing(&title, headline, page::watch(id)).or_hidden(&title);

@@ -66,11 +66,11 @@ impl World {
     }
 
     /// One snapshot, so that it is what a kill at this instant would leave.
-    fn check_cursor(&self) {
+    fn check_cursor(&self, db: &rusqlite::Connection) {
         let sql = "SELECT coalesce((SELECT cursor FROM cursors), '0'), (SELECT json_group_array(source) FROM messages)";
         let read =
             |row: &rusqlite::Row<'_>| Ok((row.get::<_, String>(0)?, row.get::<_, String>(1)?));
-        let (cursor, stored) = self.rig.database().query_row(sql, [], read).unwrap();
+        let (cursor, stored) = db.prepare_cached(sql).unwrap().query_row([], read).unwrap();
         let stored: BTreeSet<String> = serde_json::from_str(&stored).unwrap();
         let state = self.rig.service.state();
         let passed = &state.items[..cursor.parse().unwrap()];
@@ -129,9 +129,10 @@ async fn simulate(seed: u64) {
         published: BTreeSet::new(),
         outages: 0,
     };
+    let db = world.rig.database();
     for _ in 0..40 {
         world.step().await;
-        world.check_cursor();
+        world.check_cursor(&db);
     }
     world.rig.service.heal();
     world.rig.service.state().delay = Duration::ZERO;
