@@ -9,7 +9,7 @@ use crate::secrets::with_keyring;
 const OPML: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
 <opml version="1.0"><head><title>Mine & yours</title></head><body>
 <outline text="Folder">
-  <outline text="Café &amp; Co" xmlUrl="https://example.org/feed?a=1&copy=2"/>
+  <outline text="Café &amp; Co" xmlUrl="https://example.org/feed?a=1&copy=2&sect_id=3"/>
   <outline title='Blog' xmlUrl=" example.org/blog/ "></outline>
   <outline text="Blog" xmlUrl="feed://example.net/rss"/>
   <outline text="Again" xmlUrl="HTTPS://EXAMPLE.ORG/blog"/>
@@ -43,7 +43,7 @@ async fn opml_as_people_save_it_gives_the_same_feeds_and_names_each_skipped_row(
         let expected = [
             "Blog https://example.org/blog/",
             "Blog 2 https://example.net/rss",
-            "Café & Co https://example.org/feed?a=1&copy=2",
+            "Café & Co https://example.org/feed?a=1&copy=2&sect_id=3",
             "nameless.example https://nameless.example/atom",
         ];
         assert_eq!(feeds(&home).await, expected);
@@ -104,7 +104,7 @@ async fn settings_move_without_secrets_and_outward_rules_stay_off() {
         assert!(!file.contains(secret) && !opml.out.contains(secret), "{file}");
     }
 
-    let new = Home::default();
+    let new = with_keyring();
     let ran = new.run_with_input(&["import", "-"], &file).await;
     assert!(ran.err.contains("Added \"work\": Fill in “Token”.\n"), "{ran:?}");
     assert_eq!(ran.err.matches("environment variable was dropped").count(), 2, "{ran:?}");
@@ -117,7 +117,7 @@ async fn settings_move_without_secrets_and_outward_rules_stay_off() {
     let enabled: Vec<_> =
         moved["rules"].as_array().unwrap().iter().map(|rule| &rule["enabled"]).collect();
     assert_eq!(enabled, [true, false, false]);
-    assert!(new.run(&["sync", "work"]).await.failed(1).contains("Token is missing"));
+    assert!(new.run(&["sync", "work"]).await.failed(1).contains("The token is not in the keyring"));
     assert!(new.run(&["rule", "enable", "Post"]).await.failed(1).contains("no address"));
     new.run(&["rule", "enable", "Run"]).await.ok();
     assert_eq!(exported(&new).await["rules"][1]["enabled"], true);
@@ -166,4 +166,19 @@ async fn a_file_that_cannot_be_imported_is_refused_by_its_cause() {
     assert!(feeds(&home).await.is_empty());
     let cut = home.run_with_input(&["import", "-"], &OPML[..300]).await;
     assert!(cut.err.contains("cut off"), "{cut:?}");
+}
+
+#[tokio::test]
+async fn a_taken_name_is_noted_and_costs_no_other_connector() {
+    let (home, _site) = crate::news().await;
+    let api = |name: &str, path: &str| json!({"name": name, "plugin": "json", "settings": {"url": format!("example.org/{path}")}});
+    let private = json!({"name": "own", "plugin": "json", "settings": {"cursor": "last"}, "secrets": {"url": "keyring"}});
+    let file = json!({"perch": 1, "connectors": [api("news", "a"), api("news 2", "b"), private]})
+        .to_string();
+    let ran = home.run_with_input(&["import", "-"], &file).await;
+    assert!(ran.err.contains("The name \"news\" was taken"), "{ran:?}");
+    assert_eq!(ran.ok(), "Added 3, skipped 0.\n");
+    home.run(&["set", "own", "interval=100"]).await.ok();
+    assert_eq!(exported(&home).await["connectors"][3]["secrets"], json!({"url": "keyring"}));
+    assert_eq!(home.run_with_input(&["import", "-"], &file).await.ok(), "Added 0, skipped 3.\n");
 }

@@ -1,5 +1,7 @@
 //! What gives a secret address away. Private feeds and calendars repeat it in their texts and links.
 
+use perch_connector::Secret;
+use serde_json::Value;
 use url::{Position, Url};
 
 /// A shorter query value is a word or a number, and no key.
@@ -24,6 +26,23 @@ impl Giveaways {
             parts.extend(url.password().filter(|word| !word.is_empty()).map(str::to_owned));
         }
         Self(parts)
+    }
+
+    /// A token gives itself away. One of a few letters would garble ordinary words.
+    #[must_use]
+    pub fn and(mut self, token: Option<&Secret>) -> Self {
+        let bare = token.and_then(|token| token.expose().rsplit(' ').next());
+        self.0.extend(bare.filter(|bare| bare.len() >= 6).map(str::to_owned));
+        self
+    }
+
+    pub fn hide_within(&self, value: &mut Value) {
+        match value {
+            Value::String(text) => self.hide(text),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.hide_within(item)),
+            Value::Object(fields) => fields.values_mut().for_each(|field| self.hide_within(field)),
+            _ => {}
+        }
     }
 
     pub fn hide(&self, text: &mut String) {

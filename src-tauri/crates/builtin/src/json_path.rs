@@ -17,12 +17,24 @@ impl Path {
             Some('.' | '[') => format!("${typed}"),
             _ => format!("$.{typed}"),
         };
-        let path = JsonPath::parse(&text).map_err(|error| {
-            let why = format!(
-                "\"{typed}\" is not a JSONPath. Write it like $.run.status or $['run-status']."
-            );
-            Failure::settings(key, why).detail(error)
-        })?;
+        // A name such as `order-id` needs brackets, which nobody expects.
+        let in_brackets = || {
+            text.split('.')
+                .skip(1)
+                .fold("$".to_owned(), |path, name| format!("{path}[{}]", Value::from(name)))
+        };
+        let is_names = text.starts_with("$.")
+            && !text.contains(['[', '*', '?', '(', ' '])
+            && !text.contains("..")
+            && !text.ends_with('.');
+        let path = JsonPath::parse(&if is_names { in_brackets() } else { text.clone() }).map_err(
+            |error| {
+                let why = format!(
+                    "\"{typed}\" is not a JSONPath. Write it like $.run.status or $['run-status']."
+                );
+                Failure::settings(key, why).detail(error)
+            },
+        )?;
         Ok(Self { path, text })
     }
 
@@ -38,13 +50,20 @@ impl Path {
     /// there, which is not the same as an empty one.
     pub fn list<'a>(&self, body: &'a Value) -> Option<Vec<&'a Value>> {
         match self.path.query(body).all()[..] {
-            [Value::Array(items)] => Some(items.iter().collect()),
+            ref lists @ [_, ..] if lists.iter().all(|list| list.is_array()) => {
+                Some(lists.iter().filter_map(|list| list.as_array()).flatten().collect())
+            }
             [one] if !self.is_plural() => one.is_object().then(|| vec![one]),
             [] if self.is_plural() => {
                 let ends = ["[*", "[?", ".*", ".."].iter().filter_map(|step| self.text.find(step));
                 let stem = JsonPath::parse(&self.text[..ends.min()?]).ok()?;
                 let holder = stem.query(body).first()?;
-                let is_list = holder.is_array() || (holder.is_object() && self.text.contains(".*"));
+                // Only a filter can rightly find nothing in a list that holds something.
+                let is_list = match holder {
+                    Value::Array(items) => items.is_empty() || self.text.contains('?'),
+                    Value::Object(fields) => fields.is_empty() && self.text.contains(".*"),
+                    _ => false,
+                };
                 is_list.then(Vec::new)
             }
             [] => None,
@@ -52,16 +71,25 @@ impl Path {
         }
     }
 
-    /// A position in a stream: the one match, or of several the greatest, `earlier` included.
-    pub fn latest(&self, body: &Value, earlier: Option<String>) -> Option<String> {
-        let found = self.path.query(body).all().into_iter().filter_map(crate::service::id);
-        let mut all = found.chain(earlier);
-        // The longer of two numbers is the greater, and dates in one form sort as text.
-        if self.is_plural() {
-            all.max_by_key(|word| (word.len(), word.clone()))
-        } else {
-            all.next()
+    /// The matches that are text or numbers.
+    pub fn words(&self, body: &Value) -> Vec<String> {
+        self.path.query(body).all().into_iter().filter_map(crate::service::id).collect()
+    }
+
+    /// A position in a stream: the one of its [`Self::words`], or of several the greatest,
+    /// `earlier` included.
+    pub fn latest(&self, words: &[String], earlier: Option<String>) -> Option<String> {
+        let mut all: Vec<_> = words.iter().cloned().chain(earlier).collect();
+        if !self.is_plural() {
+            return all.into_iter().next();
         }
+        // One odd id among numbers must not become the position for good.
+        let is_number = |word: &String| word.bytes().all(|byte| byte.is_ascii_digit());
+        if 2 * all.iter().filter(|word| is_number(word)).count() >= all.len() {
+            all.retain(is_number);
+        }
+        // The longer of two numbers is the greater, and dates in one form sort as text.
+        all.into_iter().max_by(|one, other| (one.len(), one).cmp(&(other.len(), other)))
     }
 
     /// The one match, or a list of several, or null.

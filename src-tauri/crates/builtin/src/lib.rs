@@ -21,7 +21,6 @@ mod json_path;
 mod listing;
 mod run_report;
 mod service;
-mod template;
 mod trigger;
 mod uptime;
 

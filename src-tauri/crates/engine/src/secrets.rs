@@ -72,10 +72,7 @@ impl Vault {
     ) -> Result<Secret, Failure> {
         match place {
             SecretPlace::Keyring => self.get(owner, key).await?.ok_or_else(|| {
-                Failure::settings(
-                    key,
-                    format!("The {key} is no longer in the keyring. Enter it again."),
-                )
+                Failure::settings(key, format!("The {key} is not in the keyring. Enter it again."))
             }),
             SecretPlace::Env(variable) => from_env(key, variable),
         }

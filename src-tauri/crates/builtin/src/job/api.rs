@@ -7,10 +7,10 @@ use serde_json::Value;
 use url::Url;
 
 use super::Settings;
+use super::template::Template;
 use crate::json_path::Path;
 use crate::run_report::failed;
 use crate::service::{id, refused, text, token_in_header};
-use crate::template::Template;
 
 pub struct Api {
     status_url: Template,

@@ -3,6 +3,7 @@
 
 mod api;
 mod presets;
+mod template;
 
 use std::sync::Arc;
 

@@ -6,13 +6,14 @@ use perch_connector::{Event, Failure, Item, Message, Sender, Time};
 use serde_json::{Value, json};
 
 use super::settings::{Dedup, Settings};
-use crate::digest::wide;
+use crate::digest::{narrow, wide};
 use crate::json_path::Path;
 use crate::{date, html, service};
 
 /// Where an item is looked for what the settings name no path for.
 const USUAL_TITLES: &[&str] = &["title", "name", "subject", "summary", "message", "text"];
 const USUAL_LINKS: &[&str] = &["html_url", "web_url", "permalink", "link", "url"];
+const MARKS: usize = 50;
 
 pub struct Mapping {
     items: Option<Path>,
@@ -32,6 +33,9 @@ pub struct Page {
     pub items: Vec<Item>,
     /// Some rows were left out for want of an id.
     pub lacks_ids: bool,
+    /// Hashes of where the items stood in the reply, and of the first few, by id and title.
+    pub shape: u32,
+    pub marks: Vec<u32>,
 }
 
 impl Mapping {
@@ -73,9 +77,14 @@ impl Mapping {
         format!("{} {} {:?} {edition}", text(self.items.as_ref()), self.id.text, self.dedup)
     }
 
+    /// Whether an old item can have news that its time does not show.
+    pub fn has_versions(&self) -> bool {
+        self.dedup == Dedup::Version
+    }
+
     pub fn page(&self, reply: &Reply, body: &Value, kind: &str) -> Result<Page, Failure> {
         let missing = |key: &str, why: String| Failure::remote(why).on(key).detail(reply.summary());
-        let rows = self.rows(body).ok_or_else(|| match &self.items {
+        let (shape, rows) = self.rows(body).ok_or_else(|| match &self.items {
             Some(path) => {
                 missing("items", format!("The reply has no list at {}. Check the path.", path.text))
             }
@@ -84,6 +93,13 @@ impl Mapping {
                 "Perch cannot tell which part of the reply is the list. Name it.".into(),
             ),
         })?;
+        if rows.is_empty() && admits_failure(body) {
+            let why = format!(
+                "{} answered with an error in place of items. See the details.",
+                host_of(&reply.url)
+            );
+            return Err(Failure::remote(why).detail(reply.summary()));
+        }
         let items: Vec<_> = rows.iter().filter_map(|row| self.item(reply, row, kind)).collect();
         if items.is_empty() && !rows.is_empty() {
             return Err(missing(
@@ -99,19 +115,28 @@ impl Mapping {
                 format!("No item has a version at {}. Check the path.", path.text),
             ));
         }
-        Ok(Page { lacks_ids: items.len() < rows.len(), items })
+        let mark = |Item { message, .. }: &Item| {
+            narrow(&format!(
+                "{:?} {:?}",
+                message.metadata.as_ref().map(|facts| &facts["id"]),
+                message.title
+            ))
+        };
+        let marks = items.iter().take(MARKS).map(mark).collect();
+        Ok(Page { lacks_ids: items.len() < rows.len(), shape: narrow(shape), marks, items })
     }
 
-    fn rows<'a>(&self, body: &'a Value) -> Option<Vec<&'a Value>> {
+    /// Also says what holds them.
+    fn rows<'a>(&self, body: &'a Value) -> Option<(&'a str, Vec<&'a Value>)> {
         if let Some(path) = &self.items {
-            return path.list(body);
+            return Some((if path.pick(body).is_object() { "{}" } else { "[]" }, path.list(body)?));
         }
         let is_list =
             |(key, value): &(&String, &Value)| value.is_array() && !key.starts_with("error");
-        let mut lists =
-            body.as_object().into_iter().flatten().filter(is_list).map(|(_, list)| list);
+        let mut lists = body.as_object().into_iter().flatten().filter(is_list);
         let only = lists.next().filter(|_| lists.next().is_none());
-        Some(only.unwrap_or(body).as_array()?.iter().collect())
+        let (key, list) = only.map_or(("[]", body), |(key, list)| (key, list));
+        Some((key, list.as_array()?.iter().collect()))
     }
 
     fn item(&self, reply: &Reply, row: &Value, kind: &str) -> Option<Item> {
@@ -125,6 +150,8 @@ impl Mapping {
             .map(|text| if html::has_markup(&text) { html::to_text(&text) } else { text });
         let content = content.unwrap_or_else(|| title.clone());
         let link = read(&self.link, USUAL_LINKS)
+            // A secret was cut out of it, so it leads nowhere.
+            .filter(|link| !link.contains('…'))
             .and_then(|link| reply.url.join("/").ok()?.join(&link).ok());
         let link = link.filter(|link| matches!(link.scheme(), "http" | "https")).map(String::from);
         let (time, version) = (read(&self.time, &[]), read(&self.version, &[]));
@@ -155,6 +182,17 @@ impl Mapping {
         };
         Some(Item::new(message, Event::new("json.item_updated", facts)))
     }
+}
+
+/// Many APIs, and all that speak GraphQL, report errors with a success status.
+fn admits_failure(body: &Value) -> bool {
+    let is_filled = |value: &Value| match value {
+        Value::Array(items) => !items.is_empty(),
+        Value::Object(fields) => !fields.is_empty(),
+        other => service::text(other).is_some() || *other == true,
+    };
+    ["error", "errors"].iter().any(|key| is_filled(&body[key]))
+        || ["ok", "success"].iter().any(|key| body[key] == false)
 }
 
 /// A date, or seconds or milliseconds since 1970.

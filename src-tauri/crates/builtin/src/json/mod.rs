@@ -1,28 +1,32 @@
 //! `json`: the items of any HTTP API, described by an address and JSONPaths.
 
+mod address;
 mod mapping;
 mod request;
 mod settings;
-
-use std::collections::HashSet;
+mod walk;
 
 use chrono::TimeDelta;
-use perch_connector::http::{Reply, host_of};
+use perch_connector::http::host_of;
 use perch_connector::{
-    About, Batch, Connector, Context, Failure, Item, Next, Proposal, Time, Warning,
+    About, Batch, Connector, Context, Failure, Item, Next, Proposal, Secret, Time, Warning,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use url::Url;
 
-use self::mapping::Mapping;
-use self::request::{Blanks, Request};
+use self::mapping::{Mapping, Page};
+use self::request::{Blanks, Request, no_place_for_cursor};
 use self::settings::Settings;
-use crate::digest::{narrow, wide};
+use self::walk::Walk;
+use crate::digest::narrow;
+use crate::giveaways::Giveaways;
 use crate::json_path::Path;
 use crate::service::{proposal, segments};
 
 const OVERLAP: TimeDelta = TimeDelta::minutes(5);
+/// A time with no zone may be this far off.
+const ANY_ZONE: TimeDelta = TimeDelta::days(1);
 
 pub struct Json {
     request: Request,
@@ -30,30 +34,22 @@ pub struct Json {
     next: Option<Path>,
     position: Option<Path>,
     pages: u32,
-    /// In memory, since a page's address may hold a secret. Without it a sync starts over.
+    token: Option<Secret>,
     walk: Option<Walk>,
-}
-
-/// A sync between two of its pages.
-struct Walk {
-    /// By the server's clock.
-    began: Time,
-    blanks: Blanks,
-    page: Option<Url>,
-    position: Option<String>,
-    visited: HashSet<u64>,
-    lacks_ids: bool,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Cursor {
-    /// Hashes of the address less its query, and of the paths that make a source.
-    address: u32,
+    /// Hashes of the request, of the paths that make a source, and of the reply's shape.
+    request: u32,
     recipe: u32,
-    /// Grows with each new address, so that two APIs' ids never collide.
-    addresses: u32,
-    /// A whole sync with this address and recipe is behind it.
+    shape: u32,
+    /// The first items, by which a list is known again when its request changes.
+    marks: Vec<u32>,
+    /// Grows with each other list, so that the ids of two never collide.
+    earlier_lists: u32,
+    /// A whole sync with this request and recipe is behind it.
     is_primed: bool,
     /// When the last whole sync began, by the server's clock.
     synced: Option<Time>,
@@ -77,18 +73,19 @@ impl Connector for Json {
     };
 
     fn new(settings: Settings) -> Result<Self, Failure> {
-        let request = Request::new(&settings)?;
-        if settings.cursor.is_some() && !request.has_cursor() {
-            return Err(no_place_for_cursor());
-        }
-        Ok(Self {
-            request,
+        let json = Self {
             mapping: Mapping::new(&settings)?,
             next: Path::optional("next", settings.next.as_deref())?,
             position: Path::optional("cursor", settings.cursor.as_deref())?,
+            request: Request::new(&settings)?,
             pages: settings.pages,
+            token: settings.token,
             walk: None,
-        })
+        };
+        if json.position.is_some() && !json.request.has_cursor() {
+            return Err(no_place_for_cursor());
+        }
+        Ok(json)
     }
 
     async fn poll(
@@ -96,50 +93,68 @@ impl Connector for Json {
         cx: &Context,
         saved: Option<Cursor>,
     ) -> Result<Batch<Cursor>, Failure> {
-        let mut cursor = self.resume(saved.unwrap_or_default());
-        let walk = self.walk.take().filter(|walk| walk.visited.len() == cursor.pages as usize);
+        let (mut cursor, has_moved) = self.resume(saved.unwrap_or_default());
+        let walk = self.walk.take().filter(|walk| walk.pages() == cursor.pages);
         let since = cursor.since.unwrap_or(cx.since);
         let first = Blanks { since: since - OVERLAP, cursor: cursor.position.clone() };
-        let (blanks, page) =
+        let (blanks, address) =
             walk.as_ref().map_or((&first, None), |walk| (&walk.blanks, walk.page.clone()));
-        let reply = self.request.send(cx, blanks, page).await?;
+        let reply = self.request.send(cx, blanks, address).await?;
         let mut walk = walk.unwrap_or_else(|| Walk::begin(&reply, first));
 
-        let body: Value = reply.json()?;
-        let kind =
-            if cursor.addresses > 1 { format!("item{}", cursor.addresses) } else { "item".into() };
-        let page = self.mapping.page(&reply, &body, &kind)?;
-        walk.lacks_ids |= page.lacks_ids;
-        if let Some(path) = &self.position {
-            walk.position = path.latest(&body, walk.position.take());
+        let mut body: Value = reply.json()?;
+        let has_next = walk.turn(&reply, &body, self.next.as_ref(), self.request.has_cursor())?;
+        let secret_address = Some(&self.request.address.bare).filter(|_| cx.is_secret("url"));
+        Giveaways::of(secret_address).and(self.token.as_ref()).hide_within(&mut body);
+        let mut page = self.mapping.page(&reply, &body, &cursor.kind())?;
+        if has_moved && !page.marks.iter().any(|mark| cursor.marks.contains(mark)) {
+            cursor.earlier_lists += 1;
+            page = self.mapping.page(&reply, &body, &cursor.kind())?;
         }
-        let has_more =
-            self.turn_page(&mut walk, &reply, &body)? && !has_passed(&page.items, since - OVERLAP);
-        cursor.pages = walk.visited.len() as u32;
+        let Page { mut items, lacks_ids, shape, marks } = page;
+        if cursor.is_primed && cursor.shape != shape {
+            let why =
+                "The reply has another shape than before. Check the address, or name the list.";
+            return Err(Failure::remote(why).on("items").detail(reply.summary()));
+        }
+        (cursor.shape, cursor.pages) = (shape, walk.pages());
+        if cursor.pages == 1 && !marks.is_empty() {
+            cursor.marks = marks;
+        }
+        walk.lacks_ids |= lacks_ids;
+        let positions = self.position.as_ref().map(|path| path.words(&body)).unwrap_or_default();
+        if let Some(path) = &self.position {
+            walk.position = path.latest(&positions, walk.position.take());
+        }
+        let is_behind = cursor.is_primed
+            && !self.mapping.has_versions()
+            && has_passed(&items, since - ANY_ZONE);
+        let has_more = has_next && !is_behind;
 
-        let old = cursor.synced.filter(|_| !cursor.is_primed).unwrap_or(cx.added);
-        let is_backlog =
-            |item: &Item| !cursor.is_primed && item.message.timestamp.is_none_or(|at| at < old);
-        let mut items: Vec<_> = page
-            .items
-            .into_iter()
-            .map(|item| Item { backlog: is_backlog(&item), ..item })
-            .collect();
+        let old = cursor.synced.unwrap_or(cx.added);
+        for item in items.iter_mut().filter(|_| !cursor.is_primed) {
+            item.backlog = item.message.timestamp.is_none_or(|at| at < old);
+        }
         items.sort_by_key(|item| item.message.timestamp);
         if has_more && cursor.pages < self.pages {
             self.walk = Some(walk);
             return Ok(Batch { next: Next::More, ..Batch::new(items, cursor) });
         }
         let warning = self.warning(has_more, walk.lacks_ids);
-        // An item can slip between two pages, so the time that took several is read once more.
-        let since = if cursor.pages > 1 { cursor.synced.or(Some(since)) } else { Some(walk.began) };
-        let (synced, position) = (Some(walk.began), walk.position.or(cursor.position));
-        let cursor = Cursor { is_primed: true, pages: 0, since, synced, position, ..cursor };
-        Ok(Batch {
-            warning,
-            title: Some(host_of(&self.request.address.bare)),
-            ..Batch::new(items, cursor)
-        })
+        let was_cut = has_more && cursor.is_primed;
+        // What was cut off may lie before the position, unless the list runs towards it.
+        if !was_cut || positions.last() == walk.position.as_ref() {
+            cursor.position = walk.position;
+        }
+        if !was_cut {
+            // An item can slip between two pages, so the time that took several is read once more.
+            cursor.since =
+                if cursor.pages > 1 { cursor.synced.or(Some(since)) } else { Some(walk.began) };
+            cursor.synced = Some(walk.began);
+        }
+        (cursor.is_primed, cursor.pages) = (true, 0);
+        let title = Some(host_of(&self.request.address.bare));
+        Ok(Batch { warning, title, ..Batch::new(items, cursor) })
     }
 
     async fn sample(&mut self, cx: &Context) -> Result<Value, Failure> {
@@ -160,49 +175,16 @@ impl Connector for Json {
 }
 
 impl Json {
-    /// Settings that give items new sources make a new start, or all would be announced again.
-    fn resume(&self, mut cursor: Cursor) -> Cursor {
-        let bare = &self.request.address.bare;
-        let address = narrow(&[&host_of(bare), bare.path().trim_end_matches('/')].concat());
-        let recipe = narrow(&self.mapping.recipe());
-        if cursor.address != address {
-            cursor = Cursor {
-                address,
-                addresses: cursor.addresses + 1,
-                synced: cursor.synced,
-                ..Cursor::default()
-            };
+    /// Settings that give other items, or items other sources, make a new start, or all would be
+    /// announced. Also says whether the request has changed.
+    fn resume(&self, mut cursor: Cursor) -> (Cursor, bool) {
+        let (request, recipe) = (narrow(&self.request.subject()), narrow(&self.mapping.recipe()));
+        let has_moved = cursor.request != request && cursor.request != 0;
+        if has_moved {
+            (cursor.since, cursor.position) = (None, None);
         }
-        Cursor { is_primed: cursor.is_primed && cursor.recipe == recipe, recipe, ..cursor }
-    }
-
-    /// Points `walk` at the next page, and says whether there is one.
-    fn turn_page(&self, walk: &mut Walk, reply: &Reply, body: &Value) -> Result<bool, Failure> {
-        let here = wide(&[reply.url.as_str(), walk.blanks.cursor.as_deref().unwrap_or_default()]);
-        if !walk.visited.insert(here) {
-            return Err(Failure::remote(
-                "The pages go round in a circle. Check the paging settings.",
-            )
-            .on("next"));
-        }
-        let Some(path) = &self.next else {
-            walk.page = reply.link("next");
-            return Ok(walk.page.is_some());
-        };
-        let Some(token) = path.word(body).filter(|token| token != "false") else {
-            return Ok(false);
-        };
-        let is_address = ["http://", "https://"].iter().any(|start| token.starts_with(start))
-            || (token.starts_with(['/', '?']) && !self.request.has_cursor());
-        if is_address {
-            walk.page = reply.url.join(&token).ok();
-            return Ok(walk.page.as_ref().is_some_and(|page| *page != reply.url));
-        }
-        if !self.request.has_cursor() {
-            return Err(no_place_for_cursor());
-        }
-        // Some APIs mark the last page by handing the same token back.
-        Ok(walk.blanks.cursor.replace(token.clone()) != Some(token))
+        let is_primed = cursor.is_primed && !has_moved && cursor.recipe == recipe;
+        (Cursor { request, recipe, is_primed, ..cursor }, has_moved)
     }
 
     fn warning(&self, was_cut: bool, lacks_ids: bool) -> Option<Warning> {
@@ -224,16 +206,13 @@ impl Json {
     }
 }
 
-impl Walk {
-    fn begin(reply: &Reply, blanks: Blanks) -> Self {
-        let began = reply.server_time();
-        Self {
-            began,
-            blanks,
-            page: None,
-            position: None,
-            visited: HashSet::new(),
-            lacks_ids: false,
+impl Cursor {
+    /// The middle part of its sources.
+    fn kind(&self) -> String {
+        if self.earlier_lists == 0 {
+            "item".into()
+        } else {
+            format!("item{}", self.earlier_lists + 1)
         }
     }
 }
@@ -246,8 +225,4 @@ fn has_passed(items: &[Item], since: Time) -> bool {
             && times.is_sorted_by(|a, b| a >= b)
             && times.last() < Some(&since)
     })
-}
-
-fn no_place_for_cursor() -> Failure {
-    Failure::settings("url", "The request lacks {cursor}. Put that where the API wants its token.")
 }

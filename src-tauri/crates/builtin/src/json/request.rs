@@ -7,14 +7,14 @@ use perch_connector::{Context, Failure, Time};
 use serde_json::Value;
 use url::Url;
 
+use super::address::Address;
 use super::settings::{Settings, Verb};
-use crate::service::token_in_header;
-use crate::template::{RESERVED, Template};
+use crate::service::{RESERVED, token_in_header};
 
-const BLANKS: [&str; 4] = ["since", "since_date", "since_unix", "cursor"];
+pub const BLANKS: [&str; 4] = ["since", "since_date", "since_unix", "cursor"];
 
 pub struct Request {
-    pub address: Template,
+    pub address: Address,
     method: Method,
     body: Option<String>,
     headers: Vec<(String, String)>,
@@ -30,14 +30,6 @@ pub struct Blanks {
 
 impl Request {
     pub fn new(settings: &Settings) -> Result<Self, Failure> {
-        let address = Template::read("url", &settings.url)?;
-        if let Some(blank) = address.blanks().find(|blank| !BLANKS.contains(blank)) {
-            let why = format!(
-                "Perch has no value for {{{blank}}}. It fills in {{{}}}.",
-                BLANKS.join("}, {")
-            );
-            return Err(Failure::settings("url", why));
-        }
         let method = match (settings.method, &settings.body) {
             (Some(Verb::Get), Some(_)) => {
                 return Err(Failure::settings(
@@ -48,15 +40,22 @@ impl Request {
             (Some(Verb::Post), _) | (None, Some(_)) => Method::POST,
             (_, None) => Method::GET,
         };
+        let headers = headers(&settings.headers)?;
+        let address = Address::read(&settings.url)?;
         let token = settings.token.as_ref();
         let credential =
             token.map(|token| token_in_header(&address.bare, &settings.auth_header, token));
-        let (body, headers) = (settings.body.clone(), headers(&settings.headers)?);
+        let body = settings.body.clone();
         Ok(Self { credential: credential.transpose()?, address, method, body, headers })
     }
 
+    /// All that decides which list it asks for.
+    pub fn subject(&self) -> String {
+        format!("{} {:?} {:?}", self.address.text, self.body, self.headers)
+    }
+
     pub fn has_cursor(&self) -> bool {
-        self.address.blanks().any(|blank| blank == "cursor")
+        self.address.text.contains("{cursor}")
             || self.body.as_ref().is_some_and(|body| body.contains("{cursor}"))
     }
 
@@ -69,7 +68,7 @@ impl Request {
     ) -> Result<Reply, Failure> {
         let url = match page {
             Some(url) => url,
-            None => self.address.fill_or_omit(|name| blanks.value(name))?,
+            None => self.address.fill(blanks)?,
         };
         let is_home = url.origin() == self.address.bare.origin();
         let mut request =
@@ -90,7 +89,7 @@ impl Request {
 }
 
 impl Blanks {
-    fn value(&self, name: &str) -> Option<String> {
+    pub fn value(&self, name: &str) -> Option<String> {
         match name {
             "since" => Some(self.since.format("%Y-%m-%dT%H:%M:%SZ").to_string()),
             "since_date" => Some(self.since.format("%Y-%m-%d").to_string()),
@@ -137,7 +136,7 @@ fn headers(typed: &[String]) -> Result<Vec<(String, String)>, Failure> {
         }
     }
     let is_secret = |name: &str| {
-        ["authorization", "cookie", "token", "secret", "api-key", "apikey"]
+        ["authorization", "cookie", "token", "secret", "key", "password", "auth"]
             .iter()
             .any(|word| name.ends_with(word))
     };
@@ -148,4 +147,8 @@ fn headers(typed: &[String]) -> Result<Vec<(String, String)>, Failure> {
         ))),
         None => Ok(headers),
     }
+}
+
+pub fn no_place_for_cursor() -> Failure {
+    Failure::settings("url", "The request lacks {cursor}. Put that where the API wants its token.")
 }

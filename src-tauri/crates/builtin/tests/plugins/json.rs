@@ -103,12 +103,21 @@ async fn the_position_is_saved_and_sent_with_the_next_check() {
 #[tokio::test]
 async fn a_list_from_new_to_old_is_left_where_it_is_older_than_the_last_check() {
     let api = ListApi::start().await;
-    api.shift_clock(TimeDelta::days(-1));
+    api.shift_clock(TimeDelta::days(-3));
     add_many(&api, 200);
-    api.shift_clock(TimeDelta::days(1));
+    api.shift_clock(TimeDelta::days(3));
     api.add("Today");
-    following(&api, "/api/linked", json!({"time": "updated"})).await;
-    assert_eq!(api.request_count(), 1);
+    let mut follower = following(&api, "/api/linked", json!({"time": "updated"})).await;
+    follower.sync().await;
+    assert_eq!(api.request_count(), 5 + 1);
+
+    // A version can change with no trace in the time.
+    follower.set("version", "rev");
+    follower.sync().await;
+    api.shift_clock(TimeDelta::days(-4));
+    api.edit(1, "rev", 2);
+    api.shift_clock(TimeDelta::days(4));
+    assert_eq!(follower.news().await, ["Order 0"]);
 }
 
 #[tokio::test]
@@ -177,6 +186,7 @@ fn settings_that_cannot_work_name_their_field() {
         ("url", json!({"cursor": "$.last"})),
         ("headers", json!({"headers": "Authorization: Bearer abc"})),
         ("headers", json!({"headers": "X-Api-Key: abc"})),
+        ("headers", json!({"headers": "Ocp-Apim-Subscription-Key: abc"})),
         ("headers", json!({"headers": "no colon"})),
         ("method", json!({"method": "get", "body": "{}"})),
         ("version", json!({"dedup": "version"})),
@@ -185,4 +195,93 @@ fn settings_that_cannot_work_name_their_field() {
         settings.as_object_mut().unwrap().entry("url").or_insert("example.org/api".into());
         assert_eq!(blamed("json", &settings), field, "{settings}");
     }
+}
+
+fn reply_with(server: &Server, body: Value) {
+    server.fail(Fault::Reply(Response::json(200, &body)));
+}
+
+/// With its first sync of `body` behind it.
+async fn reading(body: Value, mut settings: Value) -> (Follower, Server) {
+    let server = Server::start(|_| Response::status(404)).await;
+    reply_with(&server, body);
+    let query = settings["url"].as_str().unwrap_or_default();
+    settings["url"] = format!("{}/list{query}", server.url()).into();
+    (Follower::synced("json", settings).await, server)
+}
+
+#[tokio::test]
+async fn an_error_with_a_success_status_is_a_failure() {
+    let good = json!({"data": [{"id": 1, "node": {"id": 1}}]});
+    for (items, bad) in [
+        ("", json!({"ok": false, "details": []})),
+        ("", json!({"reason": "expired", "details": []})),
+        ("data", json!({"data": [], "errors": [{"message": "denied"}]})),
+        ("data", json!({"data": {"id": "req_9", "message": "denied"}})),
+        ("data[*].node", json!({"data": [{"id": 2}]})),
+    ] {
+        let (mut follower, server) = reading(good.clone(), json!({"items": items})).await;
+        reply_with(&server, bad);
+        follower.fail().await;
+        reply_with(&server, json!({"data": [], "errors": [], "error": null}));
+        assert!(follower.sync().await.is_empty());
+    }
+}
+
+#[tokio::test]
+async fn lists_in_groups_odd_names_and_braces_in_a_query_work() {
+    let settings =
+        json!({"url": r#"?where={"a":{"b":1}}"#, "items": "groups[*].items", "id": "order-id"});
+    let (mut follower, server) = reading(json!({"groups": []}), settings).await;
+    reply_with(
+        &server,
+        json!({"groups": [{"items": [{"order-id": 1}]}, {"items": [{"order-id": 2}]}]}),
+    );
+    assert_eq!(follower.news().await, ["1", "2"]);
+    assert_eq!(server.requests()[0].query("where").unwrap(), r#"{"a":{"b":1}}"#);
+}
+
+#[tokio::test]
+async fn items_that_repeat_a_secret_are_stored_without_it() {
+    let settings = json!({"url": "?key=k3y-of-the-address", "token": "the-own-t0ken"});
+    let (mut follower, server) = reading(json!([]), settings).await;
+    follower.cx.secret_keys.push("url".into());
+    reply_with(
+        &server,
+        json!([{"id": 1, "url": "/1?key=k3y-of-the-address", "as": ["the-own-t0ken"]}]),
+    );
+    let items = follower.sync().await;
+    let stored = format!("{items:?}");
+    assert!(items[0].message.url.is_none() && !stored.contains("k3y") && !stored.contains("t0ken"));
+}
+
+#[tokio::test]
+async fn a_new_query_repeats_nothing_of_the_same_list_and_loses_nothing_of_another() {
+    let order = |id: u32, title: &str| json!({"id": id, "title": title});
+    let (mut follower, server) = reading(json!([order(1, "A"), order(2, "B")]), json!({})).await;
+    follower.set("url", format!("{}/list?limit=9", server.url()));
+    assert!(follower.sync().await.is_empty());
+
+    follower.set("url", format!("{}/list?project=2", server.url()));
+    reply_with(&server, json!([order(1, "C")]));
+    assert!(follower.news().await.is_empty());
+    reply_with(&server, json!([order(1, "C"), order(2, "D")]));
+    assert_eq!(follower.news().await, ["D"]);
+}
+
+#[tokio::test]
+async fn neither_a_cut_list_nor_an_odd_id_moves_the_position_past_anything() {
+    let api = ListApi::start().await;
+    api.add("First");
+    let settings = json!({"cursor": "[*].id", "pages": 1});
+    let mut follower = following(&api, "/api/linked?after={cursor}", settings).await;
+    add_many(&api, 60);
+    assert_eq!(follower.news().await.len(), 50);
+    follower.set("pages", 2);
+    assert_eq!(follower.news().await.len(), 10);
+
+    reply_with(&api, json!([{"id": 62}, {"id": "draft-700"}]));
+    follower.sync().await;
+    follower.sync().await;
+    assert_eq!(api.requests().pop().unwrap().query("after").unwrap(), "62");
 }

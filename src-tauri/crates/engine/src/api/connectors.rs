@@ -7,6 +7,7 @@ use perch_connector::{Failure, Plugin};
 use super::*;
 use crate::health::STOPPED;
 use crate::outbox::Act;
+use crate::secrets::from_env;
 use crate::settings::Settings;
 use crate::store::{connectors, kept, outbox, rules, watches};
 use crate::{ApiError, Engine};
@@ -286,10 +287,15 @@ pub(crate) async fn check_settings(
     settings: &Settings,
 ) -> Result<(), Failure> {
     let outline = settings.outline(plugin.manifest())?;
-    let Some(program) = plugin.program() else { return outline.open(plugin).map(drop) };
-    let stands_in =
-        |key: &String| settings.secrets.contains_key(key) && !settings.entered.contains_key(key);
-    match program.validate(&outline.values).await {
+    let checked = match plugin.program() {
+        Some(program) => program.validate(&outline.values).await,
+        None => outline.open(plugin).map(drop),
+    };
+    let stands_in = |key: &String| match settings.secrets.get(key) {
+        Some(SecretPlace::Env(variable)) => from_env(key, variable).is_err(),
+        place => place.is_some() && !settings.entered.contains_key(key),
+    };
+    match checked {
         Err(failure) if !failure.field.as_ref().is_some_and(stands_in) => {
             Err(outline.scrubber.failure(failure))
         }

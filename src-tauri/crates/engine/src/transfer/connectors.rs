@@ -8,7 +8,7 @@ use perch_connector::http::host_of;
 use perch_connector::text::one_line;
 use perch_connector::{Manifest, Values};
 
-use super::{ImportOutcome, Imported, SavedConnector};
+use super::{ImportOutcome, Imported, SavedConnector, VARIABLE_DROPPED};
 use crate::api::{NAME_LIMIT, SecretPlace, check_settings};
 use crate::settings::Settings;
 use crate::store::connectors;
@@ -78,22 +78,29 @@ impl<'a> Adding<'a> {
         let manifest = plugin.manifest();
         let mut settings = Settings::default();
         settings.edit(manifest, std::mem::take(&mut saved.settings), BTreeMap::new())?;
-        // The secrets that a file leaves out stand in while the rest is checked.
-        let mut outline = settings.clone();
-        let lacking: Vec<_> = (manifest.fields.iter())
-            .filter(|field| saved.secrets.contains_key(&field.key))
-            .filter(|field| {
-                outline.secrets.insert(field.key.clone(), SecretPlace::Keyring).is_none()
-            })
-            .map(|field| format!("“{}”", field.label))
-            .collect();
-        check_settings(&*plugin, &outline).await?;
+        // A secret that the file leaves out keeps its place, so that the connector asks for it.
+        let mut lacking = Vec::new();
+        for field in manifest.fields.iter().filter(|field| saved.secrets.contains_key(&field.key)) {
+            if !settings.secrets.contains_key(&field.key)
+                && !settings.plain.contains_key(&field.key)
+            {
+                lacking.push(format!("“{}”", field.label));
+                if !matches!(field.input, Input::SignIn { .. }) {
+                    settings.secrets.insert(field.key.clone(), SecretPlace::Keyring);
+                }
+            }
+        }
+        check_settings(&*plugin, &settings).await?;
 
-        let wish = Some(one_line(&saved.name, NAME_LIMIT - 6)).filter(|name| !name.is_empty());
+        let wish = Some(one_line(&saved.name, NAME_LIMIT)).filter(|name| !name.is_empty());
         let wish = wish.unwrap_or_else(|| manifest.name.clone());
-        let subject = subject(manifest, &outline);
+        let subject = subject(manifest, &settings);
         let mut twin = subject.as_ref().and_then(|subject| self.followed.get(subject)).cloned();
-        for name in std::iter::once(wish.clone()).chain((2..).map(|n| format!("{wish} {n}"))) {
+        // A bare number could make it the namesake of a later connector in the file.
+        let kind = if by_name { format!("{} ", saved.plugin) } else { String::new() };
+        let stem = one_line(&wish, NAME_LIMIT.saturating_sub(kind.len() + 8));
+        for name in std::iter::once(wish.clone()).chain((2..).map(|n| format!("{stem} {kind}{n}")))
+        {
             let Some(plugin) = self.plugins.get(&name) else {
                 saved.name = name;
                 break;
@@ -106,14 +113,17 @@ impl<'a> Adding<'a> {
 
         let uid = uuid::Uuid::new_v4().simple().to_string();
         self.engine.keep_secrets(&uid, &settings).await?;
-        let had_variable = saved.secrets.values().any(|place| place.get("env").is_some());
-        let dropped = if had_variable {
-            " Its reference to an environment variable was dropped."
-        } else {
-            ""
-        };
-        let note =
-            (!lacking.is_empty()).then(|| format!("Fill in {}.{dropped}", lacking.join(" and ")));
+        let mut notes = Vec::new();
+        if !lacking.is_empty() {
+            notes.push(format!("Fill in {}.", lacking.join(" and ")));
+        }
+        if saved.secrets.values().any(|place| place.get("env").is_some()) {
+            notes.push(VARIABLE_DROPPED.to_owned());
+        }
+        if by_name && saved.name != wish {
+            notes.push(format!("The name \"{wish}\" was taken. Check any rule that names it."));
+        }
+        let note = (!notes.is_empty()).then(|| notes.join(" "));
         let added = Imported::new(&saved.name, ImportOutcome::Added, note);
         let page = Some(page::connector(&saved.name));
         self.followed.extend(subject.zip(Some(saved.name.clone())));

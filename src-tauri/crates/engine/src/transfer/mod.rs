@@ -136,7 +136,7 @@ impl Engine {
             notes.push("It is off until you check it and turn it on.");
         }
         if rule.then.iter_mut().filter_map(|action| action.secret_env.take()).count() > 0 {
-            notes.push("Its reference to an environment variable was dropped.");
+            notes.push(VARIABLE_DROPPED);
         }
         let mut rule = crate::rules::tidied(rule)?;
         if self.store.read(rules::all).await?.iter().any(|view| view.rule.name == rule.name) {
@@ -176,6 +176,7 @@ impl Engine {
     }
 }
 
+const VARIABLE_DROPPED: &str = "Its reference to an environment variable was dropped.";
 const PREFERENCES: &str = "General settings";
 
 fn neither() -> ApiError {

@@ -13,7 +13,7 @@ pub(super) fn read(text: &str) -> Result<Vec<ImportRow>, ApiError> {
     let mut folder: Option<String> = None;
     let without_address =
         |name| ImportRow::Unusable { name, why: "It has no feed address.".into() };
-    for Ok(token) in Tokenizer::new(text) {
+    for Ok(token) in Tokenizer::new(&with_ampersands_escaped(text)) {
         match token {
             Token::StartTag(tag) if *tag.name == b"outline" => {
                 let attribute = |name: &str| {
@@ -47,6 +47,16 @@ pub(super) fn read(text: &str) -> Result<Vec<ImportRow>, ApiError> {
         _ => {}
     }
     Ok(rows)
+}
+
+/// HTML would read the `&sect` of a query's `&sect_id=3` as a section sign.
+fn with_ampersands_escaped(text: &str) -> String {
+    let mut pieces = text.split('&');
+    let start = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(start, |text, piece| {
+        let after = piece.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '#');
+        text + if after.starts_with(';') { "&" } else { "&amp;" } + piece
+    })
 }
 
 /// Takes each feed's name and address.

@@ -1,13 +1,13 @@
 //! Addresses with `{blanks}` in them.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use percent_encoding::{percent_decode_str, utf8_percent_encode};
 use perch_connector::{Failure, form};
 use url::Url;
 
+use crate::service::RESERVED;
+
 /// Opens a word in a preset that the user must replace.
 pub const BLANK: &str = "YOUR_";
-pub const RESERVED: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 pub struct Template {
     key: &'static str,
@@ -44,22 +44,6 @@ impl Template {
 
     pub fn for_run(&self, id: &str) -> Result<Url, Failure> {
         self.fill(|name| (name == "id").then(|| id.to_owned()))
-    }
-
-    /// The names of its blanks.
-    pub fn blanks(&self) -> impl Iterator<Item = &str> {
-        self.text.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0))
-    }
-
-    /// As [`Self::fill`], but a part of the query whose blank has no value is left out.
-    pub fn fill_or_omit(&self, value_of: impl Fn(&str) -> Option<String>) -> Result<Url, Failure> {
-        let (path, query) = self.text.split_once('?').unwrap_or((&self.text, ""));
-        let unfilled: Vec<_> = self.blanks().filter(|name| value_of(name).is_none()).collect();
-        let is_filled =
-            |part: &&str| unfilled.iter().all(|name| !part.contains(&format!("{{{name}}}")));
-        let query = query.split('&').filter(is_filled).collect::<Vec<_>>().join("&");
-        let text = if query.is_empty() { path.to_owned() } else { format!("{path}?{query}") };
-        Self { text, key: self.key, bare: self.bare.clone() }.fill(value_of)
     }
 
     /// Each value is escaped, so that it cannot reach another part of the API.

@@ -1,0 +1,59 @@
+//! The address as the user gave it. Only a few names in braces are blanks, since a query may hold
+//! JSON or GraphQL.
+
+use percent_encoding::utf8_percent_encode;
+use perch_connector::{Failure, form};
+use url::Url;
+
+use super::request::{BLANKS, Blanks};
+use crate::service::RESERVED;
+
+pub struct Address {
+    pub text: String,
+    /// With its blanks unfilled, which already has the right origin.
+    pub bare: Url,
+}
+
+impl Address {
+    pub fn read(typed: &str) -> Result<Self, Failure> {
+        let bare = web_address(typed)?;
+        let text = bare.as_str().replace("%7B", "{").replace("%7D", "}");
+        let mut parts = text.split(['/', '?', '&', '=']);
+        let misspelt = parts.find_map(|part| {
+            let name = part.strip_prefix('{')?.strip_suffix('}')?;
+            let is_word = name.chars().all(|c| c.is_ascii_alphabetic() || c == '_');
+            (is_word && !name.is_empty() && !BLANKS.contains(&name)).then_some(name)
+        });
+        if let Some(name) = misspelt {
+            let why = format!(
+                "Perch has no value for {{{name}}}. It fills in {{{}}}.",
+                BLANKS.join("}, {")
+            );
+            return Err(Failure::settings("url", why));
+        }
+        Ok(Self { text, bare })
+    }
+
+    /// A part of the query whose blank has no value is left out.
+    pub fn fill(&self, blanks: &Blanks) -> Result<Url, Failure> {
+        let mut text = self.text.clone();
+        for name in BLANKS {
+            let (blank, value) = (format!("{{{name}}}"), blanks.value(name));
+            if let Some((path, query)) = text.split_once('?').filter(|_| value.is_none()) {
+                let kept: Vec<_> = query.split('&').filter(|part| !part.contains(&blank)).collect();
+                text = if kept.is_empty() {
+                    path.to_owned()
+                } else {
+                    format!("{path}?{}", kept.join("&"))
+                };
+            }
+            let value = value.unwrap_or_default();
+            text = text.replace(&blank, &utf8_percent_encode(&value, RESERVED).to_string());
+        }
+        web_address(&text.replace('{', "%7B").replace('}', "%7D"))
+    }
+}
+
+fn web_address(text: &str) -> Result<Url, Failure> {
+    form::web_address(text).map_err(|why| Failure::settings("url", why))
+}

@@ -1,0 +1,68 @@
+//! A sync between two of its pages. It stays in memory, since a page's address may hold a secret,
+//! and without it a sync starts over.
+
+use std::collections::HashSet;
+
+use perch_connector::http::Reply;
+use perch_connector::{Failure, Time};
+use serde_json::Value;
+use url::Url;
+
+use super::request::{Blanks, no_place_for_cursor};
+use crate::digest::wide;
+use crate::json_path::Path;
+
+pub struct Walk {
+    /// By the server's clock.
+    pub began: Time,
+    pub blanks: Blanks,
+    pub page: Option<Url>,
+    pub position: Option<String>,
+    pub lacks_ids: bool,
+    visited: HashSet<u64>,
+}
+
+impl Walk {
+    pub fn begin(reply: &Reply, blanks: Blanks) -> Self {
+        let (began, position) = (reply.server_time(), blanks.cursor.clone());
+        Self { began, blanks, page: None, position, lacks_ids: false, visited: HashSet::new() }
+    }
+
+    pub fn pages(&self) -> u32 {
+        self.visited.len() as u32
+    }
+
+    /// Moves to the page after `reply`, and says whether there is one. `next` is the path to it,
+    /// and `has_cursor` whether the request has a place for a token.
+    pub fn turn(
+        &mut self,
+        reply: &Reply,
+        body: &Value,
+        next: Option<&Path>,
+        has_cursor: bool,
+    ) -> Result<bool, Failure> {
+        let here = wide(&[reply.url.as_str(), self.blanks.cursor.as_deref().unwrap_or_default()]);
+        if !self.visited.insert(here) {
+            let why = "The pages go round in a circle. Check the paging settings.";
+            return Err(Failure::remote(why).on("next"));
+        }
+        let Some(next) = next else {
+            self.page = reply.link("next");
+            return Ok(self.page.is_some());
+        };
+        let Some(token) = next.word(body).filter(|token| token != "false") else {
+            return Ok(false);
+        };
+        let is_address = ["http://", "https://"].iter().any(|start| token.starts_with(start))
+            || (token.starts_with(['/', '?']) && !has_cursor);
+        if is_address {
+            self.page = reply.url.join(&token).ok();
+            return Ok(self.page.as_ref().is_some_and(|page| *page != reply.url));
+        }
+        if !has_cursor {
+            return Err(no_place_for_cursor());
+        }
+        // Some APIs mark the last page by handing the same token back.
+        Ok(self.blanks.cursor.replace(token.clone()) != Some(token))
+    }
+}
