@@ -5,8 +5,6 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Parser, Subcommand};
 
-use crate::commands::PluginCommand;
-
 /// Perch on the command line.
 ///
 /// Talks to the running Perch, or opens the data folder (PERCH_HOME) itself when none runs.
@@ -161,4 +159,42 @@ pub enum Rule {
     Disable { name: String },
     /// Remove a rule, with its history and what it has not delivered
     Remove { name: String },
+}
+
+#[derive(Subcommand)]
+pub enum PluginCommand {
+    /// Install or update a plugin from a folder or an `npm pack` archive
+    Install {
+        path: PathBuf,
+        /// Agree to its permissions without being asked
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// List the installed plugins
+    List {
+        /// Print a JSON array
+        #[arg(long)]
+        json: bool,
+    },
+    /// Remove a plugin, with its connectors and all that they stored
+    Remove { id: String },
+    /// Run one of a connector's tools, and print its result
+    Call {
+        /// A connector of an installed plugin
+        name: String,
+        tool: String,
+        /// The arguments, as an object
+        json: Option<String>,
+    },
+    /// Write a new plugin into the folder NAME
+    New { name: PathBuf },
+    /// Run a plugin on a temporary data folder, and print what it emits
+    Dev {
+        path: PathBuf,
+        #[command(flatten)]
+        changes: Changes,
+        /// End after its first sync, and exit 1 if that failed
+        #[arg(long)]
+        once: bool,
+    },
 }

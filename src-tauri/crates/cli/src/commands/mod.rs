@@ -17,8 +17,6 @@ mod watch;
 use perch_engine::api::MessageFilter;
 use perch_engine::{Folder, logging};
 
-pub use plugin::PluginCommand;
-
 use crate::args::Command;
 use crate::problem::Outcome;
 use crate::session::Session;

@@ -1,10 +1,9 @@
 //! `plugin install`, `list`, `remove` and `call`.
 
 use std::io::{self, IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 
-use clap::Subcommand;
 use perch_connector::Values;
 use perch_connector::text::one_line;
 use perch_engine::api::{
@@ -12,48 +11,10 @@ use perch_engine::api::{
 };
 
 use super::{plugin_dev, plugin_new};
-use crate::args::Changes;
+use crate::args::PluginCommand;
 use crate::output::{self, plain, say};
 use crate::problem::{Outcome, Problem};
 use crate::session::{Length, Session};
-
-#[derive(Subcommand)]
-pub enum PluginCommand {
-    /// Install or update a plugin from a folder or an `npm pack` archive
-    Install {
-        path: PathBuf,
-        /// Agree to its permissions without being asked
-        #[arg(long, short)]
-        yes: bool,
-    },
-    /// List the installed plugins
-    List {
-        /// Print a JSON array
-        #[arg(long)]
-        json: bool,
-    },
-    /// Remove a plugin, with its connectors and all that they stored
-    Remove { id: String },
-    /// Run one of a connector's tools, and print its result
-    Call {
-        /// A connector of an installed plugin
-        name: String,
-        tool: String,
-        /// The arguments, as an object
-        json: Option<String>,
-    },
-    /// Write a new plugin into the folder NAME
-    New { name: PathBuf },
-    /// Run a plugin on a temporary data folder, and print what it emits
-    Dev {
-        path: PathBuf,
-        #[command(flatten)]
-        changes: Changes,
-        /// End after its first sync, and exit 1 if that failed
-        #[arg(long)]
-        once: bool,
-    },
-}
 
 pub async fn run(session: &mut Session, command: PluginCommand) -> Outcome {
     match command {
