@@ -81,6 +81,7 @@ async fn writes_that_are_not_awaited_land_in_the_order_sent() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs scripts/desktop")]
 async fn secrets_live_in_the_keyring_and_show_nowhere() {
     let code = "serve({
         settings: { token: { type: 'string', hivemind: { secret: true } } },

@@ -11,7 +11,6 @@ async fn limit_files(serve: &Background, bytes: &str) {
     assert!(Command::new("prlimit").args(limit).status().await.unwrap().success());
 }
 
-#[cfg(target_os = "linux")]
 #[tokio::test]
 async fn a_full_disk_gives_one_alert_moves_no_cursor_and_heals() {
     let (home, site) = news().await;
@@ -51,7 +50,6 @@ async fn a_data_folder_that_cannot_be_made_is_named() {
     assert!(home.run(&["status"]).await.failed(1).contains("file/data cannot be used"));
 }
 
-#[cfg(target_os = "linux")]
 #[tokio::test]
 async fn the_doctor_names_each_missing_part_with_its_cure() {
     let bare = Home::default().run(&["doctor"]).await;

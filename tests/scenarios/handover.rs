@@ -64,6 +64,7 @@ async fn many_commands_at_once_all_succeed() {
 }
 
 #[tokio::test]
+#[cfg_attr(windows, ignore = "needs SIGTERM")]
 async fn quitting_cancels_a_request_and_a_kill_leaves_no_healthy_status() {
     let (home, site) = news().await;
     let mut serve = home.serve().await;
@@ -84,6 +85,7 @@ async fn quitting_cancels_a_request_and_a_kill_leaves_no_healthy_status() {
 }
 
 #[tokio::test]
+#[cfg_attr(windows, ignore = "needs SIGTERM")]
 async fn serve_logs_the_third_failure_once() {
     let (home, site) = news().await;
     site.fail(Fault::Status(500));

@@ -20,6 +20,7 @@ async fn add_plain(home: &mut Home, port: u16, more: &str) {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Dovecot")]
 async fn new_mail_notifies_without_a_poll_and_once_across_a_kill() {
     let (mut home, dovecot) = (Home::default(), Dovecot::start().await);
     add_plain(&mut home, dovecot.port(), "folders=Inbox").await;
@@ -40,6 +41,7 @@ async fn new_mail_notifies_without_a_poll_and_once_across_a_kill() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Dovecot")]
 async fn a_server_that_is_silent_after_login_fails_alone_and_recovers() {
     let ((mut home, site), relay) = (news().await, MailRelay::start().await);
     relay.fail_only(Fault::Hang, |request| request.method == "EXAMINE");
@@ -55,6 +57,7 @@ async fn a_server_that_is_silent_after_login_fails_alone_and_recovers() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Dovecot")]
 async fn read_marks_go_both_ways_for_each_mail_of_a_thread() {
     let (mut home, dovecot) = (Home::default(), Dovecot::start().await);
     add_plain(&mut home, dovecot.port(), "sync_read=true").await;
@@ -76,6 +79,7 @@ async fn read_marks_go_both_ways_for_each_mail_of_a_thread() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Dovecot")]
 async fn an_attachment_of_just_under_the_limit_is_stored_whole() {
     let (mut home, dovecot) = (Home::default(), Dovecot::start().await);
     add_plain(&mut home, dovecot.port(), "folders=INBOX").await;

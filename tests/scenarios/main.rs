@@ -1,9 +1,12 @@
 //! The real `perchctl`, against stand-in services.
+//!
+//! Those that need Dovecot, or the throw-away keyring of `scripts/desktop`, run only on Linux.
 
 #![allow(clippy::unwrap_used)]
 
 mod calendar;
 mod commands;
+#[cfg(target_os = "linux")]
 mod disk;
 mod feeds;
 mod gitlab;
@@ -15,7 +18,9 @@ mod moving;
 mod read_marks;
 mod rules;
 mod secrets;
+#[cfg(target_os = "linux")]
 mod sign_in;
+#[cfg(unix)]
 mod watch_command;
 mod watch_kills;
 mod watches;

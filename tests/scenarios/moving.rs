@@ -84,6 +84,7 @@ async fn a_running_perch_starts_on_imported_feeds() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs scripts/desktop")]
 async fn settings_move_without_secrets_and_outward_rules_stay_off() {
     let mut old = with_keyring();
     old.run(&["add", "github", "work", "token=ghp_not0for0export", "interval=120"]).await.ok();

@@ -24,6 +24,7 @@ async fn firing_error(home: &Home) -> String {
 }
 
 #[tokio::test]
+#[cfg_attr(windows, ignore = "needs sh")]
 async fn markup_and_shell_syntax_in_every_field_stay_text() {
     let ((mut home, site), hook) = (news().await, receiver().await);
     let feed = |items: Value| {
@@ -128,7 +129,7 @@ async fn a_receiver_that_hangs_holds_up_neither_polling_nor_other_rules() {
     serve.printed("Notification: ").await;
 }
 
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 #[tokio::test]
 async fn a_command_beside_its_rule_file_is_found_and_stopped_at_its_timeout() {
     use std::os::unix::fs::PermissionsExt;

@@ -17,6 +17,7 @@ pub fn in_keyring(secret: &str) -> bool {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs scripts/desktop")]
 async fn a_token_lives_in_the_keyring_until_its_connector_is_removed() {
     let (home, github, token) = (with_keyring(), GitHub::start().await, "ghp_kept0in0the0keyring");
     github.set_token(token);
@@ -37,6 +38,7 @@ async fn a_token_lives_in_the_keyring_until_its_connector_is_removed() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs scripts/desktop")]
 async fn a_token_typed_as_a_plain_setting_goes_to_the_keyring_too() {
     let (home, token) = (with_keyring(), "ghp_typed0as0a0setting");
     home.run(&["add", "github", "work", &format!("token={token}")]).await.ok();
@@ -46,6 +48,7 @@ async fn a_token_typed_as_a_plain_setting_goes_to_the_keyring_too() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs scripts/desktop")]
 async fn a_private_address_is_kept_like_a_token() {
     let (home, site) = (with_keyring(), FeedSite::start().await);
     site.publish("Members only");
@@ -59,6 +62,7 @@ async fn a_private_address_is_kept_like_a_token() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs scripts/desktop")]
 async fn two_folders_never_share_an_entry() {
     let (first, second) = (with_keyring(), with_keyring());
     first.run(&["add", "github", "work", "token=ghp_of0the0first"]).await.ok();

@@ -259,6 +259,7 @@ async fn data_nested_to_the_limit_is_kept_whole() {
 }
 
 #[tokio::test]
+#[cfg_attr(windows, ignore = "needs SIGTERM")]
 async fn an_interrupted_watch_says_that_it_remains_and_can_be_cancelled() {
     let (home, service) = trigger().await;
     let spec = spec_file(&home, json!({"target": "render", "start": [1, 2], "batchSize": 1}));

@@ -101,6 +101,7 @@ fn path_of(site: &FeedSite) -> String {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs scripts/desktop")]
 async fn a_private_ca_and_a_proxy_apply_without_a_restart() {
     let (mut home, site) = (Home::on_desktop(), FeedSite::start().await);
     site.publish("Intranet news");
@@ -240,6 +241,7 @@ async fn a_monitor_warns_once_of_a_certificate_near_its_end() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Dovecot")]
 async fn mail_takes_the_same_proxy_and_private_ca() {
     let (mut home, dovecot) = (Home::default(), Dovecot::start().await);
     let server = format!("127.0.0.1:{}", dovecot.tls_port());

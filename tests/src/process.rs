@@ -76,10 +76,18 @@ impl Background {
         self.child.kill().await.expect("it can be killed");
     }
 
-    /// `SIGTERM`, and waits for the exit.
+    /// `SIGTERM`, and waits for the exit. Windows has no such signal, so there it is a kill.
     pub async fn quit(&mut self) -> ExitStatus {
-        let signal = format!("kill -TERM {}", self.id());
-        Command::new("sh").args(["-c", &signal]).status().await.expect("a shell");
+        if cfg!(windows) {
+            self.kill().await;
+        } else {
+            self.signal("TERM").await;
+        }
         self.exited().await
+    }
+
+    pub async fn signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().await.expect("a shell").success());
     }
 }

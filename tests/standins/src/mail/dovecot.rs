@@ -209,6 +209,7 @@ fn make_folder(path: &Path) {
 }
 
 /// Under root, Dovecot handles mail as another user.
+#[cfg_attr(windows, allow(unused_variables, reason = "Windows has no modes"))]
 fn share(path: &Path) {
     #[cfg(unix)]
     if identity("-u") == "0" {

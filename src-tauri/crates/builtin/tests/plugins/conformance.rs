@@ -26,7 +26,11 @@ struct Case {
 }
 
 async fn cases() -> Vec<Case> {
-    let mut cases = vec![feed().await, imap().await, calendar().await];
+    let mut cases = vec![feed().await, calendar().await];
+    // Dovecot is installed only there.
+    if cfg!(target_os = "linux") {
+        cases.push(imap().await);
+    }
     for follow in ["notifications", "issues", "releases", "runs"] {
         cases.extend([github(follow).await, gitlab(follow).await, gitea(follow).await]);
     }

@@ -41,6 +41,7 @@ fn with_files(files: &[(&str, &[u8])]) -> Vec<u8> {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Dovecot")]
 async fn a_mail_in_a_legacy_charset_gives_its_text_sender_and_facts() {
     let mail = b"From: =?iso-8859-1?q?Ren=E9e?= <renee@example.org>\r\nTo: a@example.org, b@example.org\r\n\
         Subject: =?shift_jis?b?k/qWe4zq?=\r\nList-Id: Birds <birds.example.org>\r\nPrecedence: bulk\r\n\
@@ -55,6 +56,7 @@ async fn a_mail_in_a_legacy_charset_gives_its_text_sender_and_facts() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Dovecot")]
 async fn replies_share_the_thread_of_the_mail_that_began_it() {
     let messages = received(&[
         b"Message-ID: <a@x>\r\nSubject: Lunch\r\n\r\n?",
@@ -69,6 +71,7 @@ async fn replies_share_the_thread_of_the_mail_that_began_it() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Dovecot")]
 async fn mails_with_the_same_headers_or_none_each_arrive() {
     let messages = received(&[
         b"Subject: Cron\r\n\r\nRun 1",
@@ -84,6 +87,7 @@ async fn mails_with_the_same_headers_or_none_each_arrive() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Dovecot")]
 async fn an_attachment_past_the_limit_is_listed_and_never_fetched() {
     let relay = MailRelay::start().await;
     let mut follower = Follower::synced("imap", settings(relay.port())).await;
@@ -108,6 +112,7 @@ async fn an_attachment_past_the_limit_is_listed_and_never_fetched() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Dovecot")]
 async fn a_mail_that_the_server_cannot_read_holds_up_no_other() {
     let relay = MailRelay::start().await;
     let mut follower = Follower::synced("imap", settings(relay.port())).await;
@@ -121,6 +126,7 @@ async fn a_mail_that_the_server_cannot_read_holds_up_no_other() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Dovecot")]
 async fn a_test_of_the_settings_shows_the_newest_mails_without_fetching_them() {
     let relay = MailRelay::start().await;
     (1..=8).for_each(|number| relay.dovecot.receive(&number.to_string()));
@@ -131,6 +137,7 @@ async fn a_test_of_the_settings_shows_the_newest_mails_without_fetching_them() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Dovecot")]
 async fn a_mail_nested_without_end_cannot_overflow_the_stack() {
     let mail =
         format!("Subject: Dolls\r\n{}.", "Content-Type: message/rfc822\r\n\r\n".repeat(30_000));
@@ -138,6 +145,7 @@ async fn a_mail_nested_without_end_cannot_overflow_the_stack() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Dovecot")]
 async fn an_attached_text_file_keeps_its_bytes() {
     let mut mail = b"Content-Type: multipart/mixed; boundary=b\r\n\r\n".to_vec();
     for (encoding, body) in

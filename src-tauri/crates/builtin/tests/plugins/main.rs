@@ -9,6 +9,7 @@ mod conformance;
 mod feed_formats;
 mod feed_identity;
 mod feed_polling;
+#[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "the tests with Dovecot use it"))]
 mod follower;
 mod forge_addresses;
 mod gitea;
@@ -20,7 +21,9 @@ mod github_refusals;
 mod github_runs;
 mod gitlab_lists;
 mod gitlab_pipelines;
+#[cfg(target_os = "linux")]
 mod imap_folders;
+#[cfg(target_os = "linux")]
 mod imap_login;
 mod imap_mail;
 mod jenkins;

@@ -80,6 +80,7 @@ async fn githubs_documented_replies_give_their_items() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Dovecot")]
 async fn every_sample_mail_gives_its_subject_and_sender_once() {
     let Some(folder) = samples("mail") else { return };
     let dovecot = Dovecot::start().await;
