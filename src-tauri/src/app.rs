@@ -6,14 +6,16 @@ use std::sync::Arc;
 
 use perch_desktop::{Notifications, OsKeyring, OsNetwork};
 use perch_engine::control::{self, Access, Demand, Role, Server};
-use perch_engine::{ApiError, Engine, Folder, Lease, Parts, logging, page};
+use perch_engine::{ApiError, Engine, Folder, Lease, Parts, logging};
 use perch_ports::{Notification, Notifier, SystemClock};
-use tauri::{AppHandle, RunEvent};
+use tauri::{AppHandle, RunEvent, WindowEvent};
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
+use crate::size::SizeFile;
 use crate::{ipc, tray, window};
 
-pub fn run(hidden: bool) -> Result<ExitCode, Box<dyn Error>> {
+/// Without a `page` it stays in the tray.
+pub fn run(page: Option<String>) -> Result<ExitCode, Box<dyn Error>> {
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
     tauri::async_runtime::set(runtime.handle().clone());
@@ -32,7 +34,7 @@ pub fn run(hidden: bool) -> Result<ExitCode, Box<dyn Error>> {
     if !has_display() {
         return Err("There is no display to show a tray on. Run `perchctl serve` instead.".into());
     }
-    let Some(lease) = runtime.block_on(claim(&folder, hidden)).map_err(told)? else {
+    let Some(lease) = runtime.block_on(claim(&folder, page.as_deref())).map_err(told)? else {
         return Ok(ExitCode::SUCCESS);
     };
     let _logging = logging::start(&folder, false);
@@ -53,13 +55,15 @@ pub fn run(hidden: bool) -> Result<ExitCode, Box<dyn Error>> {
 
     let app = tauri::Builder::default()
         .manage(engine.clone())
+        .manage(SizeFile::of(&folder))
         .invoke_handler(tauri::generate_handler![
             ipc::call,
             ipc::open_link,
             ipc::save_file,
             ipc::save_attachment,
             ipc::pick_import,
-            ipc::pick_path
+            ipc::pick_path,
+            ipc::start_at_login
         ])
         .setup(move |app| {
             #[cfg(target_os = "macos")]
@@ -69,13 +73,16 @@ pub fn run(hidden: bool) -> Result<ExitCode, Box<dyn Error>> {
             tauri::async_runtime::spawn(perch_desktop::keep_lean(engine.changes()));
             tauri::async_runtime::spawn(window::relay_changes(app.clone(), engine));
             tauri::async_runtime::spawn(obey(app.clone(), clicks, demands));
-            if !hidden {
-                window::open(app, page::HOME);
+            if let Some(page) = page {
+                window::open_first(app, page);
             }
             Ok(())
         })
         .build(tauri::generate_context!())?;
-    app.run_return(|_app, event| match event {
+    let stop = stopper(runtime.handle().clone(), server, notifications);
+    #[cfg(target_os = "linux")]
+    perch_desktop::on_display_lost(stop.clone());
+    app.run_return(move |app, event| match event {
         // Closing the window is not quitting.
         RunEvent::ExitRequested { code: None, api, .. } => {
             api.prevent_exit();
@@ -85,27 +92,56 @@ pub fn run(hidden: bool) -> Result<ExitCode, Box<dyn Error>> {
                 perch_desktop::trim_memory();
             });
         }
+        RunEvent::WindowEvent { event: WindowEvent::CloseRequested { .. }, .. } => {
+            window::remember_size(app);
+        }
+        // At a logout, macOS and Windows end the process as soon as this returns.
+        RunEvent::Exit => {
+            window::remember_size(app);
+            stop();
+        }
         #[cfg(target_os = "macos")]
-        RunEvent::Reopen { .. } => window::open(_app, page::HOME),
+        RunEvent::Reopen { .. } => window::open(app, perch_engine::page::HOME),
+        #[cfg(target_os = "macos")]
+        RunEvent::Opened { urls } => {
+            if let Some(page) =
+                urls.iter().find_map(|url| perch_engine::link::page_of(url.as_str()))
+            {
+                window::open(app, &page);
+            }
+        }
         _ => {}
-    });
-
-    runtime.block_on(async {
-        server.stop().await;
-        notifications.withdraw_all().await;
     });
     runtime.shutdown_background();
     Ok(ExitCode::SUCCESS)
 }
 
+/// Stops the engine once. Any thread may call it, and each waits until it is done.
+fn stopper(
+    runtime: tokio::runtime::Handle,
+    server: Server,
+    notifications: Arc<Notifications>,
+) -> impl Fn() + Clone + Send + Sync {
+    let running = Arc::new(tokio::sync::Mutex::new(Some(server)));
+    move || {
+        runtime.block_on(async {
+            let mut running = running.lock().await;
+            if let Some(server) = running.take() {
+                server.stop().await;
+                notifications.withdraw_all().await;
+            }
+        });
+    }
+}
+
 /// `None` when another copy has the folder, which then shows its window.
-async fn claim(folder: &Folder, hidden: bool) -> Result<Option<Lease>, ApiError> {
+async fn claim(folder: &Folder, page: Option<&str>) -> Result<Option<Lease>, ApiError> {
     loop {
         match control::claim(folder, Role::Tray).await? {
             Access::Held(lease) => return Ok(Some(lease)),
-            Access::Through(_) if hidden => return Ok(None),
             Access::Through(mut first) => {
-                if first.demand(Demand::Open(page::HOME.into())).await.is_ok() {
+                let Some(page) = page else { return Ok(None) };
+                if first.demand(Demand::Open(page.into())).await.is_ok() {
                     return Ok(None);
                 }
             }
@@ -128,13 +164,13 @@ async fn obey(
     tokio::pin!(told_to_quit);
     loop {
         tokio::select! {
-                   Some(page) = clicks.recv() => if page.starts_with('/') {
-                       window::open(&app, &page);
-                   } else if let Err(error) = ipc::open_link(page).await {
-                       log::warn!("{error}");
-                   },
-                   Some(Demand::Open(page)) = demands.recv() => window::open(&app, &page),
-                   () = &mut told_to_quit => break,
+            Some(page) = clicks.recv() => if page.starts_with('/') {
+                window::open(&app, &page);
+            } else if let Err(error) = ipc::open_link(page).await {
+                log::warn!("{error}");
+            },
+            Some(Demand::Open(page)) = demands.recv() => window::open(&app, &page),
+            () = &mut told_to_quit => break,
         }
     }
     app.exit(0);

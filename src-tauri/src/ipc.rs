@@ -32,6 +32,17 @@ pub async fn open_link(url: String) -> Result<(), ApiError> {
     })
 }
 
+/// Sets it if `on` is given, and gives what the OS then has.
+#[tauri::command]
+pub async fn start_at_login(on: Option<bool>) -> Result<bool, ApiError> {
+    let set = on.map(perch_desktop::set_start_at_login).transpose();
+    set.and_then(|_| perch_desktop::starts_at_login()).map_err(|error| {
+        ApiError::failed(format!(
+            "Perch cannot be set to start at login: {error}. Use your system's own settings."
+        ))
+    })
+}
+
 /// Saves to the Downloads folder without replacing anything, and gives the path.
 #[tauri::command]
 pub async fn save_file(app: AppHandle, name: String, text: String) -> Result<String, ApiError> {

@@ -4,35 +4,40 @@
 
 mod app;
 mod ipc;
+mod size;
 mod tray;
 mod window;
 
 use std::process::ExitCode;
 
+use perch_engine::{link, page};
+
 const USAGE: &str = "Perch: each update once, and a word when it cannot see.
 
-Usage: perch [--hidden]
+Usage: perch [--hidden | LINK]
 
   --hidden  Start in the tray, without a window
+  LINK      Show a page, such as perch://inbox or perch://settings/plugins/NAME
 
 A second launch opens the first one's window. For the command line, see perchctl.";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> =
         std::env::args_os().skip(1).map(|word| word.to_string_lossy().into()).collect();
-    let hidden = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        [] => false,
-        ["--hidden"] => true,
+    let page = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        [] => Some(page::HOME.to_owned()),
+        ["--hidden"] => None,
         ["--help" | "-h"] => return say(USAGE),
         ["--version" | "-V"] => return say(concat!("perch ", env!("CARGO_PKG_VERSION"))),
-        _ => {
-            eprintln!("{USAGE}");
-            return ExitCode::from(2);
-        }
+        [link] if link.contains(':') => match link::page_of(link) {
+            None => return refuse("perch: This link leads to no page that a link may open."),
+            page => page,
+        },
+        _ => return refuse(USAGE),
     };
     #[cfg(target_os = "linux")]
     prefer_plain_rendering();
-    app::run(hidden).unwrap_or_else(|error| {
+    app::run(page).unwrap_or_else(|error| {
         eprintln!("perch: {error}");
         ExitCode::FAILURE
     })
@@ -41,6 +46,11 @@ fn main() -> ExitCode {
 fn say(text: &str) -> ExitCode {
     println!("{text}");
     ExitCode::SUCCESS
+}
+
+fn refuse(text: &str) -> ExitCode {
+    eprintln!("{text}");
+    ExitCode::from(2)
 }
 
 /// WebKit's DMA-BUF renderer leaves the window blank with NVIDIA's driver, and fails to repaint it

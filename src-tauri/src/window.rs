@@ -7,6 +7,8 @@ use perch_engine::{Engine, page};
 use tauri::{AppHandle, Emitter, Manager, WebviewUrl, WebviewWindowBuilder};
 use url::Url;
 
+use crate::size::{SMALLEST, SizeFile};
+
 const LABEL: &str = "main";
 /// A sync changes things many times a second, and the window re-reads no more often than this.
 const REFRESH: Duration = Duration::from_millis(120);
@@ -24,6 +26,24 @@ pub fn open(app: &AppHandle, page: &str) {
     });
 }
 
+/// At launch. On macOS a link comes a moment later, and a page that is still loading would miss it.
+pub fn open_first(app: &AppHandle, page: String) {
+    let app = app.clone();
+    tauri::async_runtime::spawn(async move {
+        if cfg!(target_os = "macos") {
+            tokio::time::sleep(Duration::from_millis(300)).await;
+        }
+        open(&app, &page);
+    });
+}
+
+pub fn remember_size(app: &AppHandle) {
+    let Some(window) = app.get_webview_window(LABEL) else { return };
+    if let Err(error) = app.state::<SizeFile>().write(&window) {
+        log::warn!("The window's size could not be saved: {error}");
+    }
+}
+
 fn show(app: &AppHandle, page: &str) -> tauri::Result<()> {
     if let Some(window) = app.get_webview_window(LABEL) {
         if page != page::HOME {
@@ -32,11 +52,14 @@ fn show(app: &AppHandle, page: &str) -> tauri::Result<()> {
         window.unminimize()?;
         return window.set_focus();
     }
+    let size = app.state::<SizeFile>().read();
     // A new page has no listeners yet, so it learns where to go from its address.
     WebviewWindowBuilder::new(app, LABEL, WebviewUrl::App(format!("index.html#{page}").into()))
         .title("Perch")
-        .inner_size(1040.0, 700.0)
-        .min_inner_size(560.0, 400.0)
+        .inner_size(size.width, size.height)
+        .min_inner_size(SMALLEST.0, SMALLEST.1)
+        .maximized(size.maximised)
+        .prevent_overflow()
         .center()
         .on_navigation(is_own)
         .on_document_title_changed(|window, title| drop(window.set_title(&title)))

@@ -44,11 +44,17 @@ impl<'a> App<'a> {
         self.window().await
     }
 
+    /// Keeps its data in a folder with this name.
+    pub fn with_folder(mut self, name: &str) -> Self {
+        self.home = std::mem::take(&mut self.home).with_folder(name);
+        self
+    }
+
     pub fn launch_hidden(&mut self) {
         self.start(&["--hidden"]);
     }
 
-    fn start(&mut self, arguments: &[&str]) {
+    pub fn start(&mut self, arguments: &[&str]) {
         self.inspector = free_port();
         // A write past `limit_files` must fail as on a full disk, and not end the app.
         let mut perch = self.desktop.command("sh");
@@ -69,12 +75,26 @@ impl<'a> App<'a> {
 
     /// Starts a second copy, and waits for it to hand over and end.
     pub async fn launch_again(&self) {
-        let mut second = Background::spawn(self.command("perch"));
-        assert!(second.exited().await.success(), "{}", second.output());
+        assert_eq!(self.launch_again_with(&[]).await, Some(0));
+    }
+
+    /// Gives the second copy's exit status.
+    pub async fn launch_again_with(&self, arguments: &[&str]) -> Option<i32> {
+        let mut second = self.command("perch");
+        second.args(arguments);
+        Background::spawn(second).exited().await.code()
+    }
+
+    pub async fn signal(&self, name: &str) {
+        self.running.as_ref().expect("a running app").signal(name).await;
     }
 
     pub async fn quit(&mut self) {
         self.desktop.tray.click("Quit").await;
+        self.ends_well().await;
+    }
+
+    pub async fn ends_well(&mut self) {
         let mut perch = self.running.take().expect("a running app");
         assert!(perch.exited().await.success(), "{}", perch.output());
     }

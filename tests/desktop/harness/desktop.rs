@@ -141,6 +141,25 @@ impl Desktop {
         until("no window", async || check(self.windows().await, Vec::is_empty)).await;
     }
 
+    /// `size` is as in `800x600`.
+    pub async fn window_measures(&self, size: &str) {
+        until(&format!("a window of {size}"), async || {
+            let geometry = self.output("xdotool", &["getactivewindow", "getwindowgeometry"]).await;
+            check(geometry, |geometry| geometry.ends_with(&format!(" {size}")))
+        })
+        .await;
+    }
+
+    /// Cuts the focused program off from the display, as the end of the session does.
+    pub async fn take_display_away(&self) {
+        self.output("xdotool", &["getactivewindow", "windowkill"]).await;
+    }
+
+    /// The file that starts Perch at login.
+    pub fn login_entry(&self) -> std::path::PathBuf {
+        Path::new(&self.environment["XDG_CONFIG_HOME"]).join("autostart/perch.desktop")
+    }
+
     pub async fn minimize_window(&self) {
         self.output("xdotool", &["getactivewindow", "windowminimize"]).await;
         until("no window", async || check(self.windows().await, Vec::is_empty)).await;

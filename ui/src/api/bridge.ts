@@ -53,6 +53,11 @@ export function openLink(url: string): Promise<void> {
   return invoke("open_link", { url });
 }
 
+/** Sets it if `on` is given, and gives whether Perch starts at login. */
+export function startAtLogin(on?: boolean): Promise<boolean> {
+  return invoke("start_at_login", { on });
+}
+
 /** Writes a file to the Downloads folder and gives its path. */
 export function saveFile(name: string, text: string): Promise<string> {
   return invoke("save_file", { name, text });

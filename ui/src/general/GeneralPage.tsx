@@ -16,6 +16,7 @@ import { Transfer } from "../transfer/Transfer";
 import { Checks } from "./Checks";
 import { NetworkForm } from "./NetworkForm";
 import { Discretion, Retention } from "./preferences";
+import { StartAtLogin } from "./StartAtLogin";
 
 export function GeneralPage() {
   const { paused } = useApp().overview;
@@ -25,6 +26,9 @@ export function GeneralPage() {
   return (
     <Page title="General">
       {error && <Notice tone="bad" text={error.message} detail={error.detail} />}
+      <Group title="Startup">
+        <StartAtLogin />
+      </Group>
       <Group title="Quiet">
         <Row
           title="Pause all syncing"

@@ -1,15 +1,23 @@
-//! What differs between Linux, macOS and Windows: the keyring, notifications, the network and signals.
+//! What differs between Linux, macOS and Windows: the keyring, notifications, the network, login and logout.
 //!
 //! It links no GUI library, so `perchctl` can use it too.
 
+#[cfg(target_os = "linux")]
+mod display;
 mod keyring;
+mod login;
 mod memory;
 mod network;
 mod notifications;
 mod parts;
 mod signals;
+#[cfg(any(windows, target_os = "macos", test))]
+mod xml;
 
+#[cfg(target_os = "linux")]
+pub use display::on_display_lost;
 pub use keyring::OsKeyring;
+pub use login::{set_start_at_login, starts_at_login};
 pub use memory::{keep_lean, trim_memory};
 pub use network::OsNetwork;
 pub use notifications::{Notifications, OnClick};

@@ -1,17 +1,31 @@
 //! The OS's ways of asking a program to end.
 
-/// Listens from this call on, and ends at Ctrl-C or `SIGTERM`.
+/// Listens from this call on, and ends at Ctrl-C, `SIGTERM` or the hang-up of a logout.
 #[cfg(unix)]
 pub fn told_to_quit() -> std::io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
     let (mut interrupt, mut terminate) =
         (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let mut hang_up = (!ignores_hang_up()).then(|| signal(SignalKind::hangup())).transpose()?;
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}
             _ = terminate.recv() => {}
+            Some(()) = async { hang_up.as_mut()?.recv().await } => {}
         }
     })
+}
+
+/// As under `nohup`, which listening would undo.
+#[cfg(unix)]
+#[allow(unsafe_code, reason = "only libc offers this")]
+fn ignores_hang_up() -> bool {
+    // SAFETY: all zeros is a valid `sigaction`, and without a new action the call only reads.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &raw mut action);
+        action.sa_sigaction == libc::SIG_IGN
+    }
 }
 
 /// Listens from this call on, and ends at Ctrl-C or when the console closes.

@@ -15,6 +15,7 @@ mod folder;
 mod health;
 mod hosting;
 mod housekeeping;
+pub mod link;
 pub mod logging;
 mod long_secrets;
 mod loops;

@@ -4,6 +4,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 pub const HOME: &str = "/";
 pub const INBOX: &str = "/inbox";
+pub const WATCHES: &str = "/watches";
 pub const RULES: &str = "/rules";
 pub const PLUGINS: &str = "/settings/plugins";
 pub const GENERAL: &str = "/settings/general";
@@ -24,7 +25,7 @@ pub fn message(id: i64) -> String {
 }
 
 pub fn watch(id: i64) -> String {
-    format!("/watches/{id}")
+    format!("{WATCHES}/{id}")
 }
 
 pub fn rule(id: i64) -> String {

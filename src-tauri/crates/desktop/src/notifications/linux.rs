@@ -45,7 +45,7 @@ impl Handle {
     }
 }
 
-pub fn prepare() {}
+pub fn prepare(_takes_clicks: bool) {}
 
 pub async fn show(
     notification: Notification,

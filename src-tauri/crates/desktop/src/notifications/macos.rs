@@ -1,5 +1,4 @@
-//! Notifications on macOS and Windows. Each waits for its click on a thread, and neither system
-//! lets notify-rust take one back.
+//! Notifications on macOS. Each waits for its click on a thread, and none can be taken back.
 
 use notify_rust::NotificationResponse;
 use perch_ports::{Notification, NotifyError};
@@ -15,12 +14,14 @@ impl Handle {
     pub async fn close(self) {}
 }
 
-pub fn prepare() {
+pub fn prepare(_takes_clicks: bool) {
+    static ONCE: std::sync::Once = std::sync::Once::new();
     // Otherwise they appear as Finder's.
-    #[cfg(target_os = "macos")]
-    if let Err(error) = notify_rust::set_application(crate::APP_ID) {
-        log::warn!("Notifications will not carry Perch's name: {error}");
-    }
+    ONCE.call_once(|| {
+        if let Err(error) = notify_rust::set_application(crate::APP_ID) {
+            log::warn!("Notifications will not carry Perch's name: {error}");
+        }
+    });
 }
 
 pub async fn show(
@@ -30,21 +31,12 @@ pub async fn show(
     let (report, shown) = oneshot::channel();
     let thread = std::thread::spawn(move || {
         let mut notification = notify_rust::Notification::new();
-        notification.summary(&notice.title).body(&notice.body);
-        #[cfg(windows)]
-        {
-            notification.app_id(crate::APP_ID);
-            // A click counts only while the toast is on screen. This, with a button, keeps it there.
-            if notice.urgent && click.is_some() {
-                notification.urgency(notify_rust::Urgency::Critical).action("open", "Open");
-            }
-        }
-        let handle = match notification.show() {
+        let handle = match notification.summary(&notice.title).body(&notice.body).show() {
             Ok(handle) => handle,
             Err(error) => return drop(report.send(Err(error.to_string()))),
         };
         let Some(click) = click else {
-            // On macOS it is sent when dropped.
+            // It is sent when dropped.
             drop(handle);
             return drop(report.send(Ok(())));
         };

@@ -1,8 +1,11 @@
 //! Native notifications whose clicks open a page.
 
 #[cfg_attr(all(unix, not(target_os = "macos")), path = "linux.rs")]
-#[cfg_attr(any(windows, target_os = "macos"), path = "toast.rs")]
+#[cfg_attr(target_os = "macos", path = "macos.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
 mod os;
+#[cfg(any(windows, test))]
+mod toast_xml;
 
 use std::sync::Arc;
 
@@ -29,12 +32,16 @@ struct Shown {
 impl Notifications {
     /// Without `on_click`, as for a command that is about to exit, they offer nothing to click.
     pub fn new(on_click: Option<OnClick>) -> Self {
-        os::prepare();
+        os::prepare(on_click.is_some());
         Self { on_click, shown: Mutex::default() }
     }
 
     /// Before quitting: a notification that outlived Perch would be a dead click.
     pub async fn withdraw_all(&self) {
+        // A toast's link starts Perch again.
+        if cfg!(windows) {
+            return;
+        }
         for shown in self.shown.lock().await.drain(..) {
             shown.handle.close().await;
         }

@@ -41,6 +41,9 @@ pub(super) async fn run(
     }
     #[cfg(unix)]
     command.process_group(0);
+    // CREATE_NO_WINDOW, or each run would flash a console.
+    #[cfg(windows)]
+    command.creation_flags(0x0800_0000);
     let unrunnable = |error| {
         Failure::settings(
             "argv",

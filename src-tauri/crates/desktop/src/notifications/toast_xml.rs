@@ -1,0 +1,49 @@
+//! What a Windows toast says and where it leads. Apart from Windows's API, so that it is tested anywhere.
+
+use perch_ports::Notification;
+
+use crate::xml::escape;
+
+pub fn of(Notification { title, body, urgent, page, .. }: &Notification) -> String {
+    let link = if page.starts_with("https://") || page.starts_with("http://") {
+        escape(page)
+    } else {
+        format!("perch://{}", escape(page.trim_start_matches('/')))
+    };
+    let (title, body) = (escape(title), escape(body));
+    // A reminder stays on screen, but only if it has a button.
+    let (scenario, actions) = if *urgent {
+        let open =
+            format!(r#"<action content="Open" activationType="protocol" arguments="{link}"/>"#);
+        (r#" scenario="reminder""#, format!("<actions>{open}</actions>"))
+    } else {
+        ("", String::new())
+    };
+    format!(
+        r#"<toast activationType="protocol" launch="{link}"{scenario}><visual><binding template="ToastGeneric"><text>{title}</text><text>{body}</text></binding></visual>{actions}</toast>"#
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use perch_ports::Notification;
+
+    fn toast(title: &str, urgent: bool, page: &str) -> String {
+        let (tag, body) = (String::new(), String::new());
+        super::of(&Notification { tag, title: title.into(), body, urgent, page: page.into() })
+    }
+
+    #[test]
+    fn an_alert_stays_and_links_to_its_page() {
+        let xml = toast("Sync Error", true, "/settings/plugins/work");
+        assert!(xml.contains(r#"launch="perch://settings/plugins/work" scenario="reminder""#));
+        assert!(xml.contains(r#"arguments="perch://settings/plugins/work""#));
+    }
+
+    #[test]
+    fn outside_text_stays_text_and_starts_no_other_program() {
+        let xml = toast("</text>\u{7}R&D", false, r#"ms-settings:"x"#);
+        assert!(xml.contains("<text>&lt;/text&gt;R&amp;D</text>"), "{xml}");
+        assert!(xml.contains(r#"launch="perch://ms-settings:&quot;x">"#), "{xml}");
+    }
+}

@@ -1,0 +1,8 @@
+//! Text inside the XML that Windows and macOS take.
+
+/// Also drops the characters that XML has no way to hold.
+pub fn escape(text: &str) -> String {
+    let is_foreign = |c: char| (c < ' ' && !"\t\n\r".contains(c)) || "\u{fffe}\u{ffff}".contains(c);
+    let text = text.replace(is_foreign, "").replace('&', "&amp;");
+    text.replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}
