@@ -1,14 +1,20 @@
 # Each target installs what it needs, and says so first.
 
 TARGET := $(or $(CARGO_TARGET_DIR),target)
+# PROFILE=debug makes `app`, `package` and the checks of an install much sooner.
+PROFILE := release
 UI_SOURCES := $(shell find ui -path ui/node_modules -prune -o -path ui/dist -prune -o -type f -print)
 DESKTOP := $(DISPLAY)$(WAYLAND_DISPLAY)$(filter Darwin,$(shell uname))
 PYTHON_TOOLS := $(TARGET)/python/bin
 NGINX := $(TARGET)/nginx/usr/sbin/nginx
 GITEA := $(TARGET)/gitea/bin/gitea
+CHECKERS := $(TARGET)/checkers/bin
+CROSS := $(TARGET)/cross
+CONDA := micromamba create --yes --quiet --override-channels --channel conda-forge --prefix
 TYPES := cargo build --quiet --locked --workspace --example typescript && $(TARGET)/debug/examples/typescript
 
 .PHONY: run demo screenshots test lint types bench soak fuzz app tools
+.PHONY: package check-deb check-cargo-install cross-check licences
 
 run:
 ifeq ($(DESKTOP),)
@@ -32,7 +38,22 @@ screenshots: tools
 app:
 	@scripts/install app
 	@$(MAKE) --no-print-directory ui/dist/index.html
-	cargo build --locked --release --workspace
+	cargo build --locked $(if $(filter release,$(PROFILE)),--release) --workspace
+
+package: app packaging/node_modules/.package-lock.json
+	scripts/package $(PROFILE)
+
+check-deb: package tools
+	scripts/check-install deb $(TARGET)/$(PROFILE)/bundle/deb/*.deb
+
+check-cargo-install: tools
+	scripts/check-install cargo $(if $(filter debug,$(PROFILE)),--debug) --target-dir $(abspath $(TARGET))
+
+cross-check: $(CROSS)/bin/cargo
+	scripts/cross-check $(CROSS) --workspace --all-targets
+
+licences: $(CHECKERS)/cargo-deny
+	$(CHECKERS)/cargo-deny --locked check licenses
 
 test: tools $(GITEA)
 	npm --prefix ui test
@@ -52,6 +73,12 @@ lint: tools sdk/node_modules/.package-lock.json $(PYTHON_TOOLS)/ruff
 	cd examples && export PATH="$(abspath $(PYTHON_TOOLS)):$$PATH" && \
 		ruff format --no-cache --check && ruff check --no-cache && mypy python-disk-space
 	@($(TYPES)) | diff -u ui/src/api/types.ts - || { echo "The API's types are stale: run make types"; exit 1; }
+ifeq ($(shell command -v micromamba),)
+	@echo "skipped: actionlint and cargo-deny come from conda-forge, and need micromamba"
+else
+	@$(MAKE) --no-print-directory licences
+	$(CHECKERS)/actionlint
+endif
 
 types: tools
 	($(TYPES)) >$(TARGET)/types.ts && mv $(TARGET)/types.ts ui/src/api/types.ts
@@ -92,6 +119,19 @@ sdk/node_modules/.package-lock.json: sdk/package-lock.json
 	@echo "Installing the SDK's checkers"
 	npm --prefix sdk ci --no-audit --no-fund
 
+packaging/node_modules/.package-lock.json: packaging/package-lock.json
+	@echo "Installing Tauri's bundler"
+	npm --prefix packaging ci --no-audit --no-fund
+
+$(CHECKERS)/cargo-deny:
+	@echo "Installing actionlint and cargo-deny from conda-forge into $(TARGET)/checkers"
+	$(CONDA) $(abspath $(TARGET))/checkers actionlint cargo-deny
+
+# A standard library works only with the very compiler that built it.
+$(CROSS)/bin/cargo:
+	@echo "Installing Rust for Windows and macOS from conda-forge into $(CROSS)"
+	$(CONDA) $(abspath $(CROSS)) rust=1.96.0 rust-std-x86_64-pc-windows-msvc=1.96.0 rust-std-aarch64-apple-darwin=1.96.0
+
 $(PYTHON_TOOLS)/ruff: examples/requirements-dev.txt
 	@echo "Installing the Python example's checkers"
 	python3 -m venv $(TARGET)/python
@@ -101,7 +141,7 @@ $(PYTHON_TOOLS)/ruff: examples/requirements-dev.txt
 # Without it, the one test that needs it says that it was skipped.
 $(GITEA):
 	@echo "Installing Gitea from conda-forge into $(TARGET)/gitea"
-	@micromamba create --yes --quiet --prefix $(abspath $(TARGET))/gitea --override-channels --channel conda-forge gitea || \
+	@$(CONDA) $(abspath $(TARGET))/gitea gitea || \
 		echo "Gitea could not be installed with micromamba, so the test against a real Gitea will be skipped"
 
 # Unpacked and not installed, since installing it would start a web server.
