@@ -11,6 +11,7 @@ mod preview;
 mod rule_views;
 mod rules;
 mod status;
+mod sync;
 mod typed;
 mod typescript;
 mod views;

@@ -7,7 +7,7 @@ use super::*;
 use crate::outbox::Act;
 use crate::store::watches::{self, Watch};
 use crate::store::{outbox, runs};
-use crate::{ApiError, Engine, step};
+use crate::{ApiError, Engine};
 
 impl Engine {
     pub(super) async fn list_watches(&self, _: ListWatches) -> Result<Vec<WatchSummary>, ApiError> {
@@ -59,13 +59,7 @@ impl Engine {
             return Ok(Targets { can_start: false, targets: Vec::new() });
         }
         let runs = &service.runs;
-        let listed =
-            step::bounded(
-                &service.cx,
-                service.timeout,
-                |cx| async move { runs.targets(&cx).await },
-            );
-        let targets = listed.await.map_err(|failure| service.scrubber.failure(failure))?;
+        let targets = service.call(self, |cx| async move { runs.targets(&cx).await }).await?;
         Ok(Targets { can_start: true, targets })
     }
 

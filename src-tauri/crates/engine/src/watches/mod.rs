@@ -41,9 +41,24 @@ impl Watches {
 /// A connector's runs, ready to be called.
 pub(crate) struct Service {
     pub runs: Arc<dyn Runs>,
-    pub cx: Context,
-    pub timeout: Duration,
+    cx: Context,
+    timeout: Duration,
     pub scrubber: Scrubber,
+}
+
+impl Service {
+    /// One bounded call, whose failure holds no secret and counts as evidence about the network.
+    pub async fn call<T, F>(
+        &self,
+        engine: &Engine,
+        call: impl FnOnce(Context) -> F,
+    ) -> Result<T, Failure>
+    where
+        F: Future<Output = Result<T, Failure>>,
+    {
+        let outcome = engine.reach_out(&self.cx, self.timeout, call).await;
+        outcome.map_err(|failure| self.scrubber.failure(failure))
+    }
 }
 
 impl Engine {

@@ -9,7 +9,7 @@ use super::follow::Follower;
 use crate::api::Phase;
 use crate::health::PATIENCE;
 use crate::store::runs::Run;
-use crate::{locked, schedule, step};
+use crate::{locked, schedule};
 
 const CANCELLED: &str = "The run was cancelled.";
 /// A last read this long after the deadline means that Perch was closed or asleep. The network or
@@ -62,8 +62,11 @@ impl Follower {
             && tries.last_reads < LAST_READS
             && tries.late_since.is_some_and(|since| began - since < PATIENCE);
         if !run.phase.has_ended() && watch.cancelling {
-            let error = self.cancel(run.progress.run_id.as_deref().unwrap_or(id)).await;
-            run.progress.abandoned = error != CANCELLED;
+            let refusal = self.cancel(run.progress.run_id.as_deref().unwrap_or(id)).await.err();
+            run.progress.abandoned = refusal.is_some();
+            let error = refusal.map_or(CANCELLED.into(), |failure| {
+                format!("The watch was cancelled, but the run may still be going: {failure}")
+            });
             run.end(Phase::Failed, Some(error), self.engine.now());
         } else if !run.phase.has_ended() && late.is_some() && !another_try {
             run.end(Phase::Timeout, Some(timed_out(run)), self.engine.now());
@@ -82,10 +85,7 @@ impl Follower {
         }
         let service = self.service().await?;
         let runs = &service.runs;
-        let read = self
-            .engine
-            .reach_out(&service.cx, service.timeout, |cx| async move { runs.read(&cx, id).await });
-        let read = read.await.map_err(|failure| service.scrubber.failure(failure));
+        let read = service.call(&self.engine, |cx| async move { runs.read(&cx, id).await }).await;
         if let Some(failure) =
             read.as_ref().err().filter(|failure| failure.kind == FailureKind::Auth)
         {
@@ -116,22 +116,10 @@ impl Follower {
         }
     }
 
-    /// Gives the run's error, which says whether its service has really stopped it.
-    async fn cancel(&self, id: &str) -> String {
-        let asking = async {
-            let service = self.service().await?;
-            let runs = &service.runs;
-            let cancel = step::bounded(&service.cx, service.timeout, |cx| async move {
-                runs.cancel(&cx, id).await
-            });
-            cancel.await.map_err(|failure| service.scrubber.failure(failure))
-        };
-        match asking.await {
-            Ok(()) => CANCELLED.into(),
-            Err(failure) => {
-                format!("The watch was cancelled, but the run may still be going: {failure}")
-            }
-        }
+    async fn cancel(&self, id: &str) -> Result<(), Failure> {
+        let service = self.service().await?;
+        let runs = &service.runs;
+        service.call(&self.engine, |cx| async move { runs.cancel(&cx, id).await }).await
     }
 }
 

@@ -110,12 +110,11 @@ impl Follower {
         let mut tries_left = if runs.abilities().start == Starting::Idempotent { TRIES } else { 1 };
         loop {
             let start = Start { target, input: &input, key: &key, repeat: run.progress.uncertain };
-            let request = self.engine.reach_out(&service.cx, service.timeout, |cx| async move {
-                runs.start(&cx, start).await
-            });
+            let request =
+                service.call(&self.engine, |cx| async move { runs.start(&cx, start).await });
             let failure = match request.await {
                 Ok(id) => return Ok(Ok(id)),
-                Err(failure) => service.scrubber.failure(failure),
+                Err(failure) => failure,
             };
             run.progress.uncertain |= !failure.untouched;
             tries_left -= 1;
