@@ -65,7 +65,7 @@ test: tools $(GITEA)
 lint: tools sdk/node_modules/.package-lock.json $(PYTHON_TOOLS)/ruff
 	cargo fmt --all --check
 	rustfmt --edition 2024 --check fuzz/src/*.rs
-	cargo clippy --locked --workspace --all-targets --test desktop -- -D warnings
+	cargo clippy --locked --workspace --features perch/bare --all-targets --test desktop -- -D warnings
 	npm --prefix ui run lint
 	npm --prefix ui run typecheck
 	npm --prefix sdk run lint
@@ -86,14 +86,14 @@ types: tools
 # ONLY="feeds inbox" picks parts. The bare app gets the renderer that Perch picks for itself.
 bench: app $(NGINX)
 	@scripts/install tests bench
-	cargo build --locked --release --workspace --example bare
+	cargo build --locked --release --workspace --features perch/bare --bin bare
 	WEBKIT_DISABLE_DMABUF_RENDERER=1 scripts/desktop $(TARGET)/release/bench $(ONLY)
 
 soak: app tools $(NGINX)
 	cargo build --locked --workspace
 	PERCH_SEEDS=0..10000 cargo test --locked --release --package perch-engine --test behaviour simulation
 	PERCH_KILLS=500 cargo test --locked --workspace --test scenarios kills::a_kill
-	$(TARGET)/release/bench soak
+	scripts/desktop $(TARGET)/release/bench soak
 
 # SECONDS is the time for each target.
 fuzz:

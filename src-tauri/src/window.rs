@@ -4,6 +4,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use perch_engine::{Engine, page};
+use serde_json::Value;
 use tauri::{AppHandle, Emitter, Manager, WebviewUrl, WebviewWindowBuilder};
 use url::Url;
 
@@ -61,10 +62,22 @@ fn show(app: &AppHandle, page: &str) -> tauri::Result<()> {
         .maximized(size.maximised)
         .prevent_overflow()
         .center()
+        .initialization_script(format!("window.timeLocale = {}", Value::from(time_locale())))
         .on_navigation(is_own)
         .on_document_title_changed(|window, title| drop(window.set_title(&title)))
         .build()?
         .set_focus()
+}
+
+/// WebKit goes by the system's language alone, and people set how times are written apart from it.
+fn time_locale() -> Option<String> {
+    let set = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
+    let chosen = set("LC_TIME").filter(|_| set("LC_ALL").is_none())?;
+    let (language, region) = chosen.split(['.', '@']).next()?.split_once('_')?;
+    let is_code = |code: &str, lengths: &[usize]| {
+        lengths.contains(&code.len()) && code.bytes().all(|c| c.is_ascii_alphabetic())
+    };
+    (is_code(language, &[2, 3]) && is_code(region, &[2])).then(|| format!("{language}-{region}"))
 }
 
 fn is_own(url: &Url) -> bool {

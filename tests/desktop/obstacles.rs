@@ -1,57 +1,19 @@
 //! A full disk, a network that is down and a network at work, as the window shows them. The names
 //! end in `.test`, and only the proxy on loopback ever hears them.
 
-use std::sync::Arc;
-
 use perch_engine::api::SetNetwork;
+use perch_standins::intranet::{PASSWORD, proxy, secure};
 use perch_standins::{Fault, FeedSite};
-use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
-use tokio::io::{AsyncReadExt, AsyncWriteExt, copy_bidirectional};
-use tokio::net::{TcpListener, TcpStream};
-use tokio_rustls::TlsAcceptor;
-use tokio_rustls::rustls::{ServerConfig, crypto, pki_types::PrivateKeyDer};
 
 use crate::follow_news;
 use crate::harness::{App, Desktop};
 
 const HOSTS: [&str; 3] = ["a.test", "b.test", "c.test"];
 
-/// A proxy for `me:hush` that answers for [`HOSTS`] with `site`, under a CA of its own. Gives its
-/// address and that CA's certificate.
+/// A proxy with a password that answers for [`HOSTS`] with `site`. Gives its address and its CA.
 async fn intranet(site: &FeedSite) -> (String, String) {
-    let mut authority = CertificateParams::default();
-    authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-    authority.distinguished_name.push(DnType::CommonName, "Test CA");
-    let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate().unwrap()).unwrap();
-    let (key, names) = (KeyPair::generate().unwrap(), HOSTS.map(String::from));
-    let certificate = CertificateParams::new(names).unwrap().signed_by(&key, &authority).unwrap();
-    let key = PrivateKeyDer::try_from(key.serialize_der()).unwrap();
-    #[allow(deprecated, reason = "the provider that Perch itself uses")]
-    let config = ServerConfig::builder_with_provider(crypto::ring::default_provider().into());
-    let config = config.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
-    let config = config.with_single_cert(vec![certificate.der().clone()], key).unwrap();
-    let (tls, behind) = (TlsAcceptor::from(Arc::new(config)), site.url().replace("http://", ""));
-    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let address = format!("http://me@{}", listener.local_addr().unwrap());
-    tokio::spawn(async move {
-        while let Ok((stream, _)) = listener.accept().await {
-            tokio::spawn(tunnel(stream, tls.clone(), behind.clone()));
-        }
-    });
-    (address, authority.pem())
-}
-
-async fn tunnel(mut stream: TcpStream, tls: TlsAcceptor, behind: String) -> std::io::Result<()> {
-    let mut head = Vec::new();
-    while !head.ends_with(b"\r\n\r\n") {
-        head.push(stream.read_u8().await?);
-    }
-    if !String::from_utf8_lossy(&head).contains("Basic bWU6aHVzaA==") {
-        return stream.write_all(b"HTTP/1.1 407 Proxy Authentication Required\r\n\r\n").await;
-    }
-    stream.write_all(b"HTTP/1.1 200 OK\r\n\r\n").await?;
-    let mut site = TcpStream::connect(behind).await?;
-    copy_bidirectional(&mut tls.accept(stream).await?, &mut site).await.map(drop)
+    let (server, authority) = secure(site, &HOSTS).await;
+    (format!("http://me@{}", proxy(server, true).await), authority)
 }
 
 async fn follow(app: &App<'_>, site: &FeedSite, host: &str) {
@@ -69,7 +31,7 @@ async fn a_proxy_and_a_ca_that_are_saved_in_the_window_apply_at_once() {
 
     window.click("General").await;
     window.fill("proxy", &proxy).await;
-    window.fill("password", "hush").await;
+    window.fill("password", PASSWORD).await;
     window.fill("certificates", "hello").await;
     window.click("Save").await;
     window.points_at("certificates").await;
@@ -87,7 +49,7 @@ async fn a_proxy_and_a_ca_that_are_saved_in_the_window_apply_at_once() {
     desktop.picture("network-saved").await;
     window.holds("password", "").await;
     window.visit("/inbox", "Intranet news").await;
-    assert!(desktop.keyring().await.contains("hush") && !app.holds("hush"));
+    assert!(desktop.keyring().await.contains(PASSWORD) && !app.holds(PASSWORD));
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -96,7 +58,7 @@ async fn being_offline_is_said_leads_to_the_network_settings_and_ends() {
     let mut app = App::on(&desktop);
     let window = app.launch().await;
     let (proxy, authority) = intranet(&site).await;
-    let (proxy, password, certificates) = (Some(proxy), Some("hush".into()), Some(authority));
+    let (proxy, password, certificates) = (Some(proxy), Some(PASSWORD.into()), Some(authority));
     app.call(SetNetwork { proxy, password, certificates }).await.unwrap();
     site.fail(Fault::Status(511));
     for host in HOSTS {

@@ -29,7 +29,11 @@ async fn nothing_moves_when_the_desktop_has_animations_off() {
 #[tokio::test(flavor = "multi_thread")]
 async fn times_are_written_as_the_locale_writes_them() {
     let locales = tempfile::tempdir().unwrap();
-    for (locale, night) in [("en_US", "10:00 PM"), ("fi_FI", "22.00")] {
+    for (variable, locale, night) in [
+        ("LC_ALL", "en_US", "10:00 PM"),
+        ("LC_ALL", "fi_FI", "22.00"),
+        ("LC_TIME", "de_DE", "22:00"),
+    ] {
         let desktop = Desktop::start().await;
         let name = format!("{locale}.UTF-8");
         let mut compile = desktop.command("localedef");
@@ -37,8 +41,10 @@ async fn times_are_written_as_the_locale_writes_them() {
         assert!(compile.status().await.unwrap().success());
         let mut app = App::on(&desktop);
         app.set_variable("LOCPATH", locales.path().to_str().unwrap());
-        for variable in ["LANG", "LC_ALL"] {
-            app.set_variable(variable, &name);
+        app.set_variable("LC_ALL", "");
+        app.set_variable(variable, &name);
+        if variable == "LC_ALL" {
+            app.set_variable("LANG", &name);
         }
         let _site = follow_news(&app).await;
         let window = app.launch().await;

@@ -6,11 +6,8 @@ use serde_json::json;
 
 #[tokio::test]
 async fn the_sample_feeds_are_stored_as_read_and_only_once() {
-    let Some(samples) = std::env::var_os("PERCH_SAMPLES") else {
-        return eprintln!("skipped: PERCH_SAMPLES is not set");
-    };
+    let Some(folder) = perch_standins::samples("feeds") else { return };
     let (mut home, site) = (Home::default(), FeedSite::start().await);
-    let folder = std::path::Path::new(&samples).join("feeds");
     let expected: serde_json::Value =
         serde_json::from_slice(&std::fs::read(folder.join("expected.json")).unwrap()).unwrap();
     site.serve_folder(&folder);

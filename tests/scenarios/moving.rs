@@ -57,10 +57,7 @@ async fn opml_as_people_save_it_gives_the_same_feeds_and_names_each_skipped_row(
 
 #[tokio::test]
 async fn the_public_opml_samples_give_their_feeds() {
-    let Some(samples) = std::env::var_os("PERCH_SAMPLES") else {
-        return eprintln!("skipped: PERCH_SAMPLES is not set");
-    };
-    let folder = std::path::Path::new(&samples).join("opml");
+    let Some(folder) = perch_standins::samples("opml") else { return };
     let expected: Value =
         serde_json::from_slice(&std::fs::read(folder.join("expected.json")).unwrap()).unwrap();
     for (name, count) in expected.as_object().unwrap() {

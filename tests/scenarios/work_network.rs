@@ -1,100 +1,11 @@
 //! A private CA, a proxy with a password and a captive portal. The names end in `.test`, and only
 //! the proxy on loopback ever hears them.
 
-use std::sync::Arc;
-
-use chrono::Datelike;
 use perch_engine::api::{GetNetwork, GetOverview, SetNetwork};
+use perch_standins::intranet::{proxy, secure};
 use perch_standins::{Dovecot, Fault, FeedSite};
 use perch_tests::Home;
-use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
 use serde_json::json;
-use tokio::io::{AsyncReadExt, AsyncWriteExt, copy_bidirectional};
-use tokio::net::{TcpListener, TcpStream};
-use tokio_rustls::TlsAcceptor;
-use tokio_rustls::rustls::{ServerConfig, crypto, pki_types::PrivateKeyDer};
-
-/// `me:p@ss%41` as Basic credentials.
-const LOGIN: &str = "Basic bWU6cEBzcyU0MQ==";
-
-async fn listen<F: Future<Output = Option<()>> + Send + 'static>(
-    serve: impl Fn(TcpStream) -> F + Send + 'static,
-) -> String {
-    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let address = listener.local_addr().unwrap().to_string();
-    tokio::spawn(async move {
-        while let Ok((stream, _)) = listener.accept().await {
-            tokio::spawn(serve(stream));
-        }
-    });
-    address
-}
-
-/// TLS in front of `site`, for these names. Gives its address and its CA's certificate.
-async fn secure(site: &FeedSite, names: &[&str]) -> (String, String) {
-    let mut authority = CertificateParams::default();
-    authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-    authority.distinguished_name.push(DnType::CommonName, "Test CA");
-    let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate().unwrap()).unwrap();
-    let (key, names) = (
-        KeyPair::generate().unwrap(),
-        names.iter().map(|name| name.to_string()).collect::<Vec<_>>(),
-    );
-    let mut certificate = CertificateParams::new(names).unwrap();
-    // Valid for another nine or ten days.
-    let end = chrono::Utc::now() + chrono::TimeDelta::days(10);
-    certificate.not_after = rcgen::date_time_ymd(end.year(), end.month() as u8, end.day() as u8);
-    let certificate = certificate.signed_by(&key, &authority).unwrap();
-    #[allow(deprecated, reason = "the provider that Perch itself uses")]
-    let config = ServerConfig::builder_with_provider(crypto::ring::default_provider().into())
-        .with_safe_default_protocol_versions();
-    let key = PrivateKeyDer::try_from(key.serialize_der()).unwrap();
-    let config = config
-        .unwrap()
-        .with_no_client_auth()
-        .with_single_cert(vec![certificate.der().clone()], key)
-        .unwrap();
-    let (acceptor, behind) =
-        (TlsAcceptor::from(Arc::new(config)), site.url().replace("http://", ""));
-    let address = listen(move |stream| {
-        let (acceptor, behind) = (acceptor.clone(), behind.clone());
-        async move {
-            copy_bidirectional(
-                &mut acceptor.accept(stream).await.ok()?,
-                &mut TcpStream::connect(behind).await.ok()?,
-            )
-            .await
-            .ok()
-            .map(drop)
-        }
-    });
-    (address.await, authority.pem())
-}
-
-/// Tunnels every CONNECT to `target`.
-async fn proxy(target: String, needs_login: bool) -> String {
-    listen(move |mut stream| {
-        let target = target.clone();
-        async move {
-            let mut head = Vec::new();
-            while !head.ends_with(b"\r\n\r\n") {
-                head.push(stream.read_u8().await.ok()?);
-            }
-            if needs_login && !String::from_utf8_lossy(&head).contains(LOGIN) {
-                return stream
-                    .write_all(b"HTTP/1.1 407 Proxy Authentication Required\r\n\r\n")
-                    .await
-                    .ok();
-            }
-            stream.write_all(b"HTTP/1.1 200 OK\r\n\r\n").await.ok()?;
-            copy_bidirectional(&mut stream, &mut TcpStream::connect(target).await.ok()?)
-                .await
-                .ok()
-                .map(drop)
-        }
-    })
-    .await
-}
 
 fn path_of(site: &FeedSite) -> String {
     site.feed_url().replace(&site.url(), "")

@@ -22,11 +22,13 @@ mod feed_site;
 mod gitea;
 mod github;
 mod gitlab;
+pub mod intranet;
 mod jira;
 mod list_api;
 mod mail;
 mod oauth;
 mod runs;
+mod samples;
 mod server;
 
 pub use calendar_site::CalendarSite;
@@ -41,6 +43,7 @@ pub use list_api::ListApi;
 pub use mail::{Dovecot, MailRelay};
 pub use oauth::OAuth;
 pub use runs::{Apify, Jenkins, JobApi, Run, RunService, Trigger};
+pub use samples::samples;
 pub use server::Server;
 
 pub type Time = chrono::DateTime<chrono::Utc>;

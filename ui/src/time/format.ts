@@ -1,5 +1,10 @@
 // Times in words. Dates and clock times follow the user's locale.
 
+declare global {
+  /** Set by the app when times have a locale of their own. */
+  var timeLocale: string | null | undefined;
+}
+
 const MINUTE = 60;
 const HOUR = 3600;
 const DAY = 86_400;
@@ -7,7 +12,7 @@ const DAY = 86_400;
 function formatter(options: Intl.DateTimeFormatOptions) {
   let format: Intl.DateTimeFormat | undefined;
   return (time: string | number) => {
-    format ??= new Intl.DateTimeFormat(undefined, options);
+    format ??= new Intl.DateTimeFormat(globalThis.timeLocale ?? undefined, options);
     const date = new Date(time);
     // Outside services send dates that `Date` cannot hold, and `format` would throw on them.
     return Number.isNaN(date.getTime()) ? String(time) : format.format(date);

@@ -67,23 +67,59 @@ async fn open_and_close(title: &str) -> f64 {
     })
     .await;
     sleep(Duration::from_millis(500)).await;
-    let find = async || {
-        Some(tool("xdotool", &["search", "--onlyvisible", "--name", title]).await)
-            .filter(|id| !id.is_empty())
-    };
     let began = Instant::now();
     tool("dunstctl", &["action", "0"]).await;
-    let window = eventually(title, find).await;
+    let window = eventually(title, async || find(title).await).await;
     let took = began.elapsed().as_secs_f64();
     sleep(Duration::from_secs(1)).await;
     tool("dunstctl", &["close-all"]).await;
-    tool("xdotool", &["windowactivate", "--sync", &window, "key", "alt+F4"]).await;
-    eventually("the window to close", async || find().await.is_none().then_some(())).await;
+    close(&window, title).await;
     took
 }
 
+async fn find(title: &str) -> Option<String> {
+    Some(tool("xdotool", &["search", "--onlyvisible", "--name", title]).await)
+        .filter(|id| !id.is_empty())
+}
+
+async fn close(window: &str, title: &str) {
+    tool("xdotool", &["windowactivate", "--sync", window, "key", "alt+F4"]).await;
+    eventually("the window to close", async || find(title).await.is_none().then_some(())).await;
+}
+
+async fn hidden(home: &Home) -> Background {
+    let mut command = home.command("perch");
+    command.arg("--hidden");
+    let app = Background::spawn(command);
+    eventually("the app", async || home.path().join("perch.address").exists().then_some(())).await;
+    app
+}
+
+/// Opens and closes the window 100 times, after ten that warm its caches.
+pub async fn soak(report: &mut Report) {
+    let home = Home::on_desktop();
+    let mut app = hidden(&home).await;
+    let after = async |openings: usize| {
+        for _ in 0..openings {
+            home.command("perch").status().await.expect("a second launch");
+            close(&eventually("the window", async || find("^Welcome").await).await, "^Welcome")
+                .await;
+        }
+        sleep(SETTLE).await;
+        [memory(&app)[1], usage::descriptors(app.id()) as f64, usage::tree(app.id()).len() as f64]
+    };
+    let (early, late) = (after(10).await, after(100).await);
+    let limits =
+        [("anonymous memory", "MiB", 10.0), ("descriptors", "", 2.0), ("processes", "", 0.0)];
+    for (which, (what, unit, most)) in limits.into_iter().enumerate() {
+        let growth = late[which] - early[which];
+        report.add(&format!("Growth over 100 windows: {what}"), growth, unit, Target::AtMost(most));
+    }
+    app.quit().await;
+}
+
 async fn bare() -> Cost {
-    let app = Background::spawn(Command::new(program("perch").with_file_name("examples/bare")));
+    let app = Background::spawn(Command::new(program("bare")));
     sleep(SETTLE).await;
     let (unopened, mut times) = (memory(&app), Vec::new());
     for _ in 0..OPENINGS {
@@ -97,10 +133,7 @@ async fn bare() -> Cost {
 async fn perch(site: &Site, report: &mut Report) -> Cost {
     let (mut home, failing) = (Home::on_desktop(), FeedSite::start().await);
     site.subscribe(&home, FEEDS, 900).await;
-    let mut command = home.command("perch");
-    command.arg("--hidden");
-    let mut app = Background::spawn(command);
-    eventually("the app", async || home.path().join("perch.address").exists().then_some(())).await;
+    let mut app = hidden(&home).await;
     home.run(&["sync"]).await.ok();
     let (wake_ups, written) = serve::idle(app.id()).await;
     report.add("Tray app, idle: wake-ups", wake_ups, "a second", Target::AtMost(1.0));

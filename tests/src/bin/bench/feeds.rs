@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use perch_tests::Home;
+use perch_tests::{Home, Prose};
 use tokio::process::Command;
 
 use crate::nginx::Site;
@@ -52,7 +52,13 @@ async fn perch(site: &Site, feeds: usize) -> [f64; 2] {
         command.arg("sync");
         timed(command).await
     };
-    let times = [sync().await, median(vec![sync().await, sync().await, sync().await])];
+    let first = sync().await;
+    // A search would catch up with an index that is behind, and that takes a write.
+    let stored = || home.path().join("perch.db").metadata().map(|file| file.len()).ok();
+    let before = stored();
+    assert!(!home.run(&["messages", "--search", Prose::default().word(900)]).await.ok().is_empty());
+    assert_eq!(stored(), before, "the sync left the index behind");
+    let times = [first, median(vec![sync().await, sync().await, sync().await])];
     let last = format!("feed {}", feeds - 1);
     assert_eq!(home.lines(&["messages", "--connector", &last, "--json"]).await.len(), 20);
     times

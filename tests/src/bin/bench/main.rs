@@ -41,6 +41,7 @@ async fn main() -> ExitCode {
     }
     if named("soak") {
         serve::soak(&mut report).await;
+        desktop::soak(&mut report).await;
     }
     report.finish()
 }

@@ -8,7 +8,6 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant, SystemTime};
 
 use chrono::Utc;
-use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
 use tempfile::TempDir;
 use tokio::io::AsyncReadExt;
 use tokio::net::TcpStream;
@@ -230,16 +229,11 @@ fn identity(option: &str) -> &'static str {
 
 /// Writes a certificate and its key, and gives its CA.
 fn certify(write: impl Fn(&str, &str)) -> String {
-    let new_key = || KeyPair::generate().expect("a key");
-    let mut authority = CertificateParams::default();
-    authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-    authority.distinguished_name.push(DnType::CommonName, "Test CA");
-    let authority = CertifiedIssuer::self_signed(authority, new_key()).expect("a CA");
-    let (key, names) = (new_key(), ["localhost", "mail.test", "imap.gmail.com"].map(String::from));
-    let certificate = CertificateParams::new(names).and_then(|own| own.signed_by(&key, &authority));
-    write("certificate.pem", &certificate.expect("a certificate").pem());
+    let (certificate, key, authority) =
+        crate::intranet::certify(&["localhost", "mail.test", "imap.gmail.com"]);
+    write("certificate.pem", &certificate.pem());
     write("key.pem", &key.serialize_pem());
-    authority.pem()
+    authority
 }
 
 fn configuration(root: &Path, [plain, secure]: [u16; 2]) -> String {

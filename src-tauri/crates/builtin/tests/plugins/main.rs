@@ -6,6 +6,7 @@ mod apify;
 mod calendar_agenda;
 mod calendar_dates;
 mod conformance;
+mod conformance_cases;
 mod feed_formats;
 mod feed_identity;
 mod feed_polling;

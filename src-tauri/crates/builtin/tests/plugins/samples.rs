@@ -1,25 +1,15 @@
 //! Public feeds, mails, calendars and recorded GitHub replies, from the folder that `PERCH_SAMPLES` names.
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use chrono::TimeDelta;
 use perch_connector::Sender;
-use perch_standins::{CalendarSite, Dovecot, FeedSite, Response, Server};
+use perch_standins::{CalendarSite, Dovecot, FeedSite, Response, Server, samples};
 use serde_json::{Value, json};
 
 use crate::calendar_dates::start_of;
 use crate::follower::{Follower, titles};
 use crate::imap_mail;
-
-#[expect(clippy::explicit_write, reason = "the test harness would swallow `eprintln!`")]
-fn samples(kind: &str) -> Option<PathBuf> {
-    let folder = std::env::var_os("PERCH_SAMPLES").filter(|folder| !folder.is_empty());
-    if folder.is_none() {
-        writeln!(std::io::stderr(), "skipped: the {kind} samples need PERCH_SAMPLES").unwrap();
-    }
-    Some(Path::new(&folder?).join(kind))
-}
 
 fn json_in(file: &Path) -> Value {
     serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap()
