@@ -5,12 +5,14 @@ use std::sync::Arc;
 
 use perch_desktop::Notifications;
 use perch_ports::{Notification, Notifier};
+use tauri::http::{HeaderValue, Response};
 use tauri::tray::TrayIconBuilder;
-use tauri::webview::PageLoadEvent;
 use tauri::{AppHandle, RunEvent, WebviewUrl, WebviewWindowBuilder};
 
 fn main() -> tauri::Result<()> {
-    let app = tauri::Builder::default().build(tauri::generate_context!())?;
+    let app = tauri::Builder::default()
+        .register_uri_scheme_protocol("bare", |_, _| empty_page())
+        .build(tauri::generate_context!())?;
     let icon = tauri::image::Image::from_bytes(include_bytes!("../../icons/tray/idle.png"))?;
     TrayIconBuilder::new().icon(icon).build(&app)?;
 
@@ -27,6 +29,13 @@ fn main() -> tauri::Result<()> {
     Ok(())
 }
 
+/// Its title says that it has loaded, as Perch's does.
+fn empty_page() -> Response<&'static [u8]> {
+    let mut page = Response::new(b"<!doctype html><title>Loaded</title>".as_slice());
+    page.headers_mut().insert("content-type", HeaderValue::from_static("text/html"));
+    page
+}
+
 fn offer(notifications: Arc<Notifications>) {
     let [tag, title, body, page] = ["bare"; 4].map(str::to_owned);
     tauri::async_runtime::spawn(async move {
@@ -35,13 +44,13 @@ fn offer(notifications: Arc<Notifications>) {
 }
 
 fn open(app: &AppHandle) -> Result<(), Box<dyn std::error::Error>> {
-    WebviewWindowBuilder::new(app, "main", WebviewUrl::CustomProtocol("about:blank".parse()?))
-        .inner_size(1040.0, 700.0)
-        .on_page_load(|window, load| {
-            if load.event() == PageLoadEvent::Finished {
-                let _ = window.set_title("Loaded");
-            }
-        })
-        .build()?;
+    WebviewWindowBuilder::new(
+        app,
+        "main",
+        WebviewUrl::CustomProtocol("bare://localhost/".parse()?),
+    )
+    .inner_size(1040.0, 700.0)
+    .on_document_title_changed(|window, title| drop(window.set_title(&title)))
+    .build()?;
     Ok(())
 }

@@ -146,7 +146,7 @@ async fn perch(site: &Site, report: &mut Report) -> Cost {
         for _ in 0..3 {
             home.run(&["sync", "work"]).await;
         }
-        times.push(open_and_close("^work . Plugins").await);
+        times.push(open_and_close("^work .* Plugins").await);
         home.run(&["remove", "work"]).await.ok();
     }
     sleep(SETTLE).await;
