@@ -25,8 +25,8 @@ pub(crate) async fn run(engine: Engine) {
         }
         if sweep || engine.store.glance(search::is_behind).await.unwrap_or(true) {
             engine.tidy_up(sweep).await;
-            engine.store.rest().await;
         }
+        engine.store.rest().await;
         let _ = timeout_at(next_sweep, changes.changed()).await;
     }
 }

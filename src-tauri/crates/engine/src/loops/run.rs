@@ -49,7 +49,7 @@ impl Loop {
     }
 
     /// Step 7 is in `task.rs`: stopping drops this future, whether it sleeps or waits for a reply.
-    pub async fn run(mut self) {
+    pub async fn run(&mut self) {
         let slot = self.task.slot.clone();
         let mut prompt = if self.task.forced { Prompt::User } else { Prompt::Schedule };
         loop {
@@ -57,17 +57,8 @@ impl Loop {
             if waiting > 0 {
                 prompt = Prompt::User;
             }
-            let mut wakes = self.task.engine.alarm.wakes();
-            tokio::select! {
-                // Boxed, so that a sleeping loop does not hold the memory of a poll.
-                () = Box::pin(self.attempt(prompt)) => {}
-                // Its connection died while the laptop slept, and would only run into the deadline.
-                _ = wakes.changed() => {
-                    // It may have been cut off after its commit.
-                    self.health = self.task.load().await.health;
-                    continue;
-                }
-            }
+            // Boxed, so that a sleeping loop does not hold the memory of a poll.
+            Box::pin(self.attempt(prompt)).await;
             let (ok, message) =
                 (self.health.state == State::Connected, self.health.message.clone());
             slot.answer(waiting, &Synced { name: self.connector.name.clone(), ok, message });
@@ -135,7 +126,18 @@ impl Loop {
                     open.timeout,
                     |cx| async move { source.poll(&cx, from).await },
                 );
-            let polled = poll.await.map_err(|failure| open.scrubber.failure(failure));
+            let mut wakes = self.task.engine.alarm.wakes();
+            let polled = tokio::select! {
+                biased;
+                polled = poll => polled,
+                // Its connection died while the laptop slept, and would only run into the deadline.
+                _ = wakes.changed() => {
+                    open = self.connect().await?;
+                    open.cx.forced = forced;
+                    continue;
+                }
+            };
+            let polled = polled.map_err(|failure| open.scrubber.failure(failure));
             let batch = match self.weigh(open.cx.http.trace().take(), polled) {
                 Err(failure) if !failure.is_wait() => open
                     .source

@@ -27,7 +27,8 @@ impl Task {
     /// that began before it is never committed.
     pub(super) async fn run(self, stop: CancellationToken) {
         let slot = self.slot.clone();
-        let work = async {
+        // Boxed, or each connector's task would hold room for it three times over.
+        let work = Box::pin(async {
             let connector = self.load().await;
             match self.engine.plugin(&connector.plugin) {
                 Ok(plugin) if plugin.program().is_some() => {
@@ -35,9 +36,9 @@ impl Task {
                 }
                 _ => Loop::new(self, connector).run().await,
             }
-        };
+        });
         if stop.run_until_cancelled(work).await.is_none() {
-            hosting::end_process(&slot).await;
+            Box::pin(hosting::end_process(&slot)).await;
         }
     }
 

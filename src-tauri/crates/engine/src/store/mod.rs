@@ -98,8 +98,7 @@ impl Store {
     /// Lets go of the pages that a burst of work has cached.
     pub async fn rest(&self) {
         let _ = self.glance(|db| Ok(db.execute_batch("PRAGMA shrink_memory")?)).await;
-        let writer = self.writer.clone();
-        let _ = spawn_blocking(move || writer.rest()).await;
+        self.writer.rest();
     }
 
     /// All or nothing, then the change signal.

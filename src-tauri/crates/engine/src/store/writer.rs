@@ -107,8 +107,9 @@ impl Writer {
         answer.await.unwrap_or(Err(StoreError::Closed))
     }
 
+    /// Does nothing during a write, whose change brings the next call.
     pub fn rest(&self) {
-        if let Some(db) = &*locked(&self.connection) {
+        if let Ok(Some(db)) = self.connection.try_lock().as_deref() {
             let _ = db.execute_batch("PRAGMA shrink_memory");
         }
     }

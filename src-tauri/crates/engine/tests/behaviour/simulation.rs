@@ -157,6 +157,12 @@ fn every_promise_holds_under_every_seed() {
     });
 }
 
+/// A failure is answered in the very instant in which a wake is noticed.
+#[test]
+fn a_wake_does_not_undo_a_poll_that_has_ended() {
+    play(1389);
+}
+
 fn play(seed: u64) {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
