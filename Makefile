@@ -40,7 +40,7 @@ app:
 	@$(MAKE) --no-print-directory ui/dist/index.html
 	cargo build --locked $(if $(filter release,$(PROFILE)),--release) --workspace
 
-package: app packaging/node_modules/.package-lock.json
+package: app packaging/node_modules
 	scripts/package $(PROFILE)
 
 check-deb: package tools
@@ -119,9 +119,10 @@ sdk/node_modules/.package-lock.json: sdk/package-lock.json
 	@echo "Installing the SDK's checkers"
 	npm --prefix sdk ci --no-audit --no-fund
 
-packaging/node_modules/.package-lock.json: packaging/package-lock.json
+packaging/node_modules: packaging/package.json
 	@echo "Installing Tauri's bundler"
-	npm --prefix packaging ci --no-audit --no-fund
+	npm --prefix packaging install --no-audit --no-fund
+	touch $@
 
 $(CHECKERS)/cargo-deny:
 	@echo "Installing actionlint and cargo-deny from conda-forge into $(TARGET)/checkers"

@@ -46,7 +46,7 @@ jobs:
         if: runner.os != 'Linux'
         run: |
           cargo build --locked --release --workspace
-          npm --prefix packaging ci --no-audit --no-fund
+          npm --prefix packaging install --no-audit --no-fund
           scripts/package
 
       - uses: actions/upload-artifact@v4
