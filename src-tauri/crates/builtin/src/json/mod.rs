@@ -57,6 +57,8 @@ pub struct Cursor {
     position: Option<String>,
     /// Pages read in the sync under way.
     pages: u32,
+    /// The same, counting those read again after starting over, so that each page moves the cursor.
+    steps: u32,
 }
 
 impl Connector for Json {
@@ -138,6 +140,7 @@ impl Connector for Json {
         items.sort_by_key(|item| item.message.timestamp);
         if has_more && cursor.pages < self.pages {
             self.walk = Some(walk);
+            cursor.steps = cursor.steps.wrapping_add(1);
             return Ok(Batch { next: Next::More, ..Batch::new(items, cursor) });
         }
         let warning = self.warning(has_more, walk.lacks_ids);
@@ -152,7 +155,7 @@ impl Connector for Json {
                 if cursor.pages > 1 { cursor.synced.or(Some(since)) } else { Some(walk.began) };
             cursor.synced = Some(walk.began);
         }
-        (cursor.is_primed, cursor.pages) = (true, 0);
+        (cursor.is_primed, cursor.pages, cursor.steps) = (true, 0, 0);
         let title = Some(host_of(&self.request.address.bare));
         Ok(Batch { warning, title, ..Batch::new(items, cursor) })
     }

@@ -285,3 +285,17 @@ async fn neither_a_cut_list_nor_an_odd_id_moves_the_position_past_anything() {
     follower.sync().await;
     assert_eq!(api.requests().pop().unwrap().query("after").unwrap(), "62");
 }
+
+/// The engine takes a page that leaves the cursor as it was for pages that never end.
+#[tokio::test]
+async fn a_sync_that_starts_over_still_moves_its_cursor() {
+    let api = ListApi::start().await;
+    add_many(&api, 60);
+    let mut follower = following(&api, "/api/linked", json!({})).await;
+    follower.step().await.unwrap();
+    let after_first_page = follower.cursor.clone();
+    follower.restart();
+    follower.step().await.unwrap();
+    assert_eq!(follower.next, perch_connector::Next::More);
+    assert_ne!(follower.cursor, after_first_page);
+}
