@@ -59,6 +59,9 @@ async fn a_private_address_is_kept_like_a_token() {
     home.run(&["sync"]).await.failed(1);
     assert_eq!(home.titles().await, ["Members only"]);
     assert!(in_keyring("private0feed0key") && !home.holds("private0feed0key"));
+
+    home.run(&["set", "club", &format!("url={}?key=renewed0feed0key", site.feed_url())]).await.ok();
+    assert!(in_keyring("renewed0feed0key") && !home.holds("renewed0feed0key"));
 }
 
 #[tokio::test]

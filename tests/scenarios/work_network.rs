@@ -52,6 +52,17 @@ async fn a_private_ca_and_a_proxy_apply_without_a_restart() {
 }
 
 #[tokio::test]
+async fn a_proxy_that_refuses_is_no_outage_of_the_site_behind_it() {
+    let (mut home, site) = (Home::default(), FeedSite::start().await);
+    let proxy = Some(proxy(secure(&site, &["shop.test"]).await.0, true).await);
+    let _serve = home.serve().await;
+    home.call(SetNetwork { proxy, ..Default::default() }).await.unwrap();
+    home.add("uptime", "shop", json!({"url": "https://shop.test/", "tries": 1}), None).await;
+    assert!(home.run(&["sync"]).await.failed(1).contains("proxy's address and password"));
+    assert_eq!(home.titles().await, [""; 0]);
+}
+
+#[tokio::test]
 async fn bad_network_settings_are_refused_by_field() {
     let home = Home::default();
     let _serve = home.serve().await;

@@ -1,6 +1,7 @@
 //! What gives a secret address away. Private feeds and calendars repeat it in their texts and links.
 
 use perch_connector::Secret;
+use perch_connector::text::edit_strings;
 use serde_json::Value;
 use url::{Position, Url};
 
@@ -37,12 +38,7 @@ impl Giveaways {
     }
 
     pub fn hide_within(&self, value: &mut Value) {
-        match value {
-            Value::String(text) => self.hide(text),
-            Value::Array(items) => items.iter_mut().for_each(|item| self.hide_within(item)),
-            Value::Object(fields) => fields.values_mut().for_each(|field| self.hide_within(field)),
-            _ => {}
-        }
+        edit_strings(value, &|text| self.hide(text));
     }
 
     pub fn hide(&self, text: &mut String) {

@@ -45,6 +45,9 @@ pub struct Failure {
     #[serde(default)]
     #[ts(skip)]
     pub unreachable: bool,
+    /// The proxy stood in the way, so nothing is known about the server.
+    #[serde(skip)]
+    pub at_proxy: bool,
 }
 
 impl Failure {
@@ -59,11 +62,16 @@ impl Failure {
             retry_at: None,
             untouched,
             unreachable: false,
+            at_proxy: false,
         }
     }
 
     pub fn network(message: impl Into<String>) -> Self {
         Self::new(FailureKind::Network, message)
+    }
+
+    pub fn proxy(message: impl Into<String>) -> Self {
+        Self { at_proxy: true, ..Self::network(message) }
     }
 
     pub fn remote(message: impl Into<String>) -> Self {

@@ -1,4 +1,6 @@
-//! Shaping outside text for places that hold one short line.
+//! Shaping outside text.
+
+use serde_json::Value;
 
 /// `text` on one line of at most `limit` characters, without control or direction-changing ones.
 pub fn one_line(text: &str, limit: usize) -> String {
@@ -34,6 +36,16 @@ fn fold_and_cut(text: &str, limit: usize) -> String {
 /// Whether `c` could make the text around it read in another order.
 pub fn overrides_direction(c: char) -> bool {
     matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Edits every string within `value`. Keys are left alone.
+pub fn edit_strings(value: &mut Value, edit: &impl Fn(&mut String)) {
+    match value {
+        Value::String(text) => edit(text),
+        Value::Array(items) => items.iter_mut().for_each(|item| edit_strings(item, edit)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| edit_strings(field, edit)),
+        _ => {}
+    }
 }
 
 /// "1 item", "3 items".

@@ -143,13 +143,7 @@ impl Scrubber {
     }
 
     pub fn value(&self, value: &mut serde_json::Value) {
-        use serde_json::Value;
-        match value {
-            Value::String(text) => *text = self.text(text),
-            Value::Array(items) => items.iter_mut().for_each(|item| self.value(item)),
-            Value::Object(fields) => fields.values_mut().for_each(|field| self.value(field)),
-            _ => {}
-        }
+        perch_connector::text::edit_strings(value, &|text| *text = self.text(text));
     }
 
     pub fn failure(&self, failure: Failure) -> Failure {

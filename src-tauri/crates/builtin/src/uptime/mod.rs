@@ -137,8 +137,7 @@ impl Connector for Uptime {
         failure: &Failure,
     ) -> Option<Batch<Cursor>> {
         use FailureKind::{Auth, Network, Remote};
-        let is_proxy = failure.message.starts_with("The proxy");
-        if !matches!(failure.kind, Auth | Network | Remote) || is_proxy {
+        if !matches!(failure.kind, Auth | Network | Remote) || failure.at_proxy {
             return None;
         }
         let (mut cursor, from) = self.resume(cx, cursor);

@@ -106,6 +106,8 @@ impl Follower {
 
     pub async fn step(&mut self) -> Result<(), Failure> {
         let batch = self.source.poll(&self.cx, self.cursor.clone()).await?;
+        let stands_still = batch.next == Next::More && self.cursor.as_ref() == Some(&batch.cursor);
+        assert!(!stands_still, "the engine takes this for pages that never end");
         self.commit(batch);
         Ok(())
     }

@@ -6,8 +6,10 @@ use std::process::ExitCode;
 
 use perch_connector::Values;
 use perch_engine::api::{
-    AddConnector, PauseConnector, RemoveConnector, SecretInput, UpdateConnector,
+    AddConnector, GetConnector, PauseConnector, RemoveConnector, SecretInput, SecretPlace,
+    UpdateConnector,
 };
+use serde_json::Value;
 
 use crate::args::Changes;
 use crate::output::{plain, say};
@@ -20,7 +22,15 @@ pub async fn add(session: &mut Session, plugin: String, name: String, changes: C
 }
 
 pub async fn set(session: &mut Session, name: String, changes: Changes) -> Outcome {
-    let (settings, secrets) = read(changes)?;
+    let (mut settings, mut secrets) = read(changes)?;
+    // What takes the place of a private address is as private.
+    for (key, place) in session.call(GetConnector { name: name.clone() }).await?.secrets {
+        if place == SecretPlace::Keyring
+            && let Some(Value::String(text)) = settings.shift_remove(&key)
+        {
+            secrets.entry(key).or_insert(SecretInput::Keyring(text));
+        }
+    }
     done(
         "Saved",
         &session.call(UpdateConnector { name, rename: None, settings, secrets }).await?.name,

@@ -138,7 +138,7 @@ impl Reply {
                 .on(secret_key),
             404 => Failure::remote(format!("{host} has nothing at this address (404). Check the address."))
                 .on(address_key),
-            407 => Failure::network("The proxy asks for a password (407). Add it to the proxy's address."),
+            407 => Failure::proxy("The proxy asks for a password (407). Add it to the proxy's address."),
             408 => Failure::network(format!("{host} gave up waiting for the request (408). Check your connection.")),
             410 => Failure::remote(format!("{host} says that this is gone for good (410). Change the address, or remove the connector."))
                 .on(address_key),

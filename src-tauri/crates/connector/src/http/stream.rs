@@ -155,7 +155,7 @@ impl Http {
     async fn tunnel(&self, proxy: &Intercept, peer: &Peer) -> Result<Stream, Failure> {
         let Peer { host, port } = peer;
         let refused = |detail: String| {
-            Failure::network(format!(
+            Failure::proxy(format!(
                 "The proxy did not let Perch reach {host}. Check the proxy's address and password, and that it allows port {port}."
             ))
             .detail(detail)

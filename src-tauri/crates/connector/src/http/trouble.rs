@@ -9,11 +9,13 @@ pub(super) fn explain(host: &str, error: reqwest::Error) -> Failure {
     let error = error.without_url();
     let detail = causes(&error);
     let mentions = |word: &str| detail.to_lowercase().contains(word);
+    let mut at_proxy = false;
     let why = if error.is_dns() {
         format!("{host} could not be found. Check the address and your connection.")
     } else if mentions("certificate") {
         untrusted(host)
     } else if mentions("tunnel") || mentions("proxy") {
+        at_proxy = true;
         format!("The proxy did not let Perch reach {host}. Check the proxy's address and password.")
     } else if error.is_timeout() {
         format!("{host} did not answer in time. Check your connection.")
@@ -24,7 +26,7 @@ pub(super) fn explain(host: &str, error: reqwest::Error) -> Failure {
     } else {
         format!("The reply from {host} was cut off or damaged. Perch keeps trying.")
     };
-    Failure { untouched: error.is_connect(), ..Failure::network(why).detail(detail) }
+    Failure { untouched: error.is_connect(), at_proxy, ..Failure::network(why).detail(detail) }
 }
 
 pub(super) fn untrusted(host: impl std::fmt::Display) -> String {

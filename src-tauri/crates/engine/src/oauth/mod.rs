@@ -55,8 +55,14 @@ impl SignIns {
 impl Engine {
     pub(crate) async fn begin_sign_in(&self, call: BeginSignIn) -> Result<SignInPrompt, ApiError> {
         let BeginSignIn { plugin, name, settings, secrets, with_code } = call;
+        let asked = self.plugin(&plugin)?;
         let trial = self.trial(TestConnector { plugin, name, settings, secrets }).await;
-        let trial = trial.map_err(|error| self.as_missing_client(error))?;
+        // With no client id, the secret that a sign-in replaces is what the form finds missing.
+        let is_replaced =
+            |key: &String| asked.manifest().fields.iter().any(|field| field.stands_in_for(key));
+        let trial = trial.map_err(|error| {
+            if error.field.as_ref().is_some_and(is_replaced) { no_client() } else { error }
+        })?;
         let provider = trial.whole.open(&*trial.plugin)?.provider().ok_or_else(no_client)?;
         // Said before the user goes through the service's pages, not after.
         if let Some(problem) = self.vault.problem().await {
@@ -86,15 +92,6 @@ impl Engine {
         *locked(&self.sign_ins.under_way) =
             Some(UnderWay { id: id.clone(), outcome, _cancel: cancel.drop_guard() });
         Ok(SignInPrompt { id, url: begun.url, code: begun.code, offers_code })
-    }
-
-    /// With no client id, the secret that a sign-in replaces is what the form finds missing.
-    fn as_missing_client(&self, error: ApiError) -> ApiError {
-        let is_replaced = |key: &String| {
-            let plugins = self.plugins();
-            plugins.iter().flat_map(|one| &one.manifest().fields).any(|one| one.stands_in_for(key))
-        };
-        if error.field.as_ref().is_some_and(is_replaced) { no_client() } else { error }
     }
 
     pub(crate) async fn finish_sign_in(&self, call: FinishSignIn) -> Result<(), ApiError> {
