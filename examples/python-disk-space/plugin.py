@@ -16,7 +16,7 @@ SCHEMA: Json = {
     "type": "object",
     "properties": {
         "folder": {"type": "string", "title": "A folder on the disk", "default": "/"},
-        "percent": {"type": "integer", "title": "Warn from", "maximum": 100, "default": 90},
+        "percent": {"type": "integer", "title": "Warn at % full", "maximum": 100, "default": 90},
     },
 }
 

@@ -52,7 +52,7 @@ async fn what_is_not_declared_is_refused() {
     ] {
         assert_has(&ask(&home, method, params.clone()).await.failed(1), permission);
     }
-    serve.printed("Its loop is not run").await;
+    serve.printed("Attention Needed: one: Its loop is not run").await;
     assert!(home.titles().await.is_empty());
 }
 

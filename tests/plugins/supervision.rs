@@ -136,3 +136,26 @@ async fn a_kill_between_emit_and_cursor_loses_nothing_and_repeats_nothing() {
     assert_eq!(home.titles().await, ["item 1", "item 2", "item 3", "item 4", "item 5"]);
     assert_eq!(home.lines(&["events", "--json"]).await.len(), 10);
 }
+
+#[tokio::test]
+async fn a_loop_that_stays_disconnected_is_a_failure() {
+    let body = "await status('disconnected', 'Socket closed'); await status('connecting'); await forever()";
+    let (home, _serve) = Probe::looping(body).impatient().served().await;
+    says(&home, "(attempt 1): The plugin stays disconnected. Socket closed").await;
+}
+
+#[tokio::test]
+async fn a_loop_that_has_returned_is_told_unless_it_left_a_schedule() {
+    let served = async |first: &str| {
+        let body = format!(
+            "{{ async loop(ctx) {{ {first}; await ctx.updateStatus({{ state: 'connected' }}) }} }}"
+        );
+        Probe::on_sdk(&body).impatient().served().await
+    };
+    let (scheduled, _serve) =
+        served("await ctx.schedule({ id: 'a', intervalSeconds: 60, handler() {} })").await;
+    scheduled.reaches("one", "connected").await;
+    let (_home, serve) = served("").await;
+    serve.printed("Attention Needed: one: The plugin's loop has ended").await;
+    assert!(!scheduled.run(&["status"]).await.ok().contains("has ended"));
+}

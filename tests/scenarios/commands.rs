@@ -176,3 +176,22 @@ async fn a_pause_that_the_old_server_asked_for_does_not_bind_the_new_one() {
     home.run(&["sync"]).await.ok();
     assert_eq!(old.request_count(), 2);
 }
+
+#[tokio::test]
+async fn a_pause_of_all_syncing_is_told_wherever_it_would_surprise() {
+    let (home, _site) = news().await;
+    home.run(&["pause"]).await.failed(2);
+    home.run(&["pause", "--all"]).await.ok();
+    let serve = home.serve().await;
+    serve.printed("All syncing is paused").await;
+    for command in [&["status"][..], &["resume", "news"]] {
+        assert!(home.run(command).await.err.contains("resume --all"));
+    }
+    assert!(home.status("news").await["nextPoll"].is_null());
+    home.run(&["resume", "--all"]).await.ok();
+    perch_tests::eventually("a plan", async || {
+        home.status("news").await["nextPoll"].as_str().map(drop)
+    })
+    .await;
+    assert_eq!(home.run(&["status"]).await.err, "");
+}

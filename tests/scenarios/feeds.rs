@@ -1,5 +1,6 @@
 //! Real feeds, through the whole engine.
 
+use perch_engine::api::TestConnector;
 use perch_standins::FeedSite;
 use perch_tests::Home;
 use serde_json::json;
@@ -23,4 +24,23 @@ async fn the_sample_feeds_are_stored_as_read_and_only_once() {
         assert_eq!(json!(stored), feed["entries"], "{name}");
     }
     assert!(!messages.is_empty() && messages.iter().all(|message| message["read"] == true));
+}
+
+#[tokio::test]
+async fn a_test_names_the_connector_that_has_these_items_under_another_address() {
+    let ((home, site), other) = (crate::news().await, FeedSite::start().await);
+    other.publish("Elsewhere");
+    let _serve = home.serve().await;
+    let twin = async |url: String| {
+        let settings = [("url".to_owned(), url.into())].into_iter().collect();
+        let trial = TestConnector {
+            plugin: "feed".into(),
+            name: None,
+            settings,
+            secrets: Default::default(),
+        };
+        home.call(trial).await.unwrap().twin
+    };
+    assert_eq!(twin(format!("{}?utm=1", site.feed_url())).await.as_deref(), Some("news"));
+    assert_eq!(twin(other.feed_url()).await, None);
 }

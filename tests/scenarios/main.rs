@@ -9,6 +9,7 @@ mod commands;
 #[cfg(target_os = "linux")]
 mod disk;
 mod feeds;
+mod github;
 mod gitlab;
 mod handover;
 mod kills;

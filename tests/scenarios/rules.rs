@@ -1,6 +1,6 @@
 //! What rules send out of Perch: webhooks and commands.
 
-use perch_engine::api::{FiringState, ListFirings};
+use perch_engine::api::{FiringState, ListFirings, SaveRule, TryRule};
 use perch_standins::{Fault, Response, Server};
 use perch_tests::{Home, eventually};
 use serde_json::{Value, json};
@@ -211,4 +211,42 @@ async fn a_receivers_rate_limit_outlasts_a_restart() {
         serve.quit().await;
     }
     assert_eq!(hook.request_count(), 1);
+}
+
+#[tokio::test]
+#[cfg_attr(windows, ignore = "needs sh")]
+async fn a_command_runs_in_its_folder_or_not_at_all() {
+    let (mut home, site) = news().await;
+    let marker = home.file("me/marker", "");
+    home.set_variable("HOME", marker.trim_end_matches("/marker"));
+    add_rule(
+        &home,
+        "Here",
+        json!([{"action": "command", "argv": ["touch", "ran"], "folder": "~/later"}]),
+    )
+    .await;
+    site.publish("New");
+    let mut serve = home.serve().await;
+    assert!(firing_error(&home).await.contains("The folder ~/later is not there"));
+    serve.quit().await;
+
+    let ran = home.file("me/later/kept", "").replace("kept", "ran");
+    let _serve = home.serve().await;
+    eventually("the command", async || std::fs::metadata(&ran).ok()).await;
+}
+
+#[tokio::test]
+async fn a_rule_is_tried_on_its_latest_match_or_on_a_made_up_message() {
+    let ((home, _site), hook) = (news().await, receiver().await);
+    let _serve = home.serve().await;
+    for (count, (text, sent)) in (1..).zip([("old", "Old"), ("absent", "A test from Perch")]) {
+        let then = json!([{"action": "star"}, {"action": "webhook", "url": hook.url(), "body": "{{title}}"}]);
+        let rule =
+            serde_json::from_value(json!({"name": text, "when": {"text": text}, "then": then}))
+                .unwrap();
+        let id = home.call(SaveRule { id: None, rule }).await.unwrap();
+        home.call(TryRule { id }).await.unwrap();
+        hook.received(count).await;
+        assert_eq!(hook.requests()[count - 1].body, sent.as_bytes());
+    }
 }

@@ -1,6 +1,6 @@
 //! Secrets are in the keyring or a variable, and nowhere else.
 
-use perch_standins::{Fault, FeedSite, GitHub};
+use perch_standins::{Fault, FeedSite, GitHub, Response, Trigger};
 use perch_tests::Home;
 use serde_json::json;
 
@@ -102,5 +102,60 @@ async fn a_token_given_in_place_of_a_variables_name_is_refused_unseen() {
         error.contains("not a variable's name")
             && !error.contains(GitHub::TOKEN)
             && !home.holds(GitHub::TOKEN)
+    );
+}
+
+#[tokio::test]
+async fn a_token_in_a_pasted_clone_address_is_not_kept() {
+    let (mut home, github) = (Home::default(), GitHub::start().await);
+    github.repo("octo/hello");
+    let repos = "https://me:ghp_in0a0list@github.com/octo/hello.git";
+    let settings = json!({"base_url": github.url(), "follow": "issues", "repos": repos});
+    home.add("github", "work", settings, Some(GitHub::TOKEN)).await;
+    home.run(&["sync"]).await.ok();
+    assert!(!home.holds("ghp_in0a0list"));
+    assert!(home.run(&["export"]).await.ok().contains("https://github.com/octo/hello.git"));
+}
+
+#[tokio::test]
+async fn a_token_that_an_error_page_escapes_is_still_taken_out() {
+    let (mut home, github) = (Home::default(), GitHub::start().await);
+    home.add("github", "work", json!({"base_url": github.url()}), Some("a-b/c&d\"telltale")).await;
+    for quoted in [
+        r#"a-b\/c&d\"telltale"#,
+        r#"a-b/c&d\"telltale"#,
+        "a-b%2Fc%26d%22telltale",
+        "a-b/c&amp;d&quot;telltale",
+    ] {
+        github.fail(Fault::Reply(Response {
+            status: 500,
+            ..Response::html(format!("No {quoted} here"))
+        }));
+        home.run(&["sync"]).await.failed(1);
+        assert!(home.holds("No … here") && !home.holds("telltale"), "{quoted}");
+    }
+}
+
+#[tokio::test]
+async fn a_token_that_a_run_echoes_stays_out_of_its_result() {
+    let (home, service) = crate::watches::trigger().await;
+    let run = service.add("render");
+    service.complete(&run, json!({"sent": format!("Bearer {}", Trigger::TOKEN)}));
+    let result = crate::watches::wait(&home, json!({"runs": [run]})).await.json();
+    assert_eq!(result["results"][0]["data"], json!({"sent": "Bearer [secret]"}));
+    assert!(!home.holds(Trigger::TOKEN));
+}
+
+#[tokio::test]
+async fn a_key_in_a_plain_header_is_warned_of_and_left_out_of_an_export() {
+    let home = Home::default();
+    let headers = json!({"X-Api-Key": "plain0key", "Dedup-Key": "{{url}}", "Priority": "high"});
+    let rule = json!({"name": "Out", "when": {}, "then": [{"action": "webhook", "url": "https://example.org/", "headers": headers}]});
+    let added = home.run(&["rule", "add", &home.file("rule.json", rule.to_string())]).await;
+    assert!(added.code == 0 && added.err.contains("X-Api-Key is saved as plain text"), "{added:?}");
+    let exported = home.run(&["export"]).await.json();
+    assert_eq!(
+        exported["rules"][0]["then"][0]["headers"],
+        json!({"Dedup-Key": "{{url}}", "Priority": "high"})
     );
 }

@@ -185,6 +185,7 @@ async fn a_callback_outlasts_a_dead_receiver_and_a_kill() {
     let callback = json!({"url": receiver.url(), "threadId": "t1", "secretEnv": "HOOK"});
     let ran = wait(&home, json!({"runs": [run], "callback": callback})).await;
     assert!(ran.err.contains("callback was not delivered"), "{ran:?}");
+    assert!(home.run(&["watches"]).await.ok().contains("The callback is not delivered: "));
     let mut serve = home.serve().await;
     serve.printed("Delivery of watch:1:callback").await;
     serve.kill().await;

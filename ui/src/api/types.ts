@@ -574,7 +574,7 @@ watches: Array<WatchSummary>, unread: number,
  */
 paused: boolean,
 /**
- * Every remote connector is waiting for the network.
+ * A connector or a watch is waiting for the network.
  */
 offline: boolean, mutedUntil: string | null,
 /**
@@ -676,7 +676,11 @@ found: number,
 /**
  * What the source calls itself, as a name that is not taken.
  */
-suggestedName: string | null, remark: Remark | null, warning: Warning | null, };
+suggestedName: string | null,
+/**
+ * Another connector that has brought these items already.
+ */
+twin: string | null, remark: Remark | null, warning: Warning | null, };
 
 export type PreviewItem = { title: string, sender: string | null, timestamp: string | null, };
 
@@ -913,6 +917,12 @@ export type ToolResult = {
 content: JsonValue, isError: boolean, };
 
 /**
+ * Sends its webhooks and runs its commands now, on the latest event that it matches or else on
+ * a made-up one. The history shows how that went.
+ */
+export type TryRule = { id: number, };
+
+/**
  * Changes the keys given and polls at once. A blank value clears its key, even a secret one.
  */
 export type UpdateConnector = { name: string, rename?: string, settings: Record<string, JsonValue>, secrets: Record<string, SecretInput>, };
@@ -985,7 +995,11 @@ failure: Failure | null,
 /**
  * The user has cancelled it. It stays so once the watch has ended.
  */
-cancelling: boolean, };
+cancelling: boolean,
+/**
+ * Why its callback has not been delivered, while Perch keeps trying.
+ */
+callbackError: string | null, };
 
 /**
  * Every condition that is set must hold. Text is compared without regard to case.
@@ -1045,6 +1059,7 @@ export type Calls = {
   saveRule: { params: SaveRule; result: number };
   enableRule: { params: EnableRule; result: null };
   removeRule: { params: RemoveRule; result: null };
+  tryRule: { params: TryRule; result: null };
   restoreRule: { params: RestoreRule; result: null };
   previewRule: { params: PreviewRule; result: Matches };
   eventTypes: { params: ListEventTypes; result: Array<string> };

@@ -1,6 +1,7 @@
-//! JSONPaths as people write them.
+//! Picks lists, ids and positions out of a reply by JSONPath.
 
 use perch_connector::Failure;
+use perch_connector::json_path::{rooted, strict};
 use serde_json::Value;
 use serde_json_path::JsonPath;
 
@@ -10,32 +11,14 @@ pub struct Path {
 }
 
 impl Path {
-    /// `status`, `.status` and `$.status` all mean the same.
     pub fn read(key: &str, typed: &str) -> Result<Self, Failure> {
-        let text = match typed.chars().next() {
-            Some('$') => typed.to_owned(),
-            Some('.' | '[') => format!("${typed}"),
-            _ => format!("$.{typed}"),
-        };
-        // A name such as `order-id` needs brackets, which nobody expects.
-        let in_brackets = || {
-            text.split('.')
-                .skip(1)
-                .fold("$".to_owned(), |path, name| format!("{path}[{}]", Value::from(name)))
-        };
-        let is_names = text.starts_with("$.")
-            && !text.contains(['[', '*', '?', '(', ' '])
-            && !text.contains("..")
-            && !text.ends_with('.');
-        let path = JsonPath::parse(&if is_names { in_brackets() } else { text.clone() }).map_err(
-            |error| {
-                let why = format!(
-                    "\"{typed}\" is not a JSONPath. Write it like $.run.status or $['run-status']."
-                );
-                Failure::settings(key, why).detail(error)
-            },
-        )?;
-        Ok(Self { path, text })
+        let path = JsonPath::parse(&strict(typed)).map_err(|error| {
+            let why = format!(
+                "\"{typed}\" is not a JSONPath. Write it like $.run.status or $['run-status']."
+            );
+            Failure::settings(key, why).detail(error)
+        })?;
+        Ok(Self { path, text: rooted(typed) })
     }
 
     pub fn optional(key: &str, typed: Option<&str>) -> Result<Option<Self>, Failure> {

@@ -16,7 +16,7 @@ use url::Url;
 use crate::digest::wide;
 use crate::listing::{Cursor, List, Page, Rounds, Row};
 use crate::run_report::{RunReport, failed};
-use crate::service::{self, misshapen, proposal, refused, segment_after, text, time};
+use crate::service::{self, misshapen, proposal, refused, segment_after, text, time, with_query};
 
 const API_HOST: &str = "api.trigger.dev";
 const DASHBOARD_HOST: &str = "cloud.trigger.dev";
@@ -170,12 +170,8 @@ impl List for Api {
 
     async fn page(&self, cx: &Context, url: Url, _: &Validators) -> Result<Page, Failure> {
         let (reply, body) = self.list(cx, url.clone()).await?;
-        let next = text(&body["pagination"]["next"]).map(|after| {
-            let (mut next, kept) = (url.clone(), url.query_pairs());
-            let kept = kept.filter(|(key, _)| key != "page[after]");
-            next.query_pairs_mut().clear().extend_pairs(kept).append_pair("page[after]", after);
-            next
-        });
+        let next =
+            text(&body["pagination"]["next"]).map(|after| with_query(&url, "page[after]", after));
         Ok(Page { next, ..Page::read(reply, &body["data"], |run| self.read_row(run))? })
     }
 

@@ -46,9 +46,9 @@ pub enum Command {
     /// Remove a connector with its messages and secrets
     Remove { name: String },
     /// Stop polling a connector
-    Pause { name: String },
+    Pause(Paused),
     /// Poll a paused connector again
-    Resume { name: String },
+    Resume(Paused),
     /// Poll now, through the last page, and wait
     Sync {
         /// Without a name, all that are not paused
@@ -112,6 +112,15 @@ pub enum Command {
         #[arg(long, value_name = "NAME", conflicts_with = "json")]
         cancel: Option<String>,
     },
+}
+
+#[derive(clap::Args)]
+#[group(required = true, multiple = false)]
+pub struct Paused {
+    pub name: Option<String>,
+    /// All syncing, as in the tray. Each connector keeps its own pause
+    #[arg(long)]
+    all: bool,
 }
 
 #[derive(clap::Args)]

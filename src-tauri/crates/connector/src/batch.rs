@@ -16,6 +16,9 @@ pub struct Batch<C> {
     pub agenda: Option<Vec<Reminder>>,
     pub cursor: C,
     pub next: Next,
+    /// With [`Next::More`]: all that can be read has been, and only a failure is to follow. That ends
+    /// a first sync, or one missing list would keep the others silent for good.
+    pub caught_up: bool,
     /// Stands until a sync ends without it.
     pub warning: Option<Warning>,
     /// Shown beside the status until the next sync ends.
@@ -32,6 +35,7 @@ impl<C> Batch<C> {
             agenda: None,
             cursor,
             next: Next::Interval,
+            caught_up: false,
             warning: None,
             remark: None,
             title: None,
@@ -42,8 +46,18 @@ impl<C> Batch<C> {
         self,
         convert: impl FnOnce(C) -> Result<D, E>,
     ) -> Result<Batch<D>, E> {
-        let Self { items, known, agenda, cursor, next, warning, remark, title } = self;
-        Ok(Batch { items, known, agenda, cursor: convert(cursor)?, next, warning, remark, title })
+        let Self { items, known, agenda, cursor, next, caught_up, warning, remark, title } = self;
+        Ok(Batch {
+            items,
+            known,
+            agenda,
+            cursor: convert(cursor)?,
+            next,
+            caught_up,
+            warning,
+            remark,
+            title,
+        })
     }
 }
 

@@ -12,7 +12,7 @@ use ts_rs::TS;
 
 use crate::form::Field;
 use crate::http::Http;
-use crate::{Event, Failure, Message, Plugin, Secret, Values};
+use crate::{Event, Failure, Message, Plugin, Secret, Values, Warning};
 
 /// What a package says about itself, for the user to agree to.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -88,8 +88,13 @@ pub trait Process: Send + Sync {
 
     async fn start_loop(&self) -> Result<(), Failure>;
 
-    /// Ends when it has crashed, its loop has crashed, or it has left a call unanswered.
+    /// Ends when it has crashed, its loop has crashed, it stays disconnected, or it has left a
+    /// call unanswered.
     async fn failed(&self) -> Failure;
+
+    /// Ends when it has stopped looking for updates although it is well: at once if its loop is not
+    /// allowed, or else when that has returned and left no schedule.
+    async fn idle(&self) -> Warning;
 
     async fn tools(&self) -> Result<Vec<Tool>, Failure>;
 

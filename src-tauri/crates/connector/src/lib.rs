@@ -11,6 +11,7 @@ mod failure;
 pub mod form;
 pub mod http;
 pub mod installed;
+pub mod json_path;
 mod manifest;
 mod message;
 mod mirror;

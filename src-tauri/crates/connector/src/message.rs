@@ -64,6 +64,11 @@ pub struct Attachment {
     pub url: Option<String>,
 }
 
+impl Attachment {
+    /// In bytes. A larger one is listed, and not stored.
+    pub const LIMIT: usize = 25 * 1024 * 1024;
+}
+
 /// A typed fact, such as `github.issue_updated`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Event {

@@ -1,5 +1,6 @@
 //! Shaping outside text.
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
 /// `text` on one line of at most `limit` characters, without control or direction-changing ones.
@@ -36,6 +37,31 @@ fn fold_and_cut(text: &str, limit: usize) -> String {
 /// Whether `c` could make the text around it read in another order.
 pub fn overrides_direction(c: char) -> bool {
     matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
+/// A string without its quotes, and anything else as JSON.
+pub fn unquoted(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+/// The ways in which a server may quote a secret: as it is, in a URL, in JSON and in HTML.
+pub fn spellings(secret: &str) -> [String; 6] {
+    const RESERVED: &AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+    let json = Value::from(secret).to_string();
+    let json = &json[1..json.len() - 1];
+    [
+        secret.to_owned(),
+        utf8_percent_encode(secret, NON_ALPHANUMERIC).to_string(),
+        utf8_percent_encode(secret, RESERVED).to_string(),
+        json.to_owned(),
+        json.replace('/', "\\/"),
+        secret
+            .replace('&', "&amp;")
+            .replace('<', "&lt;")
+            .replace('>', "&gt;")
+            .replace('"', "&quot;"),
+    ]
 }
 
 /// Edits every string within `value`. Keys are left alone.

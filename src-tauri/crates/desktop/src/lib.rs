@@ -18,7 +18,7 @@ mod xml;
 pub use display::on_display_lost;
 pub use keyring::OsKeyring;
 pub use login::{set_start_at_login, starts_at_login};
-pub use memory::{keep_lean, trim_memory};
+pub use memory::{keep_lean, share_one_heap, trim_memory};
 pub use network::OsNetwork;
 pub use notifications::{Notifications, OnClick};
 pub use parts::survey;

@@ -26,3 +26,14 @@ pub fn trim_memory() {
         libc::malloc_trim(0);
     }
 }
+
+/// For a program that mostly sleeps, before it starts a thread. With a heap for each thread, each
+/// keeps its own half-used pages.
+#[allow(unsafe_code, reason = "only libc offers this")]
+pub fn share_one_heap() {
+    // SAFETY: it only sets a number.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 1);
+    }
+}

@@ -7,21 +7,12 @@ use perch_connector::{Failure, Reminder, Time};
 use perch_ports::Clock;
 use rusqlite::Connection;
 
+use crate::outbox::tag;
 use crate::outbox::{Act, Notice};
 use crate::store::connectors::{self, Connector};
 use crate::store::intake::Intake;
 use crate::store::{Result, outbox};
 use crate::{Engine, page};
-
-/// How the tags of a connector's waiting reminders begin.
-fn waiting(connector: i64) -> String {
-    format!("agenda:{connector}:")
-}
-
-/// How the tags of their notifications begin.
-fn showing(connector: i64) -> String {
-    format!("reminder:{connector}:")
-}
 
 /// Makes `agenda` the connector's only reminders. Gives how many were new and already due.
 pub(crate) fn replace(
@@ -30,7 +21,7 @@ pub(crate) fn replace(
     agenda: Vec<Reminder>,
     clock: &dyn Clock,
 ) -> Result<u32> {
-    let (now, showing) = (clock.now(), showing(connector.id));
+    let (now, showing) = (clock.now(), tag::reminders(connector.id));
     // One that a mute has held back may be for a meeting that is off by now.
     let sources: HashSet<&str> = agenda.iter().map(|one| &*one.message.source).collect();
     for (tag, _) in outbox::tagged(db, &showing)? {
@@ -39,14 +30,14 @@ pub(crate) fn replace(
         }
     }
     let mut earlier: HashMap<_, _> =
-        outbox::tagged(db, &waiting(connector.id))?.into_iter().collect();
+        outbox::tagged(db, &tag::agenda(connector.id))?.into_iter().collect();
     let mut new = 0;
     for reminder in agenda {
         if reminder.due <= now {
             new += u32::from(take_in(db, connector, reminder, clock)?);
             continue;
         }
-        let (tag, due) = (waiting(connector.id) + &reminder.message.source, reminder.due);
+        let (tag, due) = (tag::agenda(connector.id) + &reminder.message.source, reminder.due);
         let act = Act::Remind { connector: connector.id, reminder: Box::new(reminder) };
         if earlier.remove(&tag).as_ref() != Some(&act) {
             outbox::put(db, &tag, &act, due)?;
@@ -57,8 +48,8 @@ pub(crate) fn replace(
 }
 
 pub(crate) fn forget(db: &Connection, connector: i64) -> Result<()> {
-    outbox::cancel_all(db, &waiting(connector))?;
-    outbox::cancel_all(db, &showing(connector))
+    outbox::cancel_all(db, &tag::agenda(connector))?;
+    outbox::cancel_all(db, &tag::reminders(connector))
 }
 
 impl Engine {
@@ -91,7 +82,8 @@ fn take_in(
     let local = |at: Time| at.with_timezone(&clock.offset(at)).naive_local();
     let when = reminder.span.words(local, Some(local(now).date()));
     let body = format!("{when} · {}\n{}", connector.name, one_line(&reminder.place, 80));
-    let (message, tag) = (&reminder.message, showing(connector.id) + &reminder.message.source);
+    let (message, tag) =
+        (&reminder.message, tag::reminders(connector.id) + &reminder.message.source);
     let title = one_line(message.title.as_ref().unwrap_or(&message.content), 120);
     let link =
         message.url.clone().filter(|url| url.starts_with("https://") || url.starts_with("http://"));

@@ -1,4 +1,4 @@
-//! How a connector is doing, and how each outcome changes that. The status texts are all here.
+//! How a connector is doing, and how each outcome changes that.
 
 use chrono::{Local, TimeDelta};
 use perch_connector::{Failure, FailureKind, Remark, Time, Warning};
@@ -132,6 +132,11 @@ impl Health {
     pub fn patience_ends(&self) -> Option<Time> {
         let untold = !self.wait_reported && self.failures < ALERT_AT;
         self.waiting_since.filter(|_| untold).map(|since| since + PATIENCE)
+    }
+
+    /// What the user has been told that it waits for.
+    pub fn reported_wait(&self) -> Option<FailureKind> {
+        self.failure.as_ref().filter(|_| self.wait_reported).map(|failure| failure.kind)
     }
 
     /// Time spent asleep or closed is not time spent waiting.

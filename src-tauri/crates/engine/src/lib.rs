@@ -27,6 +27,7 @@ mod preferences;
 mod route;
 mod rules;
 mod schedule;
+mod scrubber;
 mod secrets;
 mod settings;
 mod source;
@@ -43,6 +44,11 @@ pub use file_name::file_names;
 pub use folder::{Folder, Lease};
 
 use perch_ports::locked;
+
+/// A name that nothing else has, and that cannot be guessed.
+fn uid() -> String {
+    uuid::Uuid::new_v4().simple().to_string()
+}
 
 /// Reads JSON that Perch wrote. It wraps outside data that may be at the nesting limit already.
 fn own_json<T: serde::de::DeserializeOwned>(text: &str) -> serde_json::Result<T> {

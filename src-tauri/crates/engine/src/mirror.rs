@@ -4,14 +4,15 @@ use std::time::Duration;
 
 use perch_connector::{Context, Failure, Mirror};
 
-use crate::store::{connectors, marks};
+use crate::store::connectors;
+use crate::store::mirrored;
 use crate::{Engine, step};
 
 impl Engine {
     /// From the outbox: tells a message's service that it was read here.
     pub(crate) async fn mirror_read(&self, message: i64) -> Result<(), Failure> {
         let reading = self.store.read(move |db| {
-            let Some((connector, source, goes_on)) = marks::to_mirror(db, message)? else {
+            let Some((connector, source, goes_on)) = mirrored::to_mirror(db, message)? else {
                 return Ok(None);
             };
             Ok(connectors::get(db, connector)?.map(|connector| (connector, source, goes_on)))
@@ -46,7 +47,7 @@ impl Engine {
                 .map_err(|failure| open.scrubber.failure(failure))
                 .inspect_err(|failure| slot.hold(failure))?;
         }
-        Ok(self.store.write_quietly(move |db| marks::mark_mirrored(db, message)).await?)
+        Ok(self.store.write_quietly(move |db| mirrored::mark_mirrored(db, message)).await?)
     }
 
     /// After a sync: marks read here what has been read there.
@@ -57,7 +58,7 @@ impl Engine {
         cx: &Context,
         timeout: Duration,
     ) -> Result<(), Failure> {
-        let unread = self.store.read(move |db| marks::unread_on_both_sides(db, id)).await?;
+        let unread = self.store.read(move |db| mirrored::unread_on_both_sides(db, id)).await?;
         if unread.is_empty() {
             return Ok(());
         }
@@ -65,7 +66,7 @@ impl Engine {
             step::bounded(cx, timeout, |cx| async move { mirror.read_there(&cx, &unread).await })
                 .await?;
         if !read.is_empty() {
-            self.store.write(move |db| marks::mark_read_there(db, id, &read)).await?;
+            self.store.write(move |db| mirrored::mark_read_there(db, id, &read)).await?;
         }
         Ok(())
     }

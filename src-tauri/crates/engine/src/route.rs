@@ -8,6 +8,7 @@ use url::Url;
 
 use crate::api::{GetNetwork, SecretPlace, SetNetwork};
 use crate::outbox::Act;
+use crate::outbox::tag;
 use crate::store::{outbox, state};
 use crate::{ApiError, Engine};
 
@@ -99,7 +100,7 @@ impl Engine {
         let now = self.now();
         let saving = self.store.write(move |db| {
             if settings.has_password {
-                outbox::cancel(db, &Act::forget_tag(OWNER, KEY))?;
+                outbox::cancel(db, &tag::forget(OWNER, KEY))?;
             } else if earlier.has_password {
                 Act::forget_secret(db, OWNER, KEY, now)?;
             }

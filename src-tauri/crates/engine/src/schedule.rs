@@ -9,6 +9,9 @@ const HOUR: TimeDelta = TimeDelta::hours(1);
 /// How often to look whether the keyring has become usable.
 const KEYRING_RETRY: TimeDelta = TimeDelta::seconds(15);
 
+/// When work that the database refused is tried again.
+pub(crate) const STORE_RETRY: TimeDelta = TimeDelta::seconds(10);
+
 /// 10, 20, 40, 80, 160, then 300 s. `jitter`, from 0 to 1, shortens it by up to a tenth.
 pub(crate) fn backoff(failures: u32, jitter: f64) -> TimeDelta {
     let seconds = (10_u32 << failures.saturating_sub(1).min(5)).min(300);

@@ -11,7 +11,8 @@ use serde_json::Value;
 use url::Url;
 
 use crate::api::{SecretInput, SecretPlace};
-use crate::secrets::{Scrubber, Vault, from_env};
+use crate::scrubber::Scrubber;
+use crate::secrets::{Vault, from_env};
 use crate::step::panicked;
 
 #[derive(Debug, Clone, Default)]
@@ -48,6 +49,15 @@ impl Settings {
                     return Err(Failure::settings(&key, why));
                 }
                 Some(Value::String(text)) if is_secret(field, &text) => self.enter(key, text),
+                Some(mut value @ Value::Array(_)) => {
+                    // A built-in plugin has no use for the login in a pasted clone address.
+                    if drop_logins(&mut value) && manifest.package.is_some() {
+                        let why =
+                            "A list is saved as plain text. Take the login out of each address.";
+                        return Err(Failure::settings(&key, why));
+                    }
+                    self.plain.insert(key, value);
+                }
                 Some(value) => drop(self.plain.insert(key, value)),
                 None => {}
             }
@@ -207,6 +217,21 @@ fn is_secret(field: &Field, text: &str) -> bool {
 /// Whether `text` is an address with a user or a password in it.
 pub(crate) fn holds_login(text: &str) -> bool {
     Url::parse(text).is_ok_and(|url| !url.username().is_empty() || url.password().is_some())
+}
+
+/// Takes the login out of each web address in a list, and says whether there was any.
+pub(crate) fn drop_logins(list: &mut Value) -> bool {
+    let mut found = false;
+    for item in list.as_array_mut().into_iter().flatten() {
+        let url =
+            item.as_str().filter(|text| holds_login(text)).and_then(|text| Url::parse(text).ok());
+        // The user in `ssh://git@…` is no secret.
+        if let Some(mut url) = url.filter(|url| url.is_special() || url.password().is_some()) {
+            let _ = url.set_username("").and(url.set_password(None));
+            (*item, found) = (url.as_str().into(), true);
+        }
+    }
+    found
 }
 
 /// The error does not quote the name: it may be the secret itself, pasted in the wrong place.

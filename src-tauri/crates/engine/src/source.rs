@@ -5,7 +5,7 @@ use std::time::Duration;
 use perch_connector::{Context, Failure, Source};
 
 use crate::oauth::Holder;
-use crate::secrets::Scrubber;
+use crate::scrubber::Scrubber;
 use crate::store::connectors::Connector;
 use crate::{Engine, step};
 

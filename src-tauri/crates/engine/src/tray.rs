@@ -98,6 +98,7 @@ impl Tray {
         let counts = [
             (count(is_failing) + blind_watches, "failing"),
             (if overview.offline { 0 } else { count(is_waiting) }, "waiting"),
+            (count(needs_a_look), "to look at"),
             (watches.len(), "running"),
             (*unread as usize, "unread"),
         ];
@@ -167,14 +168,20 @@ fn is_waiting(connector: &ConnectorStatus) -> bool {
     !connector.paused && connector.state == State::Waiting
 }
 
+/// Perch can see, and what it sees is bad, such as a site that is down.
+fn needs_a_look(connector: &ConnectorStatus) -> bool {
+    connector.remark.as_ref().is_some_and(|remark| remark.is_bad)
+}
+
 fn connector_entries(connectors: &[ConnectorStatus]) -> Vec<Entry> {
     if connectors.is_empty() {
         return vec![Entry::Item("Add a connector…".into(), Action::Open(page::ADD.into()))];
     }
     let mut sorted: Vec<_> = connectors.iter().collect();
-    sorted.sort_by_key(|connector| (!is_failing(connector), !is_waiting(connector)));
+    let troubles = [is_failing, is_waiting, needs_a_look];
+    sorted.sort_by_key(|connector| troubles.map(|has| !has(connector)));
     let troubled =
-        sorted.iter().filter(|connector| is_failing(connector) || is_waiting(connector)).count();
+        sorted.iter().filter(|connector| troubles.iter().any(|has| has(connector))).count();
     let shown = if sorted.len() > UNFOLDED { troubled.min(UNFOLDED) } else { sorted.len() };
     let (shown, folded) = sorted.split_at(shown);
 
@@ -194,12 +201,17 @@ fn connector_entries(connectors: &[ConnectorStatus]) -> Vec<Entry> {
 fn connector_entry(connector: &ConnectorStatus) -> Entry {
     let mark = match connector.state {
         _ if is_failing(connector) => '✕',
+        _ if needs_a_look(connector) => '!',
         State::Connected => '✓',
         State::Connecting | State::Syncing => '↻',
         State::Waiting => '◔',
         State::Error | State::Disconnected => '○',
     };
-    let status = if connector.paused { "Paused" } else { &connector.message };
+    let status = match &connector.remark {
+        _ if connector.paused => "Paused",
+        Some(remark) if remark.is_bad => &remark.text,
+        _ => &connector.message,
+    };
     let label = format!("{mark} {} — {}", one_line(&connector.name, 30), one_line(status, 60));
     Entry::Item(label, Action::Open(page::connector(&connector.name)))
 }

@@ -1,12 +1,14 @@
 //! A plugin's life, as the calls that Perch makes: initialise, activate, loop, tools, stop.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use perch_connector::installed::{Level, Process, Tool, ToolResult};
 use perch_connector::text::one_line;
-use perch_connector::{Failure, FailureKind, Values};
+use perch_connector::{Failure, FailureKind, Values, Warning};
 use serde_json::{Value, json};
+use tokio::sync::SetOnce;
 use tokio::time::{sleep, timeout};
 
 use crate::link::{Answer, UNKNOWN_METHOD};
@@ -20,6 +22,8 @@ pub const START: Duration = Duration::from_secs(30);
 /// For each of the two calls that stop a plugin. Hivemind's SDK answers neither until its loop
 /// has slept out.
 const GRACE: Duration = Duration::from_millis(900);
+const LOOP_ENDED: &str =
+    "The plugin's loop has ended, so nothing more may arrive. Choose Sync now to start it again.";
 const CAPABILITIES: [&str; 10] = [
     "messages",
     "events",
@@ -37,7 +41,9 @@ pub struct Running {
     session: Session,
     patience: Duration,
     has_loop: bool,
-    looping: AtomicBool,
+    looping: Arc<AtomicBool>,
+    /// Why it no longer looks for updates.
+    idle: Arc<SetOnce<String>>,
 }
 
 impl Running {
@@ -56,11 +62,13 @@ impl Running {
         let offers_loop =
             answer["capabilities"].as_array().is_some_and(|all| all.contains(&"loop".into()));
         let has_loop = offers_loop && spec.permissions.has(LOOP);
+        let idle = Arc::new(SetOnce::new());
         if let Some(services) = session.services.as_ref().filter(|_| offers_loop && !has_loop) {
-            let why = permissions::missing(LOOP);
-            services.log(Level::Warn, &format!("Its loop is not run. {why}")).await;
+            let why = format!("Its loop is not run. {}", permissions::missing(LOOP));
+            services.log(Level::Warn, &why).await;
+            let _ = idle.set(why);
         }
-        Ok(Self { session, patience: spec.patience, has_loop, looping: AtomicBool::new(false) })
+        Ok(Self { session, patience: spec.patience, has_loop, looping: Arc::default(), idle })
     }
 
     pub async fn validate(&self, config: &Values) -> Result<(), Failure> {
@@ -87,15 +95,36 @@ impl Running {
         if let Some(failure) = refused {
             return Err(self.blame(Failure { kind: FailureKind::Settings, ..failure }));
         }
-        // A frozen process looks like a sleeping one until it is asked something.
+        self.keep_asking();
+        Ok(())
+    }
+
+    /// A frozen process looks like a sleeping one until it is asked something, and so does one whose
+    /// loop has returned.
+    fn keep_asking(&self) {
+        let Some(services) = self.session.services.clone() else { return };
         let (link, patience) = (self.session.link.clone(), self.patience);
+        let (looping, idle) = (self.looping.clone(), self.idle.clone());
         self.session.link.spawn(async move {
-            sleep(patience).await;
-            while link.call("plugin/status", json!({}), patience).await.is_ok() {
+            loop {
                 sleep(patience).await;
+                let was_looping = looping.load(Ordering::Relaxed);
+                let Ok(answer) = link.call("plugin/status", json!({}), patience).await else {
+                    return;
+                };
+                if !was_looping {
+                    continue;
+                }
+                if let Some(failure) = services.disconnected_for(patience) {
+                    return link.fail(failure);
+                }
+                if answer.is_ok_and(|status| status["loopRunning"] == false)
+                    && !services.has_schedule()
+                {
+                    let _ = idle.set(LOOP_ENDED.to_owned());
+                }
             }
         });
-        Ok(())
     }
 
     async fn ask(&self, method: &str, params: Value) -> Result<Answer, Failure> {
@@ -131,6 +160,10 @@ impl Process for Running {
 
     async fn failed(&self) -> Failure {
         self.blame(self.session.link.failed().await)
+    }
+
+    async fn idle(&self) -> Warning {
+        Warning { message: self.idle.wait().await.clone(), field: None }
     }
 
     async fn tools(&self) -> Result<Vec<Tool>, Failure> {

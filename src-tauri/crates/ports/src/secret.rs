@@ -14,7 +14,7 @@ impl Secret {
         Self(Zeroizing::new(text.into()))
     }
 
-    /// The text itself, for the one place that must send or store it.
+    /// The text itself, for where it must be sent or stored.
     pub fn expose(&self) -> &str {
         &self.0
     }

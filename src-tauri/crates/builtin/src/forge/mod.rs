@@ -11,7 +11,7 @@ use perch_connector::{Batch, Warning};
 use url::Url;
 
 pub use self::follow::{Follow, Subject};
-pub use self::read_marks::{read_among, thread_of};
+pub use self::read_marks::{read_among, thread_of, version_of};
 pub use self::repo::Repo;
 pub use self::site::{Layout, Site};
 

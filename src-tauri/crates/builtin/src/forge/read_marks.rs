@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use perch_connector::Failure;
+use perch_connector::Time;
 
 /// The most threads asked about one by one in a poll.
 const CONFIRMED: usize = 20;
@@ -10,6 +11,11 @@ const CONFIRMED: usize = 20;
 /// The `ID` of `service:type:ID:VERSION`.
 pub fn thread_of(source: &str) -> &str {
     source.split(':').nth(2).unwrap_or_default()
+}
+
+/// The `VERSION`, which is when the thread last changed.
+pub fn version_of(source: &str) -> Option<Time> {
+    source.splitn(4, ':').nth(3)?.parse().ok()
 }
 
 /// The `sources` whose threads are not `unread`. Pages shift as threads are read, so unless that

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use super::GITEA;
 use super::api::{self, Api, PAGE_SIZE};
 use crate::forge::rows::Mark;
-use crate::forge::{Subject, read_among, thread_of};
+use crate::forge::{Subject, read_among, thread_of, version_of};
 use crate::listing::Row;
 use crate::service::{id, misshapen, text, time};
 
@@ -123,9 +123,8 @@ impl ReadMarks {
 impl Mirror for ReadMarks {
     /// Leaves a thread alone that has been pinned since, or has activity that Perch has yet to show.
     async fn mark_read(&self, cx: &Context, source: &str) -> Result<(), Failure> {
-        let shown = source.splitn(4, ':').nth(3).and_then(|at| at.parse::<Time>().ok());
         let changed = self.unread_since(cx, thread_of(source)).await?;
-        if changed.is_some() && changed <= shown {
+        if changed.is_some() && changed <= version_of(source) {
             self.thread(cx, Method::PATCH, thread_of(source)).await?;
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! The four kinds of list that a connector can follow.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use chrono::{SecondsFormat, TimeDelta};
 use perch_connector::http::{Reply, Validators, under};
@@ -111,7 +111,7 @@ impl GitHubList {
 
     /// A release's API address holds its id and its web page its tag, so GitHub has to be asked.
     async fn release_page(&self, cx: &Context, api_url: &str) -> Result<Option<String>, Failure> {
-        let pages = || self.release_pages.lock().unwrap_or_else(PoisonError::into_inner);
+        let pages = || perch_connector::locked(&self.release_pages);
         if let Some(page) = pages().get(api_url) {
             return Ok(page.clone());
         }

@@ -9,8 +9,8 @@ use serde_json::Value;
 use tokio::sync::Mutex;
 
 use super::api::{self, Api};
-use crate::forge::{read_among, thread_of};
-use crate::service::{id, misshapen};
+use crate::forge::{read_among, thread_of, version_of};
+use crate::service::{id, misshapen, time};
 
 const PAGES: usize = 10;
 
@@ -59,16 +59,21 @@ impl ReadMarks {
         Ok((unread, false))
     }
 
-    async fn is_read(&self, cx: &Context, thread: &str) -> Result<bool, Failure> {
+    /// Null if GitHub does not show it.
+    async fn thread(&self, cx: &Context, thread: &str) -> Result<Value, Failure> {
         let url = under(&self.api.root, ["notifications", "threads", thread]);
         let reply = self.api.get(cx, url, &Validators::default()).await?;
-        Ok(reply.status.is_success() && reply.json::<Value>()?["unread"] == false)
+        if reply.status.is_success() { reply.json() } else { Ok(Value::Null) }
     }
 }
 
 #[async_trait::async_trait]
 impl Mirror for ReadMarks {
+    /// Leaves a thread alone that has activity which Perch has yet to show.
     async fn mark_read(&self, cx: &Context, source: &str) -> Result<(), Failure> {
+        if time(&self.thread(cx, thread_of(source)).await?["updated_at"]) > version_of(source) {
+            return Ok(());
+        }
         let url = under(&self.api.root, ["notifications", "threads", thread_of(source)]);
         let reply = self.api.send(cx, Method::PATCH, url, &Validators::default()).await?;
         match reply.status.as_u16() {
@@ -78,6 +83,7 @@ impl Mirror for ReadMarks {
     }
 
     async fn read_there(&self, cx: &Context, sources: &[String]) -> Result<Vec<String>, Failure> {
-        read_among(sources, self.unread(cx).await?, |thread| self.is_read(cx, thread)).await
+        let is_read = |thread| async move { Ok(self.thread(cx, thread).await?["unread"] == false) };
+        read_among(sources, self.unread(cx).await?, is_read).await
     }
 }

@@ -4,7 +4,7 @@
 //! one ending from the next, and the list leaves that out, so each ending costs a request.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use chrono::TimeDelta;
 use perch_connector::runs::Outcome;
@@ -66,7 +66,7 @@ pub struct Pipelines(Mutex<HashMap<String, Value>>);
 
 impl Pipelines {
     fn known(&self) -> MutexGuard<'_, HashMap<String, Value>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        perch_connector::locked(&self.0)
     }
 
     pub fn listed(&self, cx: &Context, project: &Repo, brief: &Value) -> Option<Row> {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use perch_connector::http::Method;
 use perch_connector::runs::{Abilities, Outcome, Reading, Runs, Start, Starting};
 use perch_connector::text::one_line;
+use perch_connector::text::unquoted;
 use perch_connector::{Context, Failure};
 use serde_json::{Value, json};
 use url::Url;
@@ -44,7 +45,7 @@ impl PipelineRuns {
 fn variables(input: &Value) -> Result<Vec<Value>, Failure> {
     let is_known = |key: &String| ["ref", "variables", "inputs"].contains(&key.as_str());
     let is_valid = input.is_null() || input.as_object().is_some_and(|all| all.keys().all(is_known));
-    let pair = |(key, value): (&String, &Value)| json!({"key": key, "value": value.as_str().map_or_else(|| value.to_string(), str::to_owned)});
+    let pair = |(key, value): (&String, &Value)| json!({"key": key, "value": unquoted(value)});
     match &input["variables"] {
         Value::Null if is_valid => Ok(Vec::new()),
         Value::Array(pairs) if is_valid => Ok(pairs.clone()),

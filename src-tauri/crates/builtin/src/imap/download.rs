@@ -1,13 +1,13 @@
 //! Fetches one mail in pieces, so that no step is long, and leaves out what would not be stored.
 
 use imap_proto::{AttributeValue, BodyStructure, ContentEncoding};
+use perch_connector::Attachment;
 use perch_connector::Failure;
 
 use super::session::{Session, section};
 use super::sketch::Sketch;
 
 const MIB: usize = 1024 * 1024;
-pub const ATTACHMENT_LIMIT: usize = 25 * MIB;
 /// A larger mail is fetched part by part.
 const WHOLE: usize = 8 * MIB;
 /// More than enough for the 1 MiB of text that a message may hold.
@@ -114,7 +114,7 @@ fn add_leaves(structure: &BodyStructure, path: &str, parts: &mut Vec<Part>, room
         && common.disposition.as_ref().is_none_or(|one| !one.ty.eq_ignore_ascii_case("attachment"));
     let (cost, limit) =
         if is_text { (sent.min(TEXT_LIMIT), TEXT_LIMIT) } else { (sent, sent + PIECE + 1) };
-    let fits = cost <= *room && (is_text || least <= ATTACHMENT_LIMIT);
+    let fits = cost <= *room && (is_text || least <= Attachment::LIMIT);
     *room -= if fits { cost } else { 0 };
     let (head, section) = match path {
         "" => ("HEADER".to_owned(), "TEXT"),

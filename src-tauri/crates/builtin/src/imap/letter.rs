@@ -14,7 +14,7 @@ use perch_connector::{Attachment, Classification, Event, Item, Message, Sender};
 use serde_json::json;
 use url::Url;
 
-use super::download::{ATTACHMENT_LIMIT, Part};
+use super::download::Part;
 use super::providers;
 use super::sketch::Sketch;
 use crate::digest::wide;
@@ -153,7 +153,7 @@ fn attachment(part: &MessagePart, bytes: Option<Cow<[u8]>>) -> Attachment {
         (None, Some(mail)) => format!("{}.eml", one_line(mail.subject().unwrap_or("Mail"), 100)),
         (None, None) => "Attachment".to_owned(),
     };
-    let bytes = bytes.filter(|bytes| bytes.len() <= ATTACHMENT_LIMIT);
+    let bytes = bytes.filter(|bytes| bytes.len() <= Attachment::LIMIT);
     Attachment {
         name,
         mime_type: mime_type.unwrap_or_else(|| "application/octet-stream".to_owned()),

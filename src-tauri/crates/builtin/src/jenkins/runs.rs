@@ -3,6 +3,7 @@
 use perch_connector::http::{Method, Reply, under};
 use perch_connector::runs::{Abilities, Outcome, Reading, Runs, Start, Starting};
 use perch_connector::text::one_line;
+use perch_connector::text::unquoted;
 use perch_connector::{Context, Failure};
 use serde_json::{Value, json};
 use url::{Url, form_urlencoded};
@@ -170,7 +171,7 @@ fn parameters(input: &Value) -> Result<String, Failure> {
         let why = "A build's input is an object of parameters, such as {\"BRANCH\": \"main\"}.";
         return Err(Failure::settings("start", why));
     }
-    let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    let pairs = input.as_object().into_iter().flatten().map(|(name, value)| (name, plain(value)));
+    let pairs =
+        input.as_object().into_iter().flatten().map(|(name, value)| (name, unquoted(value)));
     Ok(form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish())
 }

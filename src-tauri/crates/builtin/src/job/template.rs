@@ -31,7 +31,7 @@ impl Template {
                 "The address still holds {word}. Put your own in its place."
             )));
         }
-        let text = bare.as_str().replace("%7B", "{").replace("%7D", "}");
+        let text = form::with_blanks(&bare);
         Ok(Self { key, text: text.replace("{{", "{").replace("}}", "}"), bare })
     }
 

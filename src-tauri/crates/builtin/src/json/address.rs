@@ -17,7 +17,7 @@ pub struct Address {
 impl Address {
     pub fn read(typed: &str) -> Result<Self, Failure> {
         let bare = web_address(typed)?;
-        let text = bare.as_str().replace("%7B", "{").replace("%7D", "}");
+        let text = form::with_blanks(&bare);
         let mut parts = text.split(['/', '?', '&', '=']);
         let misspelt = parts.find_map(|part| {
             let name = part.strip_prefix('{')?.strip_suffix('}')?;

@@ -172,7 +172,7 @@ impl Connector for Json {
             || parts
                 .iter()
                 .any(|part| ["api", "wp-json"].contains(&part.as_str()) || part.ends_with(".json"));
-        let url = url.as_str().replace("%7B", "{").replace("%7D", "}");
+        let url = perch_connector::form::with_blanks(url);
         proposal(&host, json!({"url": url})).filter(|_| is_api && !parts.iter().any(is_feed))
     }
 }

@@ -135,12 +135,7 @@ fn headers(typed: &[String]) -> Result<Vec<(String, String)>, Failure> {
             (None, None) => return Err(invalid("Write each header as Name: value.".into())),
         }
     }
-    let is_secret = |name: &str| {
-        ["authorization", "cookie", "token", "secret", "key", "password", "auth"]
-            .iter()
-            .any(|word| name.ends_with(word))
-    };
-    match headers.iter().find(|(name, _)| is_secret(name)) {
+    match headers.iter().find(|(name, _)| Credential::names_a_secret(name)) {
         Some((name, _)) => Err(invalid(format!(
             "Headers are saved as plain text. Put this value in Token, and {} in \"Header for the token\".",
             one_line(name, 40)

@@ -167,8 +167,9 @@ impl Rounds {
             None => Next::Interval,
         };
         let warning = cursor.positions.iter().find_map(|(name, position)| position.warning(name));
+        let caught_up = cursor.pending.is_empty();
         self.refusal = refusal;
-        Ok(Batch { next, warning, ..Batch::new(items, cursor) })
+        Ok(Batch { next, caught_up, warning, ..Batch::new(items, cursor) })
     }
 }
 

@@ -174,3 +174,15 @@ fn wrong_settings_blame_their_field() {
         "base_url"
     );
 }
+
+#[tokio::test]
+async fn reading_an_old_version_leaves_a_thread_with_unseen_activity_unread() {
+    let github = GitHub::start().await;
+    let settings = json!({"base_url": github.url(), "token": GitHub::TOKEN});
+    let mut follower = Follower::synced("github", settings).await;
+    let thread = github.notify("octo/hello", "A question");
+    let shown = follower.sync().await.remove(0);
+    github.bump(thread);
+    follower.mark_read(&shown).await.unwrap();
+    assert_eq!(follower.news().await, ["A question"]);
+}

@@ -6,8 +6,8 @@ use std::process::ExitCode;
 
 use perch_connector::Values;
 use perch_engine::api::{
-    AddConnector, GetConnector, PauseConnector, RemoveConnector, SecretInput, SecretPlace,
-    UpdateConnector,
+    AddConnector, GetConnector, GetOverview, PauseAll, PauseConnector, RemoveConnector,
+    SecretInput, SecretPlace, UpdateConnector,
 };
 use serde_json::Value;
 
@@ -15,6 +15,8 @@ use crate::args::Changes;
 use crate::output::{plain, say};
 use crate::problem::{Outcome, Problem};
 use crate::session::Session;
+
+pub const ALL_PAUSED: &str = "All syncing is paused. `perchctl resume --all` resumes it.";
 
 pub async fn add(session: &mut Session, plugin: String, name: String, changes: Changes) -> Outcome {
     let (settings, secrets) = read(changes)?;
@@ -42,9 +44,18 @@ pub async fn remove(session: &mut Session, name: String) -> Outcome {
     done("Removed", &name)
 }
 
-pub async fn pause(session: &mut Session, name: String, paused: bool) -> Outcome {
+/// Without a name, it is "Pause all syncing".
+pub async fn pause(session: &mut Session, name: Option<String>, paused: bool) -> Outcome {
+    let verb = if paused { "Paused" } else { "Resumed" };
+    let Some(name) = name else {
+        session.call(PauseAll { paused }).await?;
+        return done(verb, "all syncing");
+    };
     session.call(PauseConnector { name: name.clone(), paused }).await?;
-    done(if paused { "Paused" } else { "Resumed" }, &name)
+    if !paused && session.call(GetOverview {}).await?.paused {
+        eprintln!("{ALL_PAUSED}");
+    }
+    done(verb, &name)
 }
 
 fn done(verb: &str, name: &str) -> Outcome {

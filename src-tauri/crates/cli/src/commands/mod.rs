@@ -42,8 +42,8 @@ async fn dispatch(command: Command, session: &mut Session) -> Outcome {
         Command::Set { name, changes } => connectors::set(session, name, changes).await,
         Command::SignIn { name, code } => sign_in::sign_in(session, name, code).await,
         Command::Remove { name } => connectors::remove(session, name).await,
-        Command::Pause { name } => connectors::pause(session, name, true).await,
-        Command::Resume { name } => connectors::pause(session, name, false).await,
+        Command::Pause(which) => connectors::pause(session, which.name, true).await,
+        Command::Resume(which) => connectors::pause(session, which.name, false).await,
         Command::Sync { names } => sync::sync(session, names).await,
         Command::Status { json } => reading::status(session, json).await,
         Command::Messages { connector, unread, search, json } => {

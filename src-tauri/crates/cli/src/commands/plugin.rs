@@ -54,6 +54,7 @@ async fn install(session: &mut Session, path: &Path, yes: bool) -> Outcome {
     let installing = session.insist(consent_to(path, &inspected.package), Length::Long);
     let Package { id, version, .. } = installing.await?;
     say(&match inspected.replaces {
+        Some(old) if old.version == version => format!("Installed {id} {version} again."),
         Some(old) => format!("Updated {id} from {} to {version}.", old.version),
         None => format!("Installed {id} {version}. Next: perchctl add {id} NAME [KEY=VALUE]..."),
     })?;

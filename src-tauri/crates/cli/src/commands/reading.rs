@@ -6,10 +6,11 @@ use std::time::Duration;
 use perch_connector::text::one_line;
 use perch_engine::api::{
     ConnectorStatus, GetOverview, ListEvents, ListFullMessages, ListMessages, MessageFilter,
-    StoredEvent,
+    Overview, StoredEvent,
 };
 use serde_json::json;
 
+use super::connectors::ALL_PAUSED;
 use crate::output::{self, local, say, word};
 use crate::problem::Outcome;
 use crate::session::{Length, Session};
@@ -19,7 +20,7 @@ const SHOWN: u32 = 50;
 const PAGE: u32 = 1000;
 
 pub async fn status(session: &mut Session, json: bool) -> Outcome {
-    let connectors = session.call(GetOverview {}).await?.connectors;
+    let Overview { connectors, paused, .. } = session.call(GetOverview {}).await?;
     session.release().await;
     if json {
         let fields = |one: &ConnectorStatus| {
@@ -37,6 +38,9 @@ pub async fn status(session: &mut Session, json: bool) -> Outcome {
             ["NAME", "PLUGIN", "STATE", "UNREAD", "STATUS"],
             connectors.into_iter().map(status_row),
         )?;
+        if paused {
+            eprintln!("{ALL_PAUSED}");
+        }
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -52,13 +56,18 @@ fn status_row(one: ConnectorStatus) -> [String; 5] {
         .filter(|(set, _)| *set)
         .map(|(_, mark)| format!(", {mark}"))
         .collect::<String>();
-    let warning = one.warning.map(|warning| format!(". {}", warning.message)).unwrap_or_default();
+    let notes = [one.remark.map(|remark| remark.text), one.warning.map(|warning| warning.message)];
+    let notes = notes.into_iter().flatten().collect::<Vec<_>>().join(" ");
     [
         one.name,
         one.plugin,
         word(&one.state) + &marks,
         one.unread.to_string(),
-        one.message + &warning,
+        if notes.is_empty() {
+            one.message
+        } else {
+            format!("{}. {notes}", one.message.trim_end_matches('.'))
+        },
     ]
 }
 

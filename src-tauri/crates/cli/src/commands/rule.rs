@@ -3,7 +3,9 @@
 use std::path::Path;
 use std::process::ExitCode;
 
-use perch_engine::api::{EnableRule, GetOverview, ListRules, RemoveRule, Rule, RuleView, SaveRule};
+use perch_engine::api::{
+    Action, EnableRule, GetOverview, ListRules, RemoveRule, Rule, RuleView, SaveRule,
+};
 use serde_json::{Value, json};
 
 use crate::output::{self, say, word};
@@ -17,8 +19,14 @@ pub async fn run(session: &mut Session, command: args::Rule) -> Outcome {
             let mut rule: Rule = input::json_file(&file)?;
             anchor_commands(&mut rule, &file)?;
             let (name, connector) = (rule.name.clone(), rule.when.connector.clone());
+            let exposed: Vec<_> = rule.then.iter().flat_map(Action::secret_headers).collect();
             session.call(SaveRule { id: None, rule }).await?;
             say(&format!("Added {name}."))?;
+            for header in exposed {
+                eprintln!(
+                    "The header {header} is saved as plain text. If it is a secret, give it as `header` and `secret`."
+                );
+            }
             let known = session.call(GetOverview {}).await?.connectors;
             let is_known = |name: &str| {
                 known.iter().any(|one| one.name.to_lowercase() == name.trim().to_lowercase())
@@ -79,7 +87,9 @@ fn anchor_commands(rule: &mut Rule, file: &Path) -> Result<(), Problem> {
         } else {
             &here
         };
-        let folder = action.folder.as_ref().map_or(meant.clone(), |given| here.join(given));
+        let folder = action.folder.as_ref().map_or(meant.clone(), |given| {
+            if given.starts_with('~') { given.into() } else { here.join(given) }
+        });
         action.folder = Some(folder.display().to_string());
     }
     Ok(())

@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use perch_engine::api::GetOverview;
 use perch_engine::control::{self, Access, Demand, Role, Server};
 use perch_engine::{Engine, Folder};
 
@@ -20,6 +21,9 @@ pub async fn serve(folder: &Folder) -> Outcome {
     tokio::spawn(perch_desktop::keep_lean(engine.changes()));
     let (server, mut demands) = Server::start(&engine, Role::Serve)?;
     log::info!("Perch is serving {path}. Ctrl-C stops it.");
+    if engine.call(GetOverview {}).await?.paused {
+        log::warn!("{}", super::connectors::ALL_PAUSED);
+    }
     let handed_over =
         async { while demands.recv().await.is_some_and(|demand| demand != Demand::Yield) {} };
     tokio::select! {

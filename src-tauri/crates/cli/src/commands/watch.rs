@@ -88,7 +88,13 @@ pub async fn list(session: &mut Session, json: bool) -> Outcome {
     } else {
         session.release().await;
         let rows = watches.into_iter().map(|watch| {
-            let trouble = watch.failure.map(|failure| format!(". {failure}")).unwrap_or_default();
+            let undelivered =
+                watch.callback_error.map(|why| format!(". The callback is not delivered: {why}"));
+            let trouble = watch
+                .failure
+                .map(|failure| format!(". {failure}"))
+                .or(undelivered)
+                .unwrap_or_default();
             [watch.name, word(&watch.status), local(watch.created), watch.progress + &trouble]
         });
         output::table(["NAME", "STATUS", "BEGUN", "PROGRESS"], rows)?;

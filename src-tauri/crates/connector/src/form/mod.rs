@@ -33,7 +33,7 @@ use serde_json::Value;
 use ts_rs::TS;
 
 pub use schema::{Address, Password, SignIn, fields_from, fields_of};
-pub use value::{complete, web_address};
+pub use value::{complete, web_address, with_blanks};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]

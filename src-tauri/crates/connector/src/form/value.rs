@@ -4,6 +4,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::{Choice, Field, Input};
+use crate::text::unquoted;
 use crate::{Failure, Values, oauth};
 
 impl Field {
@@ -93,10 +94,15 @@ pub fn web_address(typed: &str) -> Result<Url, String> {
     }
 }
 
-/// A blank such as `{id}` stays as it was typed, so that the form shows it again.
+/// The address with its blanks, such as `{id}`, which parsing has escaped.
+pub fn with_blanks(url: &Url) -> String {
+    url.as_str().replace("%7B", "{").replace("%7D", "}")
+}
+
+/// A blank stays as it was typed, so that the form shows it again.
 fn address(typed: &str) -> Result<Value, String> {
-    let url = String::from(web_address(typed)?);
-    Ok(if typed.contains('{') { url.replace("%7B", "{").replace("%7D", "}") } else { url }.into())
+    let url = web_address(typed)?;
+    Ok(if typed.contains('{') { with_blanks(&url) } else { url.into() }.into())
 }
 
 /// Copying from a web page or a file brings invisible characters along.
@@ -128,10 +134,9 @@ fn toggle(typed: &str) -> Result<Value, String> {
 }
 
 fn list(value: &Value) -> Vec<String> {
-    let plain = |item: &Value| item.as_str().map_or_else(|| item.to_string(), str::to_owned);
     let items: Vec<String> = match value {
-        Value::Array(items) => items.iter().map(plain).collect(),
-        text => plain(text).split([',', '\n']).map(str::to_owned).collect(),
+        Value::Array(items) => items.iter().map(unquoted).collect(),
+        text => unquoted(text).split([',', '\n']).map(str::to_owned).collect(),
     };
     distinct(
         items.iter().map(|item| trimmed(item)).filter(|item| !item.is_empty()).map(str::to_owned),

@@ -57,6 +57,14 @@ impl Credential {
         HeaderName::try_from(name).is_ok()
     }
 
+    /// Whether a header of this name usually holds a credential.
+    pub fn names_a_secret(name: &str) -> bool {
+        let name = name.to_lowercase();
+        ["authorization", "cookie", "token", "secret", "key", "password", "auth"]
+            .iter()
+            .any(|word| name.ends_with(word))
+    }
+
     /// `Authorization: Bearer TOKEN`. A token pasted with its "Bearer " is taken as meant.
     pub fn bearer(origin: &Url, token: &Secret) -> Result<Self, Failure> {
         let token = match token.expose().split_once(' ') {
@@ -83,7 +91,7 @@ impl Credential {
     }
 
     /// The secret as it is sent, less its scheme, and the password inside it if there is one.
-    pub(super) fn spellings(&self) -> Vec<String> {
+    pub(super) fn secrets(&self) -> Vec<String> {
         let value = self.value.as_ref().and_then(|value| value.to_str().ok()).unwrap_or_default();
         let (scheme, token) = value.split_once(' ').unwrap_or(("", value));
         let pair = BASE64_STANDARD.decode(token).ok().filter(|_| scheme == "Basic");

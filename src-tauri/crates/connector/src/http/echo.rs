@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use url::Url;
 
 use super::Credential;
+use crate::text::spellings;
 
 /// A part of a URL shorter than this is a word or a number, and no key.
 const SHORTEST_KEY: usize = 12;
@@ -26,7 +27,7 @@ impl Echoes {
     }
 
     pub fn hide(&self, text: &str) -> String {
-        let mut secrets: Vec<_> = self.credentials.iter().flat_map(Credential::spellings).collect();
+        let mut secrets: Vec<_> = self.credentials.iter().flat_map(Credential::secrets).collect();
         for url in &self.urls {
             let target = &url[url::Position::BeforePath..url::Position::AfterQuery];
             let parts = target.split(['/', '?', '&', '=']).map(str::to_owned);
@@ -35,6 +36,7 @@ impl Echoes {
             secrets.push(target.to_owned());
         }
         secrets.retain(|secret| secret.len() > 1);
+        let mut secrets: Vec<_> = secrets.iter().flat_map(|secret| spellings(secret)).collect();
         secrets.sort_by_key(|secret| Reverse(secret.len()));
         secrets.iter().fold(text.to_owned(), |text, secret| text.replace(secret, "…"))
     }

@@ -39,11 +39,7 @@ pub struct Peer {
 
 impl Peer {
     pub fn is_loopback(&self) -> bool {
-        match &self.host {
-            Host::Domain(name) => name == "localhost" || name.ends_with(".localhost"),
-            Host::Ipv4(address) => address.is_loopback(),
-            Host::Ipv6(address) => address.is_loopback(),
-        }
+        super::is_this_machine(&self.host)
     }
 }
 

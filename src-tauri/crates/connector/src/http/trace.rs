@@ -25,7 +25,6 @@ pub enum Reach {
 pub struct Trace(Arc<Mutex<Option<Contact>>>);
 
 impl Trace {
-    /// HTTP requests note themselves. A plugin with connections of its own calls this.
     pub fn note(&self, host: &str, reach: Reach) {
         *locked(&self.0) = Some(Contact { host: host.to_owned(), reach });
     }

@@ -195,6 +195,10 @@ calls! {
     /// When `undoable`, `restoreRule` brings it back for half a minute.
     "removeRule" RemoveRule { id: i64, undoable: bool } -> () = remove_rule;
 
+    /// Sends its webhooks and runs its commands now, on the latest event that it matches or else on
+    /// a made-up one. The history shows how that went.
+    "tryRule" TryRule { id: i64 } -> () = try_rule;
+
     "restoreRule" RestoreRule { id: i64 } -> () = restore_rule;
 
     /// Which recent events these conditions would match.

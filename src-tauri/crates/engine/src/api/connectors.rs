@@ -6,6 +6,7 @@ use perch_connector::{Failure, Plugin};
 
 use super::*;
 use crate::outbox::Act;
+use crate::outbox::tag;
 use crate::secrets::from_env;
 use crate::settings::Settings;
 use crate::store::{connectors, kept, outbox, rules, watches};
@@ -28,7 +29,7 @@ impl Engine {
         self.enter_sign_in(&mut settings).await?;
         check_settings(&*plugin, &settings).await?;
 
-        let uid = uuid::Uuid::new_v4().simple().to_string();
+        let uid = crate::uid();
         // Services date their items to the second.
         let added = self.now().trunc_subsecs(0);
         let saved = async {
@@ -77,7 +78,17 @@ impl Engine {
         if moved {
             self.loops.slot(id).release_hold();
         }
+        let mut overwritten = Vec::new();
         let saved = async {
+            let replaced = connector
+                .settings
+                .keyring_keys()
+                .filter(|key| moved && settings.entered.contains_key(*key));
+            for key in replaced {
+                let earlier = self.vault.get(&uid, key).await;
+                overwritten
+                    .push((key.clone(), earlier.map_err(|error| Failure::from(error).on(key))?));
+            }
             self.keep_secrets(&uid, &settings).await?;
             let saving = self.store.write(move |db| {
                 connectors::update(db, id, &name, &settings)?;
@@ -89,13 +100,20 @@ impl Engine {
                     Act::forget_secret(db, &connector.uid, key, now)?;
                 }
                 for key in settings.keyring_keys() {
-                    outbox::cancel(db, &Act::forget_tag(&connector.uid, key))?;
+                    outbox::cancel(db, &tag::forget(&connector.uid, key))?;
                 }
-                outbox::hasten(db, &format!("alert:{id}"), now + SECOND_CHANCE)
+                outbox::hasten(db, &tag::alert(id), now + SECOND_CHANCE)
             });
             Ok::<_, ApiError>(saving.await?)
         };
         let saved = saved.await;
+        // The old address stays, and so must its token.
+        for (key, earlier) in overwritten.into_iter().filter(|_| saved.is_err()) {
+            let _ = match earlier {
+                Some(secret) => self.vault.set(&uid, &key, secret).await,
+                None => self.vault.delete(&uid, &key).await,
+            };
+        }
         self.relaunch(id).await?;
         saved?;
         self.watches.nudge_all();
@@ -115,10 +133,8 @@ impl Engine {
         self.stop_loop(id).await?;
         let hiding = self.store.write(move |db| {
             connectors::set_removed(db, id, true)?;
-            for kind in ["alert", "warning"] {
-                outbox::put(db, &format!("{kind}:{id}"), &Act::Withdraw, now)?;
-            }
-            outbox::put(db, &format!("purge:{id}"), &Act::PurgeConnector { id }, now + UNDO)
+            crate::loops::withdraw_notices(db, id, now)?;
+            outbox::put(db, &tag::purge_connector(id), &Act::PurgeConnector { id }, now + UNDO)
         });
         hiding.await?;
         drop(editing);
@@ -141,7 +157,7 @@ impl Engine {
             self.free_name(&connector.name).await?;
             let showing = self.store.write(move |db| {
                 connectors::set_removed(db, id, false)?;
-                outbox::cancel(db, &format!("purge:{id}"))
+                outbox::cancel(db, &tag::purge_connector(id))
             });
             showing.await?;
             self.relaunch(id).await?;
@@ -163,7 +179,7 @@ impl Engine {
             for key in kept::secret_keys(db, id)? {
                 Act::forget_secret(db, &connector.uid, &key, now)?;
             }
-            outbox::cancel(db, &format!("purge:{id}"))?;
+            outbox::cancel(db, &tag::purge_connector(id))?;
             crate::agenda::forget(db, id)?;
             connectors::delete(db, id)?;
             Ok(Some(connector))
@@ -240,7 +256,7 @@ impl Engine {
     }
 
     async fn forget_now(&self, owner: &str) -> Result<(), crate::store::StoreError> {
-        self.deliver_once(&Act::forget_tag(owner, "")).await
+        self.deliver_once(&tag::forget(owner, "")).await
     }
 }
 

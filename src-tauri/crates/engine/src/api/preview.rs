@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::*;
 use crate::oauth::Holder;
 use crate::settings::{Settings, Whole};
-use crate::store::connectors;
+use crate::store::{connectors, inbox};
 use crate::{ApiError, Engine, step};
 
 /// A test looks back this far, so that a quiet source still has something to show.
@@ -67,6 +67,7 @@ impl Engine {
     }
 
     pub(super) async fn test_connector(&self, call: TestConnector) -> Result<Preview, ApiError> {
+        let is_new = call.name.is_none();
         let Trial { plugin, settings, whole, holder } = self.trial(call).await?;
         let manifest = plugin.manifest();
         let Sample { mut messages, coming, title, warning, remark } = match plugin.program() {
@@ -92,8 +93,17 @@ impl Engine {
             None => None,
         };
         let found = messages.len() as u32;
-        let items = messages.into_iter().rev().take(SHOWN).map(preview_item).collect();
-        Ok(Preview { items, found, suggested_name, remark, warning })
+        let shown: Vec<_> = messages.into_iter().rev().take(SHOWN).collect();
+        let twin = if is_new { self.twin(&shown).await? } else { None };
+        let items = shown.into_iter().map(preview_item).collect();
+        Ok(Preview { items, found, suggested_name, twin, remark, warning })
+    }
+
+    /// Told by the items, since a site's page and its feed are two addresses for one source.
+    async fn twin(&self, messages: &[Message]) -> Result<Option<String>, ApiError> {
+        let marks: Vec<_> =
+            messages.iter().filter_map(|one| one.timestamp.zip(one.url.clone())).collect();
+        Ok(self.store.read(move |db| inbox::holder_of_most(db, &marks)).await?)
     }
 
     pub(crate) async fn trial(&self, call: TestConnector) -> Result<Trial, ApiError> {

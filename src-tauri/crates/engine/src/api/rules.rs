@@ -5,7 +5,9 @@ use rusqlite::Connection;
 
 use super::*;
 use crate::outbox::Act;
+use crate::outbox::tag;
 use crate::rules::{Condition, Occasion};
+use crate::store::firings;
 use crate::store::{self, events, outbox, rules};
 use crate::{ApiError, Engine};
 
@@ -30,7 +32,7 @@ impl Engine {
         let saving = self.store.write_rows(usize::MAX, move |db| {
             let id = rules::save(db, id, &rule)?;
             earlier.iter().try_for_each(|earlier| forget_secrets(db, earlier, now))?;
-            rules::follow_edit(db, id, &places, now)?;
+            firings::follow_edit(db, id, &places, now)?;
             Ok(id)
         });
         Ok(saving.await?)
@@ -47,7 +49,7 @@ impl Engine {
         let now = self.now();
         let switching = self.store.write(move |db| {
             rules::set_enabled(db, id, enabled)?;
-            if enabled { Ok(()) } else { rules::drop_pending(db, id, now) }
+            if enabled { Ok(()) } else { firings::drop_pending(db, id, now) }
         });
         Ok(switching.await?)
     }
@@ -59,13 +61,13 @@ impl Engine {
         let now = self.now();
         let hiding = self.store.write(move |db| {
             rules::set_removed(db, id, true)?;
-            rules::drop_pending(db, id, now)?;
-            outbox::put(db, &format!("purge-rule:{id}"), &Act::PurgeRule { id }, now + UNDO)
+            firings::drop_pending(db, id, now)?;
+            outbox::put(db, &tag::purge_rule(id), &Act::PurgeRule { id }, now + UNDO)
         });
         hiding.await?;
         if !undoable {
             self.purge_rule(id).await?;
-            self.deliver_once("forget:").await?;
+            self.deliver_once(tag::FORGETTING).await?;
         }
         Ok(())
     }
@@ -82,7 +84,7 @@ impl Engine {
             &rule.ok_or_else(|| ApiError::not_found("It is too late to undo."))?.name,
         )?;
         let showing = self.store.write(move |db| {
-            outbox::cancel(db, &format!("purge-rule:{id}"))?;
+            outbox::cancel(db, &tag::purge_rule(id))?;
             rules::set_removed(db, id, false)
         });
         Ok(showing.await?)
@@ -112,6 +114,28 @@ impl Engine {
         Ok(Matches { examined, matched: recent.len() as u32, events: shown.collect() })
     }
 
+    pub(super) async fn try_rule(&self, TryRule { id }: TryRule) -> Result<(), ApiError> {
+        let reading =
+            self.store.read(move |db| Ok((rules::enabled(db)?, events::latest(db, EXAMINED)?)));
+        let (enabled, recent) = reading.await?;
+        let found = enabled.into_iter().find(|(other, _)| *other == id);
+        let (_, rule) = found.ok_or_else(|| ApiError::invalid("Turn the rule on first."))?;
+        let (condition, now) = (Condition::new(&rule.when)?, self.now());
+        let latest = recent.iter().find(|one| condition.holds(&one.event, one.message.as_ref()));
+        let mut occasion = latest.map_or_else(Occasion::made_up, Occasion::of);
+        // The history and the patience for a wait both go by this.
+        occasion.event.timestamp = now;
+        let queuing = self.store.write(move |db| {
+            for (step, action) in (0..).zip(&rule.then) {
+                if matches!(action.action, ActionKind::Webhook | ActionKind::Command) {
+                    firings::add(db, id, step, action.action, &occasion)?.queue(db, now)?;
+                }
+            }
+            Ok(())
+        });
+        Ok(queuing.await?)
+    }
+
     pub(super) async fn list_event_types(
         &self,
         _: ListEventTypes,
@@ -123,7 +147,7 @@ impl Engine {
         &self,
         ListFirings { rule, limit }: ListFirings,
     ) -> Result<Vec<Firing>, ApiError> {
-        Ok(self.store.read(move |db| rules::firings(db, rule, limit)).await?)
+        Ok(self.store.read(move |db| firings::latest(db, rule, limit)).await?)
     }
 
     pub(super) async fn retry_firing(
@@ -132,7 +156,7 @@ impl Engine {
     ) -> Result<(), ApiError> {
         let now = self.now();
         let queued = self.store.write(move |db| {
-            rules::errand(db, id)?.map(|errand| errand.queue(db, now)).transpose()
+            firings::errand(db, id)?.map(|errand| errand.queue(db, now)).transpose()
         });
         queued.await?.ok_or_else(|| {
             ApiError::invalid(

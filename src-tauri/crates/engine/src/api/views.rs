@@ -22,7 +22,7 @@ pub struct Overview {
     pub unread: u32,
     /// "Pause all syncing" is on.
     pub paused: bool,
-    /// Every remote connector is waiting for the network.
+    /// A connector or a watch is waiting for the network.
     pub offline: bool,
     pub muted_until: Option<Time>,
     /// Why the last notification could not be shown, until one is.
@@ -164,6 +164,9 @@ pub struct Preview {
     pub found: u32,
     /// What the source calls itself, as a name that is not taken.
     pub suggested_name: Option<String>,
+    /// Another connector that has brought these items already.
+    #[serde(default)]
+    pub twin: Option<String>,
     pub remark: Option<Remark>,
     pub warning: Option<Warning>,
 }

@@ -112,6 +112,9 @@ pub struct WatchSummary {
     pub failure: Option<Failure>,
     /// The user has cancelled it. It stays so once the watch has ended.
     pub cancelling: bool,
+    /// Why its callback has not been delivered, while Perch keeps trying.
+    #[serde(default)]
+    pub callback_error: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]

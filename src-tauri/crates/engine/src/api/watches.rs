@@ -5,6 +5,7 @@ use perch_connector::runs::Starting;
 
 use super::*;
 use crate::outbox::Act;
+use crate::outbox::tag;
 use crate::store::watches::{self, Watch};
 use crate::store::{outbox, runs};
 use crate::{ApiError, Engine};
@@ -122,7 +123,7 @@ impl Engine {
         RestoreWatch { id }: RestoreWatch,
     ) -> Result<(), ApiError> {
         let showing = self.store.write(move |db| {
-            outbox::cancel(db, &format!("watch:{id}:purge"))?;
+            outbox::cancel(db, &tag::purge_watch(id))?;
             watches::set_removed(db, id, false)
         });
         if showing.await? { Ok(()) } else { Err(ApiError::not_found("It is too late to undo.")) }
@@ -138,8 +139,8 @@ impl Engine {
             for key in watch.plan.callback.iter().flat_map(|to| to.keyring_keys()) {
                 Act::forget_secret(db, &watch.uid, key, now)?;
             }
-            outbox::cancel_all(db, &format!("watch:{id}:"))?;
-            outbox::put(db, &format!("watch:{id}:callback-alert"), &Act::Withdraw, now)?;
+            outbox::cancel_all(db, &tag::watch(id))?;
+            outbox::put(db, &tag::callback_alert(id), &Act::Withdraw, now)?;
             watches::delete(db, id)
         });
         Ok(purging.await?)
@@ -172,7 +173,7 @@ impl Engine {
     /// With no engine running, the command that saw the end makes the first try at telling of it.
     async fn tell_end_unstarted(&self, id: i64) -> Result<(), ApiError> {
         if !self.is_started() {
-            self.deliver_once(&format!("watch:{id}:")).await?;
+            self.deliver_once(&tag::watch(id)).await?;
         }
         Ok(())
     }

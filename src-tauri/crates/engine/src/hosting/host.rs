@@ -15,8 +15,9 @@ use sha2::{Digest, Sha256};
 use super::pulse::Pulse;
 use super::standing::Standing;
 use crate::api::GetOverview;
+use crate::outbox::tag;
 use crate::outbox::{Act, Notice};
-use crate::secrets::Scrubber;
+use crate::scrubber::Scrubber;
 use crate::store::connectors::Connector;
 use crate::store::intake::{GATHER, Incoming, Intake};
 use crate::store::{history, kept, outbox};
@@ -149,7 +150,7 @@ impl Host for ConnectorHost {
         // Under its connector's name, so that no plugin can pose as another.
         let act =
             Act::Notify(Notice::passing(&title, format!("{name}: {body}"), page).or_hidden(name));
-        let (tag, now) = (format!("plugin:{}", uuid::Uuid::new_v4().simple()), self.engine.now());
+        let (tag, now) = (tag::plugin_notice(), self.engine.now());
         Ok(self.engine.store.write(move |db| outbox::put(db, &tag, &act, now)).await?)
     }
 

@@ -8,6 +8,7 @@ mod standing;
 
 use std::sync::Arc;
 
+use futures_util::FutureExt;
 use perch_connector::installed::Process;
 use perch_connector::{Failure, Plugin};
 
@@ -17,7 +18,7 @@ use self::host::ConnectorHost;
 use self::standing::Standing;
 use crate::api::State;
 use crate::loops::{Slot, Task};
-use crate::secrets::Scrubber;
+use crate::scrubber::Scrubber;
 use crate::store::connectors::Connector;
 use crate::{Engine, locked};
 
@@ -72,13 +73,20 @@ async fn live(
             process.start_loop().await?;
             standing.first_round_ended(host.pulse.first_round().await).await;
         } else {
-            standing.ready().await;
+            standing.ready(process.idle().now_or_never()).await;
             // Its scheduled tasks are all the loop that it has.
             host.pulse.loop_begins();
         }
         task.slot.answer(std::mem::take(asked), &standing.synced().await);
         if task.looping {
-            task.slot.asked(0).await;
+            let warning = async {
+                standing.warn(process.idle().await).await;
+                std::future::pending().await
+            };
+            tokio::select! {
+                () = task.slot.asked(0) => {}
+                () = warning => {}
+            }
         }
         Ok(())
     };

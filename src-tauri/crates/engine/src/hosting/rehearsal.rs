@@ -25,7 +25,7 @@ pub(crate) async fn rehearse(
         .map_err(|error| Failure::internal("The data folder is not writable.").detail(error))?;
     let stage = Arc::new(Stage {
         pulse: Pulse::default(),
-        http: engine.http.clone(),
+        http: engine.client().await?,
         folder,
         seen: Mutex::default(),
     });

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use chrono::TimeDelta;
 use perch_connector::http::Http;
 use perch_connector::installed::{Reported, Status};
-use perch_connector::{Failure, FailureKind, Time};
+use perch_connector::{Failure, FailureKind, Time, Warning};
 use tokio::sync::Mutex;
 use tokio::time::Instant;
 
@@ -13,6 +13,7 @@ use super::pulse::Pulse;
 use crate::api::{State, Synced};
 use crate::health::{Health, STARTING};
 use crate::loops::{Attempt, Task};
+use crate::outbox::tag;
 use crate::outbox::{Act, Notice};
 use crate::store::connectors::{self, Connector};
 use crate::store::intake::Intake;
@@ -40,13 +41,21 @@ struct Now {
     own_alert: bool,
     /// It reported an error while starting, which is counted already if the start then fails.
     failed_early: bool,
+    /// One that no success takes back.
+    lasting_warning: Option<Warning>,
 }
 
 impl Standing {
     pub fn new(task: Task, connector: Arc<Connector>) -> Self {
         let round = Attempt { started: Instant::now(), new: 0 };
         let health = connector.health.clone();
-        let now = Mutex::new(Now { health, round, own_alert: false, failed_early: false });
+        let now = Mutex::new(Now {
+            health,
+            round,
+            own_alert: false,
+            failed_early: false,
+            lasting_warning: None,
+        });
         Self { http: task.engine.http.traced(), task, connector, now }
     }
 
@@ -78,10 +87,22 @@ impl Standing {
     }
 
     /// It has no loop, so a good activation is all the success that it can have.
-    pub async fn ready(&self) {
-        if !std::mem::take(&mut self.now.lock().await.failed_early) {
+    pub async fn ready(&self, warning: Option<Warning>) {
+        let failed_early = {
+            let mut now = self.now.lock().await;
+            now.lasting_warning = warning;
+            std::mem::take(&mut now.failed_early)
+        };
+        if !failed_early {
             self.succeed(Some("Ready".into())).await;
         }
+    }
+
+    /// Until its next success.
+    pub async fn warn(&self, warning: Warning) {
+        let mut now = self.now.lock().await;
+        let health = Health { warning: Some(warning), ..now.health.clone() };
+        self.save(&mut now, health, false).await;
     }
 
     pub async fn first_round_ended(&self, reported: Option<Reported>) {
@@ -145,7 +166,7 @@ impl Standing {
     async fn failing(&self, now: &mut Now, failure: Failure) -> Health {
         if now.own_alert && now.health.failures == 0 {
             // Perch is counting now, and raises the alert itself at the third.
-            let tag = format!("alert:{}", self.connector.id);
+            let tag = tag::alert(self.connector.id);
             let _ = self.task.engine.store.write(move |db| outbox::cancel(db, &tag)).await;
         }
         let mut before = now.health.clone();
@@ -175,7 +196,7 @@ impl Standing {
             Notice::lasting(Notice::SYNC_ERROR, format!("{name}: {body}"), page::connector(name))
                 .about(*id),
         );
-        let (tag, due) = (format!("alert:{id}"), self.task.engine.now() + OWN_ALERT_WAIT);
+        let (tag, due) = (tag::alert(*id), self.task.engine.now() + OWN_ALERT_WAIT);
         self.task.engine.store.write(move |db| outbox::put(db, &tag, &act, due)).await
     }
 
@@ -189,14 +210,14 @@ impl Standing {
             .store
             .write(move |db| {
                 if own_alert {
-                    outbox::put(db, &format!("alert:{}", connector.id), &Act::Withdraw, time)?;
+                    outbox::put(db, &tag::alert(connector.id), &Act::Withdraw, time)?;
                 }
                 Intake::new(db, &connector, time)?.announce_within(TimeDelta::zero())?;
                 connectors::set_primed(db, connector.id)
             })
             .await;
         let _ = self.weigh(&now.health, Ok(()));
-        let mut health = now.health.succeeded(now.round.new, None, time);
+        let mut health = now.health.succeeded(now.round.new, now.lasting_warning.clone(), time);
         health.message = message.unwrap_or(health.message);
         self.save(&mut now, health, true).await;
     }

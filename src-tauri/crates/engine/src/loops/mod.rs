@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use tokio::sync::oneshot;
 
-pub(crate) use record::Attempt;
+pub(crate) use record::{Attempt, withdraw_notices};
 pub(crate) use slot::Slot;
 pub(crate) use task::Task;
 

@@ -10,6 +10,7 @@ use tokio::time::Instant;
 use super::Task;
 use crate::api::{Level, Poll, PollOutcome, State};
 use crate::health::{ALERT_AT, Health, PATIENCE};
+use crate::outbox::tag;
 use crate::outbox::{Act, Notice};
 use crate::page;
 use crate::store::connectors::{self, Connector};
@@ -94,8 +95,6 @@ fn queue_notices(
     after: &Health,
     now: Time,
 ) -> Result<()> {
-    let queue =
-        |kind: &str, act: Act, due: Time| outbox::put(db, &format!("{kind}:{id}"), &act, due);
     let notice = |title: &str, text: &str| {
         Act::Notify(
             Notice::lasting(title, format!("{name}: {text}"), page::connector(name)).about(*id),
@@ -112,35 +111,44 @@ fn queue_notices(
         } else {
             now
         };
-        outbox::gather(db, "alert:", (now, now + TOGETHER), shared)?;
+        outbox::gather(db, tag::ALERTS, (now, now + TOGETHER), shared)?;
         let due = again.map_or(shared, |recovered| shared.max(recovered + PATIENCE));
-        queue(
-            "alert",
-            Act::Notify(Notice::sync_error(name, reason, page::connector(name)).about(*id)),
-            due,
-        )?;
+        let alert = Notice::sync_error(name, reason, page::connector(name)).about(*id);
+        outbox::put(db, &tag::alert(*id), &Act::Notify(alert), due)?;
     } else if before.failures >= ALERT_AT && after.failures == 0 {
-        queue("alert", Act::Withdraw, now)?;
+        outbox::put(db, &tag::alert(*id), &Act::Withdraw, now)?;
     }
 
-    // Connectors that wait for the same thing share one report, from the first to the last.
-    let waiting = if after.wait_reported { after } else { before };
-    if before.wait_reported != after.wait_reported
-        && let Some(kind) = waiting.failure.as_ref().map(|failure| failure.kind)
-        && !connectors::another_reported_waiting(db, *id, kind)?
-    {
-        let act = if after.wait_reported {
-            notice("Still Waiting", &after.message)
-        } else {
-            Act::Withdraw
-        };
-        outbox::put(db, &format!("wait:{kind:?}"), &act, now)?;
+    if before.reported_wait() != after.reported_wait() {
+        withdraw_wait(db, *id, before, now)?;
+        if let Some(kind) = after.reported_wait()
+            && !connectors::another_reported_waiting(db, *id, kind)?
+        {
+            outbox::put(db, &tag::wait(kind), &notice("Still Waiting", &after.message), now)?;
+        }
     }
 
     if before.warning != after.warning {
         let act =
             after.warning.as_ref().map(|warning| notice("Attention Needed", &warning.message));
-        queue("warning", act.unwrap_or(Act::Withdraw), now)?;
+        outbox::put(db, &tag::warning(*id), &act.unwrap_or(Act::Withdraw), now)?;
     }
     Ok(())
+}
+
+/// Connectors that wait for the same thing share one report, from the first to the last.
+fn withdraw_wait(db: &Connection, id: i64, health: &Health, now: Time) -> Result<()> {
+    match health.reported_wait() {
+        Some(kind) if !connectors::another_reported_waiting(db, id, kind)? => {
+            outbox::put(db, &tag::wait(kind), &Act::Withdraw, now)
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Takes down all that is on screen about a connector.
+pub(crate) fn withdraw_notices(db: &Connection, id: i64, now: Time) -> Result<()> {
+    outbox::put(db, &tag::alert(id), &Act::Withdraw, now)?;
+    outbox::put(db, &tag::warning(id), &Act::Withdraw, now)?;
+    withdraw_wait(db, id, &connectors::health(db, id)?, now)
 }

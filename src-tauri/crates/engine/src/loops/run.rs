@@ -1,4 +1,12 @@
 //! The loop of one connector, in the order in which it happens.
+//!
+//! 1. Restore the cursor.
+//! 2. Show that it is syncing.
+//! 3. Poll under a deadline, and commit the batch with its cursor.
+//! 4. After a success, sleep for the interval.
+//! 5. After a failure, back off, and never give up.
+//! 6. At the third failure in a row, alert once.
+//! 7. Stop at once when told to.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -220,7 +228,7 @@ impl Loop {
         let took = attempt.started.elapsed();
         let _backlog = self.task.engine.http.backlog();
         let engine = self.task.engine.clone();
-        let Batch { items, known, agenda, next, remark, warning, .. } = batch;
+        let Batch { items, known, agenda, next, caught_up, remark, warning, .. } = batch;
         let items: Vec<Incoming> = items.into_iter().map(Incoming::from).collect();
         let committed = self.task.engine.store.write_rows(items.len(), move |db| {
             let mut intake = Intake::new(db, &connector, now)?;
@@ -236,12 +244,14 @@ impl Loop {
             if let Some(cursor) = &new_cursor {
                 connectors::set_cursor(db, connector.id, cursor)?;
             }
+            if next != Next::More || caught_up {
+                connectors::set_primed(db, connector.id)?;
+            }
             if next == Next::More {
                 intake.announce_within(GATHER)?;
                 return Ok((so_far, None));
             }
             intake.announce_within(TimeDelta::zero())?;
-            connectors::set_primed(db, connector.id)?;
             let health = Health { next_poll, remark, ..before.succeeded(so_far.new, warning, now) };
             record::health(db, &connector, &health, Some((so_far.new, took)), now)?;
             Ok((so_far, Some(health)))

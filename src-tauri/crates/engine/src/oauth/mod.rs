@@ -73,7 +73,7 @@ impl Engine {
         let scrubber = trial.whole.scrubber;
         let begun = client.begin(with_code).await.map_err(|failure| scrubber.failure(failure))?;
 
-        let id = uuid::Uuid::new_v4().simple().to_string();
+        let id = crate::uid();
         let (cancel, (ended, outcome)) = (CancellationToken::new(), watch::channel(None));
         let (engine, holder) = (self.clone(), id.clone());
         let waiting = cancel.clone().run_until_cancelled_owned(async move {

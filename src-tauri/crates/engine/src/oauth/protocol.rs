@@ -20,7 +20,7 @@ use url::Url;
 
 use super::grant::Grant;
 use super::loopback::{Answer, Loopback};
-use crate::secrets::Scrubber;
+use crate::scrubber::Scrubber;
 
 const REPLY_WAIT: Duration = Duration::from_secs(30);
 

@@ -4,11 +4,10 @@ use perch_connector::{Reminder, Time};
 use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 
+use super::tag;
 use crate::api::SecretPlace;
 use crate::health::ALERT_AT;
 use crate::store::{self, outbox};
-
-pub(crate) const ARRIVALS: &str = "arrivals";
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "act", rename_all = "camelCase")]
@@ -68,11 +67,7 @@ impl Act {
 
     pub fn forget_secret(db: &Connection, owner: &str, key: &str, now: Time) -> store::Result<()> {
         let act = Self::ForgetSecret { owner: owner.to_owned(), key: key.to_owned() };
-        outbox::put(db, &Self::forget_tag(owner, key), &act, now)
-    }
-
-    pub fn forget_tag(owner: &str, key: &str) -> String {
-        format!("forget:{owner}:{key}")
+        outbox::put(db, &tag::forget(owner, key), &act, now)
     }
 }
 

@@ -3,6 +3,8 @@
 mod act;
 mod notify;
 mod post;
+mod screen;
+pub(crate) mod tag;
 mod wording;
 
 use std::collections::HashMap;
@@ -11,11 +13,12 @@ use std::sync::Mutex;
 use perch_connector::{Failure, FailureKind, Time};
 
 pub use act::Endpoint;
-pub(crate) use act::{ARRIVALS, Act, Notice, Post};
-pub(crate) use notify::Screen;
+pub(crate) use act::{Act, Notice, Post};
 pub(crate) use post::Letter;
+pub(crate) use screen::Screen;
 
 use crate::health::{ALERT_AT, PATIENCE};
+use crate::store::arrivals;
 use crate::store::outbox::{self, Entry};
 use crate::store::{StoreError, marks, state};
 use crate::{Engine, locked, rules, schedule};
@@ -64,7 +67,7 @@ async fn keep_doing<F: Future<Output = Result<Option<Time>, StoreError>>>(
         changes.mark_unchanged();
         let next = round().await.unwrap_or_else(|error| {
             log::error!("The outbox is stuck: {error}");
-            Some(engine.now() + schedule::backoff(1, 0.0))
+            Some(engine.now() + schedule::STORE_RETRY)
         });
         let due = async {
             match next {
@@ -114,7 +117,7 @@ impl Engine {
                 self.conclude(vec![entry], outcome).await;
             }
             Ok(None) => {}
-            Err(_) => self.alarm.until(self.now() + schedule::backoff(1, 0.0)).await,
+            Err(_) => self.alarm.until(self.now() + schedule::STORE_RETRY).await,
         }
         locked(&self.outbox.0).remove(&id);
         self.store.touch_outbox();
@@ -151,7 +154,7 @@ impl Engine {
             if recording.await.is_ok() || !self.is_started() {
                 return;
             }
-            self.alarm.until(self.now() + schedule::backoff(1, 0.0)).await;
+            self.alarm.until(self.now() + schedule::STORE_RETRY).await;
         }
     }
 }
@@ -189,8 +192,8 @@ fn record(
             outbox::park(db, entry.id)
         }
         // More may have come while it was being shown.
-        Ok(_) if entry.act == Act::Arrivals && marks::any_unannounced(db)? => {
-            outbox::put(db, ARRIVALS, &Act::Arrivals, now)
+        Ok(_) if entry.act == Act::Arrivals && arrivals::any_unannounced(db)? => {
+            outbox::put(db, tag::ARRIVALS, &Act::Arrivals, now)
         }
         Ok(_) => outbox::finish(db, entry.id),
         Err(failure) => {

@@ -1,48 +1,24 @@
 //! Decides which due notifications are shown, when, and which share one.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use chrono::TimeDelta;
-use perch_connector::text::one_line;
-use perch_connector::{Failure, Time};
-use perch_ports::{Delivery, Notification, Notifier, NotifyError};
+use perch_connector::Time;
 use rusqlite::Connection;
 use tokio::time::Instant;
 
 use super::{Act, Done, Notice, wording};
-use crate::store::marks::{self, Unannounced};
+use crate::store::arrivals::{self, Unannounced};
 use crate::store::outbox::{self, Entry};
 use crate::store::{StoreError, connectors, state};
 use crate::{Engine, locked, page};
 
-const ANSWER_WAIT: Duration = Duration::from_secs(10);
 /// After a notification of new messages, the next ones gather for this long.
 const COOL_DOWN: Duration = Duration::from_secs(5);
 /// This many notifications at once become one summary.
 const BURST: usize = 4;
 /// The time zone may change during quiet hours.
 const RECHECK: TimeDelta = TimeDelta::minutes(15);
-const STORAGE_TAG: &str = "storage";
-
-pub(crate) struct Screen {
-    pub notifier: Arc<dyn Notifier>,
-    memory: Mutex<Memory>,
-}
-
-#[derive(Default)]
-struct Memory {
-    /// Why the last notification could not be shown.
-    problem: Option<String>,
-    storage_problem: Option<String>,
-    storage_told: bool,
-    arrivals_told: Option<Instant>,
-    /// Something was held back, and is owed a digest.
-    held: bool,
-    /// For the tag of each alert on screen that shares a notification, that notification's tag.
-    shared: HashMap<String, String>,
-}
 
 impl Engine {
     /// Shows what is due among the entries whose tag begins so, and gives the time to look again.
@@ -107,7 +83,7 @@ impl Engine {
     ) -> Result<(), StoreError> {
         let has_arrivals = entries.iter().any(|entry| entry.act == Act::Arrivals);
         let arrivals = if has_arrivals {
-            self.store.read(marks::unannounced).await?
+            self.store.read(arrivals::unannounced).await?
         } else {
             Unannounced::default()
         };
@@ -137,7 +113,7 @@ impl Engine {
                 // If the disk refuses this, `conclude` waits for it, and nothing is told meanwhile.
                 let _ = self
                     .store
-                    .write_quietly(move |db| marks::mark_announced(db, &arrivals.ids))
+                    .write_quietly(move |db| arrivals::mark_announced(db, &arrivals.ids))
                     .await;
             }
         }
@@ -183,66 +159,4 @@ fn groups(mut entries: Vec<Entry>, was_held: bool) -> Vec<Vec<Entry>> {
     }
     groups.retain(|group| !group.is_empty());
     groups
-}
-
-impl Screen {
-    pub fn new(notifier: Arc<dyn Notifier>) -> Self {
-        Self { notifier, memory: Mutex::default() }
-    }
-
-    /// Why notifications cannot be shown, and why nothing can be saved.
-    pub fn problems(&self) -> (Option<String>, Option<String>) {
-        let memory = locked(&self.memory);
-        (memory.problem.clone(), memory.storage_problem.clone())
-    }
-
-    async fn show(&self, tag: &str, notice: Notice) -> Result<Done, Failure> {
-        let Notice { title, body, page, lasting, .. } = notice;
-        let notification = Notification {
-            tag: tag.to_owned(),
-            title: one_line(&title, 120),
-            body,
-            urgent: lasting,
-            page,
-        };
-        let shown = tokio::time::timeout(ANSWER_WAIT, self.notifier.show(notification)).await;
-        let shown = shown.unwrap_or_else(|_| Err(NotifyError("the desktop did not answer".into())));
-        locked(&self.memory).problem = shown.as_ref().err().map(ToString::to_string);
-        match shown.map_err(|error| Failure::internal(error.to_string()))? {
-            Delivery::Shown => Ok(Done::Wholly),
-            Delivery::Logged => Ok(Done::Logged),
-        }
-    }
-
-    /// A shared alert goes when the last of its connectors has recovered.
-    async fn withdraw(&self, tag: &str) {
-        let abandoned = {
-            let shared = &mut locked(&self.memory).shared;
-            shared.remove(tag).filter(|together| !shared.values().any(|other| other == together))
-        };
-        self.notifier.withdraw(abandoned.as_deref().unwrap_or(tag)).await;
-    }
-
-    /// Tells once that the disk refuses writes, and takes that back when it accepts them again.
-    /// This one alert cannot go through the outbox, which is on that disk.
-    pub async fn report_storage(&self, error: Option<StoreError>) {
-        let problem = error
-            .filter(|error| !matches!(error, StoreError::Closed))
-            .map(|error| error.to_string());
-        let was_told = {
-            let mut memory = locked(&self.memory);
-            memory.storage_problem.clone_from(&problem);
-            std::mem::replace(&mut memory.storage_told, problem.is_some())
-        };
-        match problem {
-            Some(problem) if !was_told => {
-                let notice = Notice::lasting("Perch Cannot Save", problem, page::GENERAL.into());
-                if self.show(STORAGE_TAG, notice).await.is_err() {
-                    locked(&self.memory).storage_told = false;
-                }
-            }
-            None if was_told => self.notifier.withdraw(STORAGE_TAG).await,
-            _ => {}
-        }
-    }
 }

@@ -7,10 +7,11 @@ use perch_connector::{Context, Failure, Secret, Time, form};
 use rusqlite::Connection;
 use url::Url;
 
+use super::tag;
 use super::{Act, Endpoint, Notice, Post};
 use crate::api::{CallbackState, SecretInput, SecretPlace};
 
-use crate::secrets::Scrubber;
+use crate::scrubber::Scrubber;
 use crate::settings::{holds_login, variable_name};
 use crate::store::{self, outbox, watches};
 use crate::{ApiError, Engine, page};
@@ -154,5 +155,5 @@ pub(super) fn record(
         }
         None => Act::Withdraw,
     };
-    outbox::put(db, &format!("watch:{}:callback-alert", watch.id), &act, now)
+    outbox::put(db, &tag::callback_alert(watch.id), &act, now)
 }

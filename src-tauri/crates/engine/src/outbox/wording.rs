@@ -4,7 +4,7 @@ use perch_connector::text::{counted, one_line};
 
 use super::Notice;
 use crate::page;
-use crate::store::marks::Unannounced;
+use crate::store::arrivals::Unannounced;
 
 const LINES: usize = 4;
 

@@ -62,10 +62,7 @@ impl Engine {
             }
             _ => None,
         };
-        let (owner, header) = (
-            uuid::Uuid::new_v4().simple().to_string(),
-            action.header.as_deref().unwrap_or("authorization"),
-        );
+        let (owner, header) = (crate::uid(), action.header.as_deref().unwrap_or("authorization"));
         let endpoint =
             self.keep_endpoint(&owner, &url, action.private == Some(true), header, secret).await?;
         (action.url, action.private) = (endpoint.url.clone(), Some(endpoint.url.is_none()));
@@ -119,6 +116,15 @@ impl Rule {
 
     pub(crate) fn endpoints(&self) -> impl Iterator<Item = &Endpoint> {
         self.then.iter().filter_map(|action| action.saved.as_ref())
+    }
+}
+
+impl Action {
+    /// The plain headers that look as if they held a credential.
+    pub fn secret_headers(&self) -> Vec<String> {
+        let headers = self.headers.iter().flatten();
+        let fixed = headers.filter(|(_, value)| !value.contains("{{")).map(|(name, _)| name);
+        fixed.filter(|name| Credential::names_a_secret(name)).cloned().collect()
     }
 }
 

@@ -1,6 +1,6 @@
 //! Runs a rule's command: an argv with no shell. Outside text reaches it on standard input only.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
@@ -24,9 +24,20 @@ pub(super) async fn run(
         return Ok(());
     };
     let home = dirs::home_dir().unwrap_or_default();
-    let folder = action.folder.as_ref().map_or(home.clone(), PathBuf::from);
-    let program = match name.strip_prefix("~/") {
-        Some(rest) => home.join(rest),
+    let in_home = |path: &str| Path::new(path).strip_prefix("~").ok().map(|rest| home.join(rest));
+    let folder = match action.folder.as_deref() {
+        Some(named) => Some(in_home(named).unwrap_or_else(|| named.into()))
+            .filter(|path| path.is_dir())
+            .ok_or_else(|| {
+                Failure::settings(
+                    "folder",
+                    format!("The folder {named} is not there. Check the rule's command."),
+                )
+            })?,
+        None => home.clone(),
+    };
+    let program = match in_home(name) {
+        Some(program) => program,
         None if Path::new(name).components().count() > 1 => folder.join(name),
         None => name.into(),
     };

@@ -87,12 +87,8 @@ fn filled(typed: &Option<String>) -> Option<&str> {
 /// `$.priority`, or just `priority`.
 pub(super) fn json_path(typed: &str) -> Result<JsonPath, String> {
     let typed = typed.trim();
-    let whole = if typed.starts_with('$') {
-        typed.to_owned()
-    } else {
-        format!("$.{}", typed.trim_start_matches('.'))
-    };
-    JsonPath::parse(&whole)
+    // Leading dots never mean a descent here.
+    JsonPath::parse(&perch_connector::json_path::strict(typed.trim_start_matches('.')))
         .map_err(|_| format!("\"{typed}\" is not a JSONPath. It should look like $.priority."))
 }
 

@@ -9,6 +9,8 @@ use serde_json::json;
 
 use super::{command, template};
 use crate::api::{FiringState, SecretPlace};
+use crate::outbox::tag;
+use crate::store::firings;
 
 use crate::outbox::{Act, Letter, Notice};
 use crate::store::{self, connectors, outbox, rules};
@@ -19,7 +21,7 @@ const TIMEOUT: u32 = 30;
 impl Engine {
     pub(crate) async fn fire(&self, firing: i64) -> Result<(), Failure> {
         let reading = self.store.read(move |db| {
-            let Some(errand) = rules::errand(db, firing)? else { return Ok(None) };
+            let Some(errand) = firings::errand(db, firing)? else { return Ok(None) };
             Ok(rules::get(db, errand.rule, false)?.map(|rule| (rule, errand)))
         });
         let Some((rule, errand)) = reading.await? else { return Ok(()) };
@@ -74,19 +76,19 @@ pub(crate) fn record(
     failure: Option<&Failure>,
     now: Time,
 ) -> store::Result<()> {
-    let Some(errand) = rules::errand(db, firing)? else { return Ok(()) };
+    let Some(errand) = firings::errand(db, firing)? else { return Ok(()) };
     let Some(failure) = failure else {
-        rules::note_attempt(db, firing, FiringState::Done, None)?;
-        return rules::withdraw_if_well(db, errand.rule, now);
+        firings::note_attempt(db, firing, FiringState::Done, None)?;
+        return firings::withdraw_if_well(db, errand.rule, now);
     };
-    rules::note_attempt(db, firing, FiringState::Failing, Some(&failure.message))?;
+    firings::note_attempt(db, firing, FiringState::Failing, Some(&failure.message))?;
     if let Some(rule) = rules::get(db, errand.rule, false)?
         && crate::outbox::is_alarming(failure, attempts, errand.occasion.event.timestamp, now)
         && rules::set_alerted(db, errand.rule, true)?
     {
         let body = format!("{}: Its action is not getting through: {}", rule.name, failure.message);
         let notice = Notice::lasting("Rule Error", body, page::rule(errand.rule));
-        outbox::put(db, &format!("rule-alert:{}", errand.rule), &Act::Notify(notice), now)?;
+        outbox::put(db, &tag::rule_alert(errand.rule), &Act::Notify(notice), now)?;
     }
     Ok(())
 }

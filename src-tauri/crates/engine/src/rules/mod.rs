@@ -17,9 +17,12 @@ pub(crate) use deliver::record;
 pub(crate) use occasion::Occasion;
 
 use crate::api::{Action, ActionKind, Change, StoredEvent, StoredMessage};
+use crate::outbox::tag;
 use crate::outbox::{Act, Notice};
 use crate::page;
+use crate::store::arrivals;
 use crate::store::events::{self, Logged};
+use crate::store::firings;
 use crate::store::{Result, marks, outbox, rules};
 
 /// The rules that are on, ready to be matched.
@@ -82,10 +85,10 @@ impl Book {
                 };
                 match change {
                     Some(change) => drop(marks::change(db, &[message], change)?),
-                    None => marks::silence(db, message)?,
+                    None => arrivals::silence(db, message)?,
                 }
                 muted |= change.is_none();
-                rules::add_firing(db, *id, step, action.action, &Occasion::of(&logged[nth]))?;
+                firings::add(db, *id, step, action.action, &Occasion::of(&logged[nth]))?;
                 // Later rules see the message as this one left it.
                 logged = events::after(db, first - 1, u32::MAX)?;
             }
@@ -93,18 +96,11 @@ impl Book {
         for (id, name, step, action, nth) in outward.into_iter().filter(|_| !is_history) {
             let occasion = Occasion::of(&logged[nth]);
             if action.action != ActionKind::Notify {
-                rules::add_firing(db, id, step, action.action, &occasion)?
+                firings::add(db, id, step, action.action, &occasion)?
                     .queue(db, occasion.event.timestamp)?;
             } else if !muted && !is_spam(&logged[nth]) {
-                let firing = rules::add_firing(db, id, step, action.action, &occasion)?;
-                notify(
-                    db,
-                    &format!("notice:{}", firing.id),
-                    name,
-                    action,
-                    &logged[nth],
-                    &occasion,
-                )?;
+                let firing = firings::add(db, id, step, action.action, &occasion)?;
+                notify(db, &tag::rule_notice(firing.id), name, action, &logged[nth], &occasion)?;
             }
         }
         Ok(())
@@ -133,7 +129,7 @@ fn notify(
     let title = text(&action.title).unwrap_or_else(|| rule.to_owned());
     let body = text(&action.body).unwrap_or_else(|| occasion.title());
     let page = match &logged.message {
-        Some(message) => marks::silence(db, message.id).map(|()| page::message(message.id))?,
+        Some(message) => arrivals::silence(db, message.id).map(|()| page::message(message.id))?,
         None => page::RULES.into(),
     };
     let notice =

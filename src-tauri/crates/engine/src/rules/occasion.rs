@@ -40,6 +40,13 @@ impl Occasion {
         Self { event, facts: Value::Null }
     }
 
+    /// For trying a rule that has matched nothing yet.
+    pub fn made_up() -> Self {
+        let payload = json!({"title": "A test from Perch", "content": "This rule works.", "channel": "perch"});
+        let kind = crate::store::events::RECEIVED.into();
+        Self { event: StoredEvent { kind, payload, ..Self::blank().event }, facts: Value::Null }
+    }
+
     /// The value of one of [`NAMES`]: from the message if there is one, or else from the payload.
     pub(super) fn fact(&self, name: &str) -> Value {
         let value = self.facts.get(name).unwrap_or(&self.event.payload[name]);

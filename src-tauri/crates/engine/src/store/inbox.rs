@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use perch_connector::Sender;
+use perch_connector::Time;
 use rusqlite::types::Value as Bound;
 use rusqlite::{Connection, Row, params_from_iter};
 
@@ -243,4 +244,14 @@ pub fn facets(db: &Connection) -> Result<Facets> {
 
 pub fn is_empty(db: &Connection) -> Result<bool> {
     db.value("SELECT NOT EXISTS (SELECT 1 FROM messages)", [])
+}
+
+/// The connector that has more than half of the messages with these dates and links.
+pub fn holder_of_most(db: &Connection, marks: &[(Time, String)]) -> Result<Option<String>> {
+    let marks: Vec<_> = marks.iter().map(|(time, url)| (time.timestamp_millis(), url)).collect();
+    let sql = "SELECT c.name FROM json_each(?1) wanted
+               CROSS JOIN messages m ON m.position = wanted.value ->> 0 AND m.url = wanted.value ->> 1
+               JOIN connectors c ON c.id = m.connector AND NOT c.removed
+               GROUP BY c.id HAVING 2 * count(DISTINCT wanted.key) > json_array_length(?1)";
+    db.first(sql, [Json(marks)], |row| row.get(0))
 }

@@ -10,7 +10,8 @@ use super::columns::Sql;
 use super::message_row::{Arrival, MessageRow};
 use super::{Result, connectors, events, outbox, runs};
 use crate::api::Noise;
-use crate::outbox::{ARRIVALS, Act};
+use crate::outbox::Act;
+use crate::outbox::tag;
 use crate::rules::Book;
 
 /// While a sync goes on, its messages wait this long to share one notification.
@@ -122,12 +123,12 @@ impl<'a> Intake<'a> {
     pub fn announce_within(self, wait: TimeDelta) -> Result<()> {
         let due = self.now + wait;
         if !self.announces {
-            return outbox::hasten(self.db, ARRIVALS, due);
+            return outbox::hasten(self.db, tag::ARRIVALS, due);
         }
         // One that is due sooner covers these too, so a stream that never pauses cannot put it off.
-        match outbox::due_of(self.db, ARRIVALS)? {
+        match outbox::due_of(self.db, tag::ARRIVALS)? {
             Some(sooner) if sooner <= due => Ok(()),
-            _ => outbox::put(self.db, ARRIVALS, &Act::Arrivals, due),
+            _ => outbox::put(self.db, tag::ARRIVALS, &Act::Arrivals, due),
         }
     }
 }

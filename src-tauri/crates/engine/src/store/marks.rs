@@ -1,13 +1,14 @@
-//! What the user and rules do to messages, and what is still to be told or mirrored about them.
+//! What the user and rules do to messages.
 
 use chrono::TimeDelta;
 use perch_connector::Time;
 use rusqlite::Connection;
 
 use super::columns::{Columns, Json, Millis, Sql, Word};
-use super::{Result, inbox, outbox};
-use crate::api::{Change, Marks, MessageSummary};
-use crate::outbox::{ARRIVALS, Act};
+use super::{Result, outbox};
+use crate::api::{Change, Marks};
+use crate::outbox::Act;
+use crate::outbox::tag;
 
 /// A service may have no way back to unread, so it is told only once undo is unlikely.
 const MIRROR_WAIT: TimeDelta = TimeDelta::seconds(8);
@@ -72,7 +73,7 @@ pub fn follow_up(db: &Connection, ids: &[i64], now: Time) -> Result<()> {
     {
         outbox::put(
             db,
-            &format!("mirror:{connector}:{message}"),
+            &tag::mirror(connector, message),
             &Act::MirrorRead { message },
             now + MIRROR_WAIT,
         )?;
@@ -84,88 +85,15 @@ fn queue_waking(db: &Connection) -> Result<()> {
     match db
         .value::<Option<Millis>>("SELECT min(snoozed) FROM messages WHERE snoozed NOT NULL", [])?
     {
-        Some(first) => outbox::put(db, "snooze", &Act::EndSnoozes, first.0),
-        None => outbox::cancel(db, "snooze"),
+        Some(first) => outbox::put(db, tag::SNOOZE, &Act::EndSnoozes, first.0),
+        None => outbox::cancel(db, tag::SNOOZE),
     }
 }
 
 pub fn end_snoozes(db: &Connection, now: Time) -> Result<()> {
     let sql = "UPDATE messages SET snoozed = NULL, read = 0, announce = 1, position = ?1 WHERE snoozed <= ?1";
     if db.run(sql, [Millis(now)])? > 0 {
-        outbox::put(db, ARRIVALS, &Act::Arrivals, now)?;
+        outbox::put(db, tag::ARRIVALS, &Act::Arrivals, now)?;
     }
     queue_waking(db)
-}
-
-pub fn silence(db: &Connection, id: i64) -> Result<()> {
-    db.run("UPDATE messages SET announce = 0 WHERE id = ?", [id]).map(drop)
-}
-
-const UNANNOUNCED: &str =
-    "FROM messages m INDEXED BY messages_to_announce LEFT JOIN connectors c ON c.id = m.connector
-                WHERE m.announce AND c.removed IS NOT 1";
-
-/// The messages that are still to be announced.
-#[derive(Default)]
-pub struct Unannounced {
-    pub ids: Vec<i64>,
-    /// By connector, most first.
-    pub counts: Vec<(String, u32)>,
-    pub latest: Vec<MessageSummary>,
-}
-
-pub fn unannounced(db: &Connection) -> Result<Unannounced> {
-    let ids: Vec<i64> =
-        db.rows(&format!("SELECT m.id {UNANNOUNCED} ORDER BY m.id DESC"), [], |row| row.get(0))?;
-    let counts = format!(
-        "SELECT coalesce(c.name, 'Perch'), count(*) {UNANNOUNCED} GROUP BY m.connector ORDER BY 2 DESC, 1"
-    );
-    let latest = ids
-        .iter()
-        .take(3)
-        .filter_map(|id| inbox::get_summary(db, *id).transpose())
-        .collect::<Result<_>>()?;
-    Ok(Unannounced {
-        ids,
-        counts: db.rows(&counts, [], |row| Ok((row.get(0)?, row.get(1)?)))?,
-        latest,
-    })
-}
-
-pub fn any_unannounced(db: &Connection) -> Result<bool> {
-    db.value(&format!("SELECT EXISTS (SELECT 1 {UNANNOUNCED})"), [])
-}
-
-pub fn mark_announced(db: &Connection, ids: &[i64]) -> Result<()> {
-    db.run(
-        "UPDATE messages SET announce = 0 WHERE id IN (SELECT value FROM json_each(?))",
-        [Json(ids)],
-    )
-    .map(drop)
-}
-
-/// The sources of a connector's messages that are unread here and, as far as is known, there.
-pub fn unread_on_both_sides(db: &Connection, connector: i64) -> Result<Vec<String>> {
-    let sql = "SELECT source FROM messages WHERE connector = ? AND mirrored AND NOT read ORDER BY id DESC";
-    db.rows(sql, [connector], |row| row.get(0))
-}
-
-pub fn mark_read_there(db: &Connection, connector: i64, sources: &[String]) -> Result<()> {
-    let sql = "UPDATE messages SET read = 1, announce = 0, mirrored = 0
-               WHERE connector = ? AND mirrored AND source IN (SELECT value FROM json_each(?))";
-    db.run(sql, (connector, Json(sources))).map(drop)
-}
-
-/// The connector and source of a message whose service should now mark it read, and whether a later
-/// message in its thread is still unread.
-pub fn to_mirror(db: &Connection, id: i64) -> Result<Option<(i64, String, bool)>> {
-    let sql = "SELECT connector, source,
-                      EXISTS (SELECT 1 FROM messages WHERE thread = m.thread AND connector = m.connector
-                              AND id > m.id AND (NOT read OR snoozed NOT NULL))
-               FROM messages m WHERE id = ? AND mirrored AND read AND snoozed IS NULL";
-    db.first(sql, [id], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)))
-}
-
-pub fn mark_mirrored(db: &Connection, id: i64) -> Result<()> {
-    db.run("UPDATE messages SET mirrored = 0 WHERE id = ?", [id]).map(drop)
 }

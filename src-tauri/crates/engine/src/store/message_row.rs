@@ -2,7 +2,7 @@
 //! the writer, which only one can have at a time.
 
 use perch_connector::text::one_line;
-use perch_connector::{Classification, Event, Message, Time, Values};
+use perch_connector::{Attachment, Classification, Event, Message, Time, Values};
 use rusqlite::{Connection, params};
 use serde::Serialize;
 
@@ -10,7 +10,6 @@ use super::columns::{Millis, Sql, Word};
 use super::{Result, events};
 
 const CONTENT_LIMIT: usize = 1024 * 1024;
-const ATTACHMENT_LIMIT: usize = 25 * 1024 * 1024;
 const CUT_MARK: &str = "\n\n[Cut: the message is longer than the limit of 1 MiB.]";
 
 pub struct MessageRow {
@@ -117,6 +116,6 @@ fn apply_limits(message: &mut Message) {
     for attachment in &mut message.attachments {
         attachment
             .content
-            .take_if(|base64| base64.trim_end_matches('=').len() * 3 / 4 > ATTACHMENT_LIMIT);
+            .take_if(|base64| base64.trim_end_matches('=').len() * 3 / 4 > Attachment::LIMIT);
     }
 }

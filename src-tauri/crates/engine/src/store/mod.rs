@@ -1,9 +1,12 @@
 //! The one SQLite file. Each submodule holds the SQL of one table or one job.
 
+pub mod arrivals;
+pub mod backup;
 mod columns;
 pub mod connectors;
 mod error;
 pub mod events;
+pub mod firings;
 pub mod history;
 pub mod inbox;
 pub mod intake;
@@ -11,6 +14,7 @@ pub mod kept;
 pub mod marks;
 pub mod message_row;
 mod migrate;
+pub mod mirrored;
 mod open;
 pub mod outbox;
 pub mod rescue;

@@ -5,7 +5,9 @@ use std::path::Path;
 use perch_connector::Time;
 use rusqlite::Connection;
 
+use super::backup;
 use super::{Result, migrate, outbox, rescue};
+use crate::outbox::tag;
 use crate::outbox::{Act, Notice};
 use crate::page;
 
@@ -30,7 +32,7 @@ pub fn writer(path: &Path, now: Time) -> Result<Connection> {
     let (mut db, is_new) = opened?;
     if is_new {
         let transaction = db.transaction()?;
-        let restored = rescue::restore(
+        let restored = backup::restore(
             &transaction,
             path,
             set_aside.as_ref().map_or(now, |(_, written)| *written),
@@ -50,14 +52,14 @@ pub fn writer(path: &Path, now: Time) -> Result<Connection> {
                 format!("{what} {outcome}"),
                 page::PLUGINS.into(),
             );
-            outbox::put(&transaction, "rescue", &Act::Notify(notice), now)?;
+            outbox::put(&transaction, tag::RESCUE, &Act::Notify(notice), now)?;
             eprintln!("{what} {outcome}");
         }
         transaction.commit()?;
     }
     // Room for the indexes in a large sync. Housekeeping gives it back.
     db.pragma_update(None, "cache_size", -16_000)?;
-    rescue::watch_settings(&db)?;
+    backup::watch_settings(&db)?;
     Ok(db)
 }
 

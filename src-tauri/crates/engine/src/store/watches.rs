@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::columns::{Columns, Json, Millis, Sql};
 use super::{Result, outbox, runs};
 use crate::api::{CallbackState, Phase, WatchResult, WatchStatus, WatchSummary};
+use crate::outbox::tag;
 use crate::outbox::{Act, Endpoint};
 
 #[derive(Debug, Clone)]
@@ -133,6 +134,11 @@ pub fn summary(db: &Connection, watch: &Watch) -> Result<WatchSummary> {
         finished: watch.finished,
         deadline: watch.plan.deadline(first_start),
         failure,
+        callback_error: watch
+            .delivery
+            .clone()
+            .filter(|state| state.delivered.is_none())
+            .and_then(|state| state.error),
         cancelling: watch.cancelling,
     })
 }
@@ -188,7 +194,7 @@ pub fn set_delivery(db: &Connection, id: i64, state: &CallbackState) -> Result<(
 /// Hides it, and queues its deletion for `due`.
 pub fn remove(db: &Connection, id: i64, due: Time) -> Result<()> {
     set_removed(db, id, true)?;
-    outbox::put(db, &format!("watch:{id}:purge"), &Act::PurgeWatch { id }, due)
+    outbox::put(db, &tag::purge_watch(id), &Act::PurgeWatch { id }, due)
 }
 
 /// Says whether the watch still exists.

@@ -9,8 +9,9 @@ use std::sync::{Arc, Mutex};
 use rusqlite::Connection;
 use tokio::sync::{oneshot, watch};
 
+use super::backup;
 use super::columns::Sql;
-use super::{Result, StoreError, rescue};
+use super::{Result, StoreError};
 use crate::locked;
 
 /// More would save little, and keep the first of them waiting.
@@ -63,7 +64,7 @@ impl Writer {
         db.update_hook(Some(move |_, _: &str, table: &str, _| match table {
             // A mute and quiet hours are in `state`.
             "outbox" | "state" => hooked.outbox.store(true, Ordering::Relaxed),
-            rescue::SIGNAL => hooked.settings.store(true, Ordering::Relaxed),
+            backup::SIGNAL => hooked.settings.store(true, Ordering::Relaxed),
             _ => {}
         }))?;
         let (changed, outbox_changed) = Default::default();
@@ -169,7 +170,7 @@ impl Writer {
 
     fn signal(&self, db: &Connection, shown: bool) {
         if self.touched.settings.swap(false, Ordering::Relaxed) {
-            rescue::back_up(db, &self.path);
+            backup::back_up(db, &self.path);
         }
         if self.touched.outbox.swap(false, Ordering::Relaxed) {
             self.outbox_changed.send_replace(());

@@ -111,7 +111,7 @@ impl<'a> Adding<'a> {
             return Ok(Imported::known(&wish, format!("Perch has it already, as \"{twin}\".")));
         }
 
-        let uid = uuid::Uuid::new_v4().simple().to_string();
+        let uid = crate::uid();
         self.engine.keep_secrets(&uid, &settings).await?;
         let mut notes = Vec::new();
         if !lacking.is_empty() {

@@ -6,7 +6,7 @@ use ts_rs::TS;
 
 use super::connectors::{FEED, FEED_URL};
 use super::{SavedConnector, opml, settings_file};
-use crate::api::{Action, Export, Preferences, RuleView};
+use crate::api::{Export, Preferences, RuleView};
 use crate::store::connectors::{self, Connector};
 use crate::store::{rules, state};
 use crate::{ApiError, Engine};
@@ -51,14 +51,22 @@ fn feeds(connectors: Vec<Connector>) -> Exported {
     Exported { text: opml::write(&feeds), left_out }
 }
 
-fn saved(Connector { name, plugin, settings, paused, noise, .. }: Connector) -> SavedConnector {
+fn saved(Connector { name, plugin, mut settings, paused, noise, .. }: Connector) -> SavedConnector {
+    for value in settings.plain.values_mut() {
+        crate::settings::drop_logins(value);
+    }
     let secrets = settings.secrets.into_iter().map(|(key, place)| (key, json!(place))).collect();
     SavedConnector { name, plugin, settings: settings.plain, secrets, paused, noise }
 }
 
 /// Whoever knows a webhook's address can often post to it.
 fn without_secrets(RuleView { mut rule, enabled, .. }: RuleView) -> serde_json::Value {
-    rule.then = rule.then.into_iter().map(|action| Action { url: None, ..action }).collect();
+    for action in &mut rule.then {
+        action.url = None;
+        for name in action.secret_headers() {
+            action.headers.iter_mut().for_each(|headers| drop(headers.remove(&name)));
+        }
+    }
     let mut rule = rule.as_written();
     rule["enabled"] = enabled.into();
     rule

@@ -18,14 +18,7 @@ impl Engine {
         let interval_millis = (create::INTERVAL * 1000.0) as i64;
         let plan = Plan { command: Some(token), interval_millis, ..Plan::default() };
         let saving = self.store.write(move |db| {
-            let id = watches::insert(
-                db,
-                &uuid::Uuid::new_v4().simple().to_string(),
-                &name,
-                None,
-                &plan,
-                now,
-            )?;
+            let id = watches::insert(db, &crate::uid(), &name, None, &plan, now)?;
             let mut run = Run::new(0, Some(name), None);
             (run.phase, run.progress.started) = (Phase::Running, Some(now));
             runs::save(db, id, &run)?;

@@ -44,7 +44,7 @@ impl Engine {
         let (connector, ids) = self.run_ids(typed, named).await?;
         self.check_abilities(&connector, !inputs.is_empty(), &plan)?;
 
-        let uid = uuid::Uuid::new_v4().simple().to_string();
+        let uid = crate::uid();
         if let Some(callback) = spec.callback {
             plan.thread_id = callback.thread_id.clone();
             plan.callback = Some(self.keep_callback(&uid, callback).await?);

@@ -6,6 +6,7 @@ use rusqlite::Connection;
 use serde_json::json;
 
 use crate::api::{RunResult, WatchStatus};
+use crate::outbox::tag;
 use crate::outbox::{Act, Notice, Post};
 use crate::page;
 use crate::rules::Book;
@@ -51,11 +52,11 @@ pub(super) fn conclude(db: &Connection, id: i64, now: Time) -> Result<()> {
     Book::open(db)?.apply(db, first_event, false)?;
 
     let notice = Notice::passing(&title, headline, page::watch(id)).or_hidden(&title);
-    outbox::put(db, &format!("watch:{id}:end"), &Act::Notify(notice), now)?;
+    outbox::put(db, &tag::watch_end(id), &Act::Notify(notice), now)?;
     if let Some(to) = watch.plan.callback {
         let key = format!("perch-{}-{}", watch.uid, watch.round);
         let post = Post { to, body: body.to_string(), key, watch: id };
-        outbox::put(db, &format!("watch:{id}:callback:{}", watch.round), &Act::Post(post), now)?;
+        outbox::put(db, &tag::callback(id, watch.round), &Act::Post(post), now)?;
     }
     Ok(())
 }

@@ -11,6 +11,7 @@ use super::read::Tries;
 use super::{Service, command, finish};
 use crate::health::ALERT_AT;
 use crate::loops::Slot;
+use crate::outbox::tag;
 use crate::outbox::{Act, Notice};
 use crate::store::runs::{self, Run};
 use crate::store::watches::{self, Watch};
@@ -169,7 +170,7 @@ impl Follower {
                     _ if alarmed && !runs::any_alarming(db, watch.id)? => Act::Withdraw,
                     _ => return Ok(()),
                 };
-                outbox::put(db, &format!("watch:{}:alert", watch.id), &act, now)
+                outbox::put(db, &tag::watch_alert(watch.id), &act, now)
             });
             let error = saving.await.err();
             let saved = error.is_none();
@@ -177,7 +178,7 @@ impl Follower {
             if saved {
                 return;
             }
-            self.engine.alarm.until(now + schedule::backoff(1, 0.0)).await;
+            self.engine.alarm.until(now + schedule::STORE_RETRY).await;
         }
     }
 }

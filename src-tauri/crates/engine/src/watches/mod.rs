@@ -15,7 +15,7 @@ use perch_connector::runs::Runs;
 use perch_connector::{Context, Failure};
 use tokio::sync::Notify;
 
-use crate::secrets::Scrubber;
+use crate::scrubber::Scrubber;
 use crate::source::Open;
 use crate::store::connectors::Connector;
 use crate::store::{StoreError, watches};
@@ -86,7 +86,7 @@ impl Engine {
                     Err(error) => {
                         log::error!("A watch cannot go on for now: {error}");
                         engine.screen.report_storage(Some(error)).await;
-                        engine.alarm.until(engine.now() + schedule::backoff(1, 0.0)).await;
+                        engine.alarm.until(engine.now() + schedule::STORE_RETRY).await;
                     }
                 }
             }

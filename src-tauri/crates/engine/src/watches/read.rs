@@ -93,8 +93,11 @@ impl Follower {
             *locked(&self.rejected) = Some((failure.clone(), now + pause));
         }
         let mut reading = read?;
-        if let Outcome::Failed(error) = &mut reading.outcome {
-            *error = service.scrubber.text(error);
+        reading.status = service.scrubber.text(&reading.status);
+        match &mut reading.outcome {
+            Outcome::Completed(data) => service.scrubber.value(data),
+            Outcome::Failed(error) => *error = service.scrubber.text(error),
+            Outcome::Running | Outcome::Cancelled => {}
         }
         Ok(reading)
     }

@@ -137,6 +137,27 @@ async fn a_wait_that_lasts_is_told_once() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn the_report_of_a_wait_goes_when_its_cause_has_changed_or_its_connector_is_gone() {
+    for removed in [false, true] {
+        let rig = Rig::new().await;
+        rig.service
+            .fail(Failure::rate_limited(rig.clock.now() + TimeDelta::hours(1), "Slow down."));
+        rig.sync(1).await;
+        pass(35 * 60).await;
+        rig.service.fail(perch_ports::KeyringError::Locked("shut".into()).into());
+        pass(30 * 60).await;
+        assert_eq!(rig.desktop.on_screen(), 1);
+        if removed {
+            rig.ask("removeConnector", json!({"name": "work", "undoable": false})).await;
+        } else {
+            rig.service.heal();
+        }
+        pass(60).await;
+        assert_eq!(rig.desktop.on_screen(), 0);
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn one_message_is_told_by_its_title_and_a_burst_by_its_count() {
     let rig = Rig::new().await;
     rig.service.publish("Hello");

@@ -3,6 +3,7 @@
 use std::fs;
 
 use perch_engine::api::*;
+use perch_standins::GitHub;
 use serde_json::json;
 
 use crate::rig::{Rig, pass};
@@ -88,4 +89,29 @@ async fn diagnostics_hold_no_secret_name_or_error_text() {
         ["a0long0token", " work", "intranet"].iter().all(|word| !report.contains(word)),
         "{report}"
     );
+}
+
+#[tokio::test]
+async fn a_save_that_the_disk_refuses_sends_no_new_token_to_the_old_address() {
+    let (old, new) = (GitHub::start().await, GitHub::start().await);
+    let rig = Rig::with(perch_builtin::plugins()).await;
+    let settings = json!({"base_url": old.url(), "token": GitHub::TOKEN});
+    rig.ask(
+        "addConnector",
+        json!({"plugin": "github", "name": "work", "settings": settings, "secrets": {}}),
+    )
+    .await;
+    let refusal = "CREATE TRIGGER refuse BEFORE UPDATE OF settings ON connectors BEGIN SELECT RAISE(ABORT, 'full'); END";
+    rig.database().execute_batch(refusal).unwrap();
+
+    let moved = json!({"name": "work", "settings": {"base_url": new.url(), "token": "for0the0new"}, "secrets": {}});
+    assert!(
+        rig.engine
+            .dispatch("updateConnector", moved)
+            .await
+            .unwrap_err()
+            .message
+            .contains("its database")
+    );
+    assert!(rig.engine.call(SyncNow::default()).await.unwrap()[0].ok);
 }

@@ -2,6 +2,7 @@
 
 use perch_engine::api::*;
 use perch_engine::tray::{Action, Entry, Shape};
+use perch_standins::{Response, Server};
 use serde_json::json;
 
 use crate::rig::Rig;
@@ -67,4 +68,20 @@ async fn failing_connectors_come_first_and_many_others_are_folded() {
         "Quit",
     ];
     assert_eq!(labels(&rig.engine.tray().await.unwrap().menu), expected);
+}
+
+#[tokio::test]
+async fn a_site_that_is_down_is_not_ticked_as_well() {
+    let site = Server::start(|_| Response::status(404)).await;
+    let rig = Rig::with(perch_builtin::plugins()).await;
+    let settings = json!({"url": site.url(), "tries": 1});
+    rig.ask(
+        "addConnector",
+        json!({"plugin": "uptime", "name": "Shop", "settings": settings, "secrets": {}}),
+    )
+    .await;
+    rig.engine.obey(&Action::SyncNow).await.unwrap();
+    let tray = rig.engine.tray().await.unwrap();
+    assert_eq!(tray.summary, "1 to look at · 1 unread");
+    assert!(labels(&tray.menu)[2].starts_with("! Shop — Down."), "{:?}", tray.menu);
 }

@@ -79,8 +79,8 @@ fn local(
     let found = places.into_iter().flatten().find(|place| place.join(package::FILE).is_file());
     let folder = found.ok_or_else(|| {
         refused(format!(
-            "The plugin needs {name} from {}, which is not there. Install the plugin from its \
-             folder, or pack it with bundleDependencies.",
+            "The plugin needs {name} from {}, which is not there. Put it there, or ask its \
+             author to pack it with bundleDependencies.",
             one_line(source, 200)
         ))
     })?;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use perch_connector::http::{Http, Method, Reply, host_of};
+use perch_connector::text::unquoted;
 use perch_connector::{Failure, Values, form};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -79,9 +80,7 @@ impl Reach {
         let method = request.method.as_deref().unwrap_or("GET").to_uppercase();
         let mut method = Method::from_bytes(method.as_bytes())
             .map_err(|_| Failure::remote("method: expected one such as GET or POST."))?;
-        let header = |(name, value): (String, Value)| {
-            (name.to_lowercase(), value.as_str().map_or_else(|| value.to_string(), Into::into))
-        };
+        let header = |(name, value): (String, Value)| (name.to_lowercase(), unquoted(&value));
         let mut headers: Vec<_> = request.headers.into_iter().flatten().map(header).collect();
         headers.retain(|(name, _)| !RESERVED.contains(&name.as_str()));
         let mut body = request.body;

@@ -7,6 +7,7 @@ use base64::engine::general_purpose::STANDARD_NO_PAD;
 use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime};
 use perch_connector::installed::{Level, Notice, Opens};
 use perch_connector::text::one_line;
+use perch_connector::text::unquoted;
 use perch_connector::{Attachment, Classification, Event, Failure, Message, Secret, Sender};
 use perch_connector::{Time, Values};
 use serde::Deserialize;
@@ -281,8 +282,8 @@ impl Line {
 
     pub fn text(&self) -> String {
         match &self.data {
-            Value::Null => plain(&self.msg),
-            data => format!("{} {data}", plain(&self.msg)),
+            Value::Null => unquoted(&self.msg),
+            data => format!("{} {data}", unquoted(&self.msg)),
         }
     }
 }
@@ -294,11 +295,7 @@ pub struct Crash {
 
 impl From<Crash> for Failure {
     fn from(Crash { error }: Crash) -> Self {
-        let reason = error.as_ref().map_or("It gave no reason.".into(), plain);
+        let reason = error.as_ref().map_or("It gave no reason.".into(), unquoted);
         Self::internal(format!("The plugin's loop crashed: {reason}"))
     }
-}
-
-fn plain(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }

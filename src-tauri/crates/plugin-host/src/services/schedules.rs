@@ -49,6 +49,10 @@ impl Schedules {
         Ok(())
     }
 
+    pub fn is_empty(&self) -> bool {
+        locked(&self.0).is_empty()
+    }
+
     pub fn remove(&self, Unwanted { id }: Unwanted) {
         locked(&self.0).remove(&id).inspect(AbortHandle::abort);
     }
