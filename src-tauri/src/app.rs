@@ -8,9 +8,10 @@ use perch_desktop::{Notifications, OsKeyring, OsNetwork};
 use perch_engine::control::{self, Access, Demand, Role, Server};
 use perch_engine::{ApiError, Engine, Folder, Lease, Parts, logging};
 use perch_ports::{Notification, Notifier, SystemClock};
-use tauri::{AppHandle, RunEvent, WindowEvent};
+use tauri::{AppHandle, Manager, RunEvent, WindowEvent};
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
+use crate::signals::Signals;
 use crate::size::SizeFile;
 use crate::{ipc, tray, window};
 
@@ -55,9 +56,12 @@ pub fn run(page: Option<String>) -> Result<ExitCode, Box<dyn Error>> {
 
     let app = tauri::Builder::default()
         .manage(engine.clone())
+        .manage(Signals::default())
         .manage(SizeFile::of(&folder))
         .invoke_handler(tauri::generate_handler![
             ipc::call,
+            ipc::hear,
+            ipc::set_unsaved,
             ipc::open_link,
             ipc::save_file,
             ipc::save_attachment,
@@ -74,7 +78,7 @@ pub fn run(page: Option<String>) -> Result<ExitCode, Box<dyn Error>> {
             tauri::async_runtime::spawn(window::relay_changes(app.clone(), engine));
             tauri::async_runtime::spawn(obey(app.clone(), clicks, demands));
             if let Some(page) = page {
-                window::open_first(app, page);
+                window::open(app, &page);
             }
             Ok(())
         })
@@ -92,8 +96,14 @@ pub fn run(page: Option<String>) -> Result<ExitCode, Box<dyn Error>> {
                 perch_desktop::trim_memory();
             });
         }
-        RunEvent::WindowEvent { event: WindowEvent::CloseRequested { .. }, .. } => {
+        RunEvent::WindowEvent { event: WindowEvent::CloseRequested { api, .. }, .. } => {
             window::remember_size(app);
+            if app.state::<Signals>().holds_up(false) {
+                api.prevent_close();
+            }
+        }
+        RunEvent::WindowEvent { event: WindowEvent::Destroyed, .. } => {
+            app.state::<Signals>().closed()
         }
         // At a logout, macOS and Windows end the process as soon as this returns.
         RunEvent::Exit => {

@@ -12,6 +12,8 @@ use serde_json::Value;
 use tauri::{AppHandle, Manager, State, WebviewWindow};
 use url::Url;
 
+use crate::signals::{Heard, Signals};
+
 #[tauri::command]
 pub async fn call(
     engine: State<'_, Engine>,
@@ -19,6 +21,17 @@ pub async fn call(
     params: Value,
 ) -> Result<Value, ApiError> {
     engine.dispatch(&method, params).await
+}
+
+/// Answers once there is more to tell than the page knows.
+#[tauri::command]
+pub async fn hear(app: AppHandle, known: Heard) -> Heard {
+    app.state::<Signals>().after(known).await
+}
+
+#[tauri::command]
+pub fn set_unsaved(signals: State<'_, Signals>, unsaved: bool) {
+    signals.set_unsaved(unsaved);
 }
 
 /// Links come from outside, and any other scheme could start a program.

@@ -4,6 +4,7 @@
 
 mod app;
 mod ipc;
+mod signals;
 mod size;
 mod tray;
 mod window;
@@ -35,6 +36,7 @@ fn main() -> ExitCode {
         },
         _ => return refuse(USAGE),
     };
+    perch_desktop::share_one_heap();
     #[cfg(target_os = "linux")]
     prefer_plain_rendering();
     app::run(page).unwrap_or_else(|error| {

@@ -60,7 +60,7 @@ fn build(app: &AppHandle, acting: Engine) -> tauri::Result<TrayIcon> {
         // what its label said.
         .on_menu_event(move |app, event| match serde_json::from_str(event.id().as_ref()) {
             Ok(Action::Open(page)) => window::open(app, &page),
-            Ok(Action::Quit) => app.exit(0),
+            Ok(Action::Quit) => window::quit(app),
             Ok(action) => drop(tauri::async_runtime::spawn(obey(acting.clone(), action))),
             Err(_) => {}
         })

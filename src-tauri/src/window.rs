@@ -1,13 +1,14 @@
 //! The window, which exists only while it is open: hiding it would free no memory.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use perch_engine::{Engine, page};
 use serde_json::Value;
-use tauri::{AppHandle, Emitter, Manager, WebviewUrl, WebviewWindowBuilder};
+use tauri::{AppHandle, Manager, WebviewUrl, WebviewWindowBuilder};
 use url::Url;
 
+use crate::signals::Signals;
 use crate::size::{SMALLEST, SizeFile};
 
 const LABEL: &str = "main";
@@ -20,22 +21,16 @@ pub fn open(app: &AppHandle, page: &str) {
     let (app, page) = (app.clone(), page.to_owned());
     // On Windows, building a window inside an event handler deadlocks.
     tauri::async_runtime::spawn_blocking(move || {
-        let _one_at_a_time = OPENING.lock().unwrap_or_else(PoisonError::into_inner);
+        let _one_at_a_time = perch_ports::locked(&OPENING);
         if let Err(error) = show(&app, &page) {
             log::error!("The window could not be opened: {error}");
         }
     });
 }
 
-/// At launch. On macOS a link comes a moment later, and a page that is still loading would miss it.
-pub fn open_first(app: &AppHandle, page: String) {
-    let app = app.clone();
-    tauri::async_runtime::spawn(async move {
-        if cfg!(target_os = "macos") {
-            tokio::time::sleep(Duration::from_millis(300)).await;
-        }
-        open(&app, &page);
-    });
+/// Unless the page has unsaved edits, which are shown first.
+pub fn quit(app: &AppHandle) {
+    if app.state::<Signals>().holds_up(true) { open(app, page::HOME) } else { app.exit(0) }
 }
 
 pub fn remember_size(app: &AppHandle) {
@@ -48,13 +43,13 @@ pub fn remember_size(app: &AppHandle) {
 fn show(app: &AppHandle, page: &str) -> tauri::Result<()> {
     if let Some(window) = app.get_webview_window(LABEL) {
         if page != page::HOME {
-            window.emit("navigate", page)?;
+            app.state::<Signals>().visit(page);
         }
         window.unminimize()?;
         return window.set_focus();
     }
     let size = app.state::<SizeFile>().read();
-    // A new page has no listeners yet, so it learns where to go from its address.
+    app.state::<Signals>().reset();
     WebviewWindowBuilder::new(app, LABEL, WebviewUrl::App(format!("index.html#{page}").into()))
         .title("Perch")
         .inner_size(size.width, size.height)
@@ -87,8 +82,8 @@ fn is_own(url: &Url) -> bool {
 pub async fn relay_changes(app: AppHandle, engine: Engine) {
     let mut changes = engine.changes();
     while changes.changed().await.is_ok() {
-        if let Some(window) = app.get_webview_window(LABEL) {
-            let _ = window.emit("changed", ());
+        if app.get_webview_window(LABEL).is_some() {
+            app.state::<Signals>().changed();
             tokio::time::sleep(REFRESH).await;
         }
     }

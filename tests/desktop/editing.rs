@@ -16,7 +16,7 @@ async fn unsaved_edits_outlast_their_page_and_hold_the_window_once() {
     window.visit("/rules/new", "Create rule").await;
     window.fill("name", "Half a thought").await;
     window.click("Plugins").await;
-    window.shows("Your changes are not saved yet.").await;
+    window.shows("Your changes to “New rule” are not saved yet.").await;
     window.click("news").await;
     window.fill("connector name", "birds").await;
     window.click("Inbox").await;
@@ -36,6 +36,19 @@ async fn unsaved_edits_outlast_their_page_and_hold_the_window_once() {
     desktop.picture("unsaved").await;
     window.holds("name", "Half a thought").await;
     desktop.close_window().await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn unsaved_edits_hold_up_quitting_once() {
+    let desktop = Desktop::start().await;
+    let mut app = App::on(&desktop);
+    let window = app.launch().await;
+    window.visit("/rules/new", "Create rule").await;
+    window.fill("name", "Half a thought").await;
+    window.shows("Discard changes").await;
+    desktop.tray.click("Quit").await;
+    window.shows("Quit again to discard them.").await;
+    app.quit().await;
 }
 
 #[tokio::test(flavor = "multi_thread")]

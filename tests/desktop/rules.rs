@@ -20,6 +20,9 @@ async fn a_rule_built_from_a_message_fires_for_the_next_one_like_it() {
     window.click("Create a rule").await;
     desktop.focuses("New rule – Rules – Perch").await;
     window.has("document.getElementsByName('when.connector')[0]?.value", "news").await;
+    window.fill("when.connector", "nwes").await;
+    window.shows("No connector has this name").await;
+    window.fill("when.connector", "news").await;
     window.click("Add a condition").await;
     window.click("Text contains").await;
     window.fill("when.text", "kestrel").await;
@@ -75,6 +78,10 @@ async fn a_rule_errors_click_opens_the_rule_where_it_is_retried_removed_and_rest
     window.click("Retry").await;
     window.stops_showing("Failing").await;
     assert_eq!(pager.requests().pop().unwrap().answered, Some(200));
+
+    let before = pager.request_count();
+    window.click("Send a test").await;
+    pager.received(before + 1).await;
 
     window.click("Remove Page me").await;
     window.shows("No rules yet").await;

@@ -1,6 +1,6 @@
 import "./theme.css";
 import { render } from "preact";
-import { connect } from "./api/bridge";
+import { hear } from "./api/bridge";
 import { forgetEarly, readEarly } from "./api/live";
 import { App } from "./shell/App";
 import { visit } from "./shell/location";
@@ -15,10 +15,10 @@ addEventListener("contextmenu", (event) => {
 // One round trip before the first draw. Each page then reads again, so no change is missed.
 const route = parse(location.hash);
 await Promise.all([
-  connect(visit),
   readEarly("overview", {}),
   readEarly("plugins", {}),
   route.page === "connector" && readEarly("connector", { name: route.name }),
 ]);
 render(<App />, document.body);
 forgetEarly();
+hear(visit);

@@ -1,7 +1,6 @@
 // The only file that knows Tauri.
 
 import { invoke } from "@tauri-apps/api/core";
-import { listen, TauriEvent } from "@tauri-apps/api/event";
 import type { ApiError, Calls } from "./types";
 
 export type Method = keyof Calls;
@@ -9,15 +8,18 @@ export type Params<M extends Method> = Calls[M]["params"];
 export type Result<M extends Method> = Calls[M]["result"];
 
 const readers = new Set<() => void>();
+let held: ((quitting: boolean) => void) | undefined;
 
-/** Starts to hear the app. `navigate` gets the page that a notification or the tray asks for. */
-export async function connect(navigate: (page: string) => void): Promise<void> {
-  await Promise.all([
-    listen("changed", () => {
-      for (const reread of readers) reread();
-    }),
-    listen<string>("navigate", (event) => navigate(event.payload)),
-  ]);
+/** Hears the app for good. `navigate` gets the page that a notification or the tray asks for. */
+export async function hear(navigate: (page: string) => void): Promise<never> {
+  let known = { changes: 0, visits: 0, page: "", holds: 0, quitting: false };
+  for (;;) {
+    const heard = await invoke<typeof known>("hear", { known });
+    if (heard.visits > known.visits) navigate(heard.page);
+    if (heard.holds > known.holds) held?.(heard.quitting);
+    if (heard.changes !== known.changes) for (const reread of readers) reread();
+    known = heard;
+  }
 }
 
 /** Gives the function that stops listening. */
@@ -26,23 +28,11 @@ export function onChanged(reread: () => void): () => void {
   return () => readers.delete(reread);
 }
 
-/** Keeps the window open the first time that it is closed. Gives the function that lets it go. */
-export function holdClosing(held: () => void): () => void {
-  // Tauri leaves a window open for as long as its page listens to this.
-  const listening = listen(
-    TauriEvent.WINDOW_CLOSE_REQUESTED,
-    () => {
-      release();
-      held();
-    },
-    { target: { kind: "Window", label: "main" } },
-  );
-  let released = false;
-  function release() {
-    if (!released) listening.then((stop) => stop());
-    released = true;
-  }
-  return release;
+/** Holds up the next closing or quitting. Gives the function that lets it go. */
+export function holdClosing(onHeld: typeof held): () => void {
+  held = onHeld;
+  invoke("set_unsaved", { unsaved: true });
+  return () => invoke("set_unsaved", { unsaved: false });
 }
 
 export function call<M extends Method>(method: M, params: Params<M>): Promise<Result<M>> {

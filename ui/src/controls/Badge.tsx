@@ -2,7 +2,7 @@
 
 import { Icon, type IconName } from "./Icon";
 
-export type Tone = "good" | "bad" | "warn" | "busy" | "idle";
+type Tone = "good" | "bad" | "warn" | "busy" | "idle";
 
 export interface Look {
   shape: IconName;

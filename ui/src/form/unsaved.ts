@@ -26,17 +26,27 @@ export function useUnsaved(edits: unknown): void {
     const route = parse(location.hash);
     left.delete(href(route));
     open = editor;
+    // The page above sets the window's title after this.
+    let title = "";
+    queueMicrotask(() => {
+      title = document.title.split(" – ")[0] ?? "";
+    });
     return () => {
       if (!editor.edits || editor.settled) return;
       left.set(href(route), editor.edits);
-      offer("Your changes are not saved yet.", { text: "Go back", run: () => go(route) });
+      offer(`Your changes to “${title}” are not saved yet.`, {
+        text: "Go back",
+        run: () => go(route),
+      });
     };
   }, []);
 
   const atRisk = Boolean(edits);
   useLayoutEffect(() => {
     if (!atRisk) return;
-    return holdClosing(() => offer("Your changes are not saved. Close again to discard them."));
+    return holdClosing((quitting) =>
+      offer(`Your changes are not saved. ${quitting ? "Quit" : "Close"} again to discard them.`),
+    );
   }, [atRisk]);
 }
 

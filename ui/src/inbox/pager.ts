@@ -5,7 +5,7 @@ import type { Page, Position } from "../api/types";
 
 export const PAGE_SIZE = 100;
 
-export interface Pager {
+interface Pager {
   /** Reads on until `rows` are there, or the list ends. */
   reach(rows: number): Promise<void>;
   /** Reads again from the top, as far as the last `reach` asked. */

@@ -2,7 +2,7 @@
 
 import type { Field, JsonValue, PathTo } from "../api/types";
 
-export type Steps = (string | number)[];
+type Steps = (string | number)[];
 
 export interface Line {
   steps: Steps;

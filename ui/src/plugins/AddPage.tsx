@@ -22,7 +22,12 @@ export function AddPage({ plugin: id, from }: { plugin: string; from?: string })
       </div>
       <h2 class="spoken">Settings</h2>
       <KeyringNotice plugin={plugin} />
-      {from ? <Prefilled plugin={plugin} from={from} /> : <NewForm plugin={plugin} />}
+      {/* A plugin that was installed a moment ago gets its name only with the next read. */}
+      {from ? (
+        <Prefilled plugin={plugin} from={from} />
+      ) : (
+        <NewForm key={plugin.name} plugin={plugin} />
+      )}
     </Page>
   );
 }

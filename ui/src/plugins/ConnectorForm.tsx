@@ -10,6 +10,7 @@ import { asText, draftOf, firstMissing, savedEntry } from "../form/draft";
 import { Fields, focusField } from "../form/Fields";
 import { Mapper } from "../mapping/Mapper";
 import { pathTo } from "../mapping/paths";
+import { go } from "../shell/location";
 import { shortTime } from "../time/format";
 import { NAME, useEditing } from "./editing";
 
@@ -119,7 +120,8 @@ export function ConnectorForm({ plugin, existing, proposed, onSaved }: Props) {
   );
 }
 
-function Found({ preview: { found, items, remark, warning } }: { preview: Preview }) {
+function Found({ preview }: { preview: Preview }) {
+  const { found, items, twin, remark, warning } = preview;
   const works = found ? `Found ${count(found, "item")}.` : "Nothing is there yet.";
   const word = remark?.text ?? `It works. ${works}`;
   return (
@@ -137,6 +139,11 @@ function Found({ preview: { found, items, remark, warning } }: { preview: Previe
           </li>
         ))}
       </ul>
+      {twin !== null && (
+        <Notice tone="warn" text={`“${twin}” brings these already, so each would arrive twice.`}>
+          <Button onClick={() => go({ page: "connector", name: twin })}>Show it</Button>
+        </Notice>
+      )}
       {warning && <Notice tone="warn" text={warning.message} />}
     </div>
   );

@@ -56,8 +56,9 @@ export function StatusCard({ detail, plugin }: { detail: ConnectorDetail; plugin
           </div>
         </div>
         <div class="card-foot">
-          <Facts status={status} />
-          <PollChart polls={polls} />
+          <Facts status={status} hasOwnLoop={Boolean(plugin.package)} />
+          {/* A check that finds a site down has worked, and would show green beside its charts. */}
+          {detail.charts.length === 0 && <PollChart polls={polls} />}
         </div>
       </section>
       {warning && (
@@ -69,10 +70,12 @@ export function StatusCard({ detail, plugin }: { detail: ConnectorDetail; plugin
   );
 }
 
-function Facts({ status }: { status: ConnectorStatus }) {
+function Facts({ status, hasOwnLoop }: { status: ConnectorStatus; hasOwnLoop: boolean }) {
   const now = useNow(1);
   const { name, lastSuccess, nextPoll, unread } = status;
-  const next = nextPoll ? countdown(nextPoll, now) : "Not planned";
+  const untimed =
+    hasOwnLoop && status.state !== "disconnected" ? "Up to the plugin" : "Not planned";
+  const next = nextPoll ? countdown(nextPoll, now) : untimed;
   return (
     <dl class="facts">
       <div>

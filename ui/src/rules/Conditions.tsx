@@ -43,6 +43,17 @@ export function Conditions({ draft, marks, model, payloads, onEdit }: Props) {
     return fields.get(wanted) ?? fields.get(`$.${wanted}`) ?? [];
   }
 
+  /** A name that is still being typed is given the benefit of the doubt. */
+  function doubt({ subject, value }: Condition): Mark | undefined {
+    const typed = value.trim().toLowerCase();
+    if (subject !== "connector" || typed.includes("*")) return;
+    if (!typed || connectors.some(({ name }) => name.toLowerCase().startsWith(typed))) return;
+    return {
+      tone: "warn",
+      message: "No connector has this name, so nothing matches until one has.",
+    };
+  }
+
   function add(subject: Subject) {
     const known: Partial<Record<Subject, string | null>> = {
       connector: model?.connector,
@@ -78,7 +89,7 @@ export function Conditions({ draft, marks, model, payloads, onEdit }: Props) {
           <ConditionRow
             key={one.key}
             condition={one}
-            mark={marks[`condition${one.key}`]}
+            mark={marks[`condition${one.key}`] ?? doubt(one)}
             paths={[...fields.keys()].map((path) => path.replace(/^\$\./, ""))}
             values={[...offers(one)]}
             onEdit={(next) =>
@@ -173,7 +184,7 @@ function ConditionRow({ condition, mark, paths, values, onEdit, onRemove }: RowP
               label={subject === "where" ? "Value" : label}
               text={value}
               offers={values}
-              invalid={Boolean(mark) && subject !== "where"}
+              invalid={mark?.tone === "bad" && subject !== "where"}
               onInput={setValue}
             />
           )}

@@ -11,7 +11,7 @@ import { Group, Row } from "../controls/Group";
 import { Icon } from "../controls/Icon";
 import { toast } from "../shell/Toast";
 import { shortTime } from "../time/format";
-import { ACTIONS } from "./words";
+import { ACTIONS, leavesPerch } from "./words";
 
 const PAGE = 20;
 
@@ -57,7 +57,6 @@ function Fired({ firing, named }: { firing: Firing; named: boolean }) {
     shortTime(at, Date.now()),
     attempts > 1 && count(attempts, "attempt"),
   ];
-  const leavesPerch = action === "webhook" || action === "command";
 
   async function retry() {
     await call("retryFiring", { id });
@@ -74,7 +73,7 @@ function Fired({ firing, named }: { firing: Firing; named: boolean }) {
         <p class="hint clip">{facts.filter(Boolean).join(" · ")}</p>
         {error && state !== "done" && <p class="hint bad selectable">{error}</p>}
       </div>
-      {leavesPerch && (state === "failing" || state === "dropped") && (
+      {leavesPerch(action) && (state === "failing" || state === "dropped") && (
         <Button onClick={retry}>Retry</Button>
       )}
       <Badge look={LOOKS[state]} />

@@ -7,6 +7,7 @@ import type { RuleView } from "../api/types";
 import { Badge, type Look } from "../controls/Badge";
 import { Button } from "../controls/Button";
 import { Empty } from "../controls/Empty";
+import { Row } from "../controls/Group";
 import { Notice } from "../controls/Notice";
 import { Switch } from "../controls/Switch";
 import { focusField } from "../form/Fields";
@@ -17,6 +18,7 @@ import { attempt, toast } from "../shell/Toast";
 import { draftFrom, draftOf, missingAddress } from "./draft";
 import { Editor } from "./Editor";
 import { History } from "./History";
+import { leavesPerch } from "./words";
 
 const PARENT = { title: "Rules", route: { page: "rules" } } as const;
 
@@ -75,10 +77,28 @@ export function RulePage({ id }: { id: number }) {
       {view && (
         <>
           <Editor id={id} start={() => draftOf(view.rule)} onSaved={saved} />
+          <Trial view={view} />
           <History rule={id} />
         </>
       )}
     </Page>
+  );
+}
+
+/** Only what leaves Perch can fail, and nobody should have to wait for a message to find out. */
+function Trial({ view: { id, rule, enabled } }: { view: RuleView }) {
+  if (!enabled || !rule.then.some(({ action }) => leavesPerch(action))) return null;
+  return (
+    <div class="card">
+      <Row
+        title="Try it"
+        text="Sends the latest match, or a made-up message, as the rule is saved."
+      >
+        <Button icon="play" onClick={() => call("tryRule", { id })}>
+          Send a test
+        </Button>
+      </Row>
+    </div>
   );
 }
 

@@ -70,6 +70,7 @@ export function Webhook(props: StepProps) {
             ...OPTIONAL,
             input: { type: "list" },
             placeholder: "Name: value",
+            help: "Saved as plain text. A key or a token belongs in Secret.",
           }),
           step.headers,
           (headers) => onEdit({ ...step, headers }),

@@ -71,3 +71,7 @@ export function fieldsOf(payloads: JsonValue[]): Map<string, Set<string>> {
   for (const payload of payloads) walk(payload, "$");
   return fields;
 }
+
+export function leavesPerch(action: ActionKind): boolean {
+  return action === "webhook" || action === "command";
+}

@@ -107,7 +107,8 @@ interface EntryProps {
 
 function Entry({ to, icon, title, current, count }: EntryProps) {
   return (
-    <a class="entry" href={href(to)} title={title} aria-current={current ? "page" : undefined}>
+    <a class="entry" href={href(to)} aria-current={current ? "page" : undefined}>
+      <span class="tip" title={title} aria-hidden="true" />
       <Icon name={icon} />
       <span class="wide-only">{title}</span>
       {count && count.value > 0 && (

@@ -21,7 +21,7 @@ export function toast(text: string, undo?: News["undo"]): void {
   show?.({ text, undo });
 }
 
-/** Stays as long as an offer to undo does. */
+/** Stays long enough to be acted on. */
 export function offer(text: string, action?: News["action"]): void {
   show?.({ text, action, lingers: true });
 }
@@ -43,7 +43,8 @@ export function Toast() {
   useEffect(() => {
     if (!news || news.failed) return;
     // The engine keeps a removed connector for half a minute, so the offer ends before that.
-    const timer = setTimeout(() => setNews(undefined), news.undo || news.lingers ? 20_000 : 5000);
+    const seconds = news.undo ? 20 : news.lingers ? 10 : 5;
+    const timer = setTimeout(() => setNews(undefined), seconds * 1000);
     return () => clearTimeout(timer);
   }, [news]);
 

@@ -4,7 +4,7 @@ import { createContext } from "preact";
 import { useContext } from "preact/hooks";
 import type { Manifest, Overview } from "../api/types";
 
-export interface AppState {
+interface AppState {
   overview: Overview;
   plugins: Manifest[];
   /** Grows with each click on a notification or in the tray. */

@@ -47,7 +47,7 @@ export function ImportPage() {
       <div class="card rows">
         <Row
           title="Bring your feeds or your settings"
-          text="An OPML file from any feed reader, or a settings file from Perch. Nothing is added twice, and nothing you have is replaced."
+          text="An OPML file from any feed reader, or a settings file from Perch. An address that you follow already is skipped, and nothing is replaced."
         >
           <Button kind={isDone ? undefined : "primary"} icon="folder" onClick={run}>
             Choose a file…

@@ -12,7 +12,8 @@ export const PHASES: Record<Phase, Look> = {
   timeout: { shape: "clock", word: "Timed out", tone: "warn" },
 };
 
-export function lookOf({ status, cancelling, failure }: WatchSummary): Look {
+export function lookOf({ status, cancelling, failure, callbackError }: WatchSummary): Look {
+  if (callbackError) return { shape: "alert", word: "Not delivered", tone: "warn" };
   if (cancelling && status !== "running" && status !== "completed") {
     return { shape: "stopped", word: "Cancelled", tone: "idle" };
   }
