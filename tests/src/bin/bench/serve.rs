@@ -1,11 +1,13 @@
 //! `perchctl serve` with 1,000 connectors: at rest, and over a long run.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use perch_tests::{Home, usage};
 use tokio::time::sleep;
 
 use crate::nginx::Site;
+use crate::report::median;
 use crate::{Report, Target};
 
 const IDLE: Duration = Duration::from_secs(60);
@@ -40,21 +42,24 @@ pub async fn soak(report: &mut Report) {
     site.subscribe(&home, 1000, 1).await;
     let serve = home.serve().await;
     home.run(&["sync"]).await.ok();
-    let after = async |polls: u64| {
-        while site.requests() < polls {
-            assert!(usage::descriptors(serve.id()) > 0, "{}", serve.output());
+    // Both swing with the number of polls in flight, so each is a median over a stretch of polls.
+    let during = async |polls: Range<u64>| {
+        let (mut resident, mut descriptors) = (Vec::new(), Vec::new());
+        while site.requests() < polls.end {
+            let open = usage::descriptors(serve.id());
+            assert!(open > 0, "{}", serve.output());
+            if site.requests() >= polls.start {
+                resident.push(usage::resident(serve.id(), "VmRSS"));
+                descriptors.push(open as f64);
+            }
             sleep(Duration::from_millis(500)).await;
         }
-        let log = home.path().join("perch.db-wal").metadata().map_or(0, |file| file.len());
-        (
-            usage::resident(serve.id(), "VmRSS"),
-            usage::descriptors(serve.id()) as f64,
-            log as f64 / 1_048_576.0,
-        )
+        (median(resident), median(descriptors))
     };
-    let (early, late) = (after(10_000).await, after(60_000).await);
-    report.add("Resident after 10,000 polls", early.0, "MiB", Target::None);
-    report.add("Growth over the next 50,000 polls", late.0 - early.0, "MiB", Target::AtMost(3.0));
+    let (early, late) = (during(10_000..40_000).await, during(90_000..120_000).await);
+    let log = home.path().join("perch.db-wal").metadata().map_or(0, |file| file.len());
+    report.add("Resident over 30,000 polls", early.0, "MiB", Target::None);
+    report.add("Growth after 50,000 more", late.0 - early.0, "MiB", Target::AtMost(3.0));
     report.add("Growth in open descriptors", late.1 - early.1, "", Target::AtMost(6.0));
-    report.add("Write-ahead log at the end", late.2, "MiB", Target::AtMost(16.0));
+    report.add("Write-ahead log at the end", log as f64 / 1_048_576.0, "MiB", Target::AtMost(16.0));
 }
