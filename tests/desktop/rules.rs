@@ -22,6 +22,7 @@ async fn a_rule_built_from_a_message_fires_for_the_next_one_like_it() {
     window.has("document.getElementsByName('when.connector')[0]?.value", "news").await;
     window.fill("when.connector", "nwes").await;
     window.shows("No connector has this name").await;
+    desktop.picture("rule-doubt").await;
     window.fill("when.connector", "news").await;
     window.click("Add a condition").await;
     window.click("Text contains").await;
@@ -82,6 +83,7 @@ async fn a_rule_errors_click_opens_the_rule_where_it_is_retried_removed_and_rest
     let before = pager.request_count();
     window.click("Send a test").await;
     pager.received(before + 1).await;
+    desktop.picture("rule-tried").await;
 
     window.click("Remove Page me").await;
     window.shows("No rules yet").await;

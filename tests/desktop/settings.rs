@@ -23,6 +23,22 @@ async fn a_first_connector_takes_a_pasted_address_and_two_presses_of_enter() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn pasting_the_site_of_a_feed_that_is_followed_leads_to_its_connector() {
+    let desktop = Desktop::start().await;
+    let mut app = App::on(&desktop);
+    let site = follow_news(&app).await;
+    let window = app.launch().await;
+    window.shows("An old story").await;
+    desktop.press("ctrl+n").await;
+    window.fill("address", &site.url()).await;
+    desktop.press("Return").await;
+    window.shows("“news” brings these already").await;
+    desktop.picture("twin").await;
+    window.click("Show it").await;
+    desktop.focuses("news – Plugins – Perch").await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn typing_survives_a_sync_and_a_refused_value_is_pointed_out() {
     let desktop = Desktop::start().await;
     let mut app = App::on(&desktop);
