@@ -25,7 +25,7 @@ pub async fn call(
 
 /// Answers once there is more to tell than the page knows.
 #[tauri::command]
-pub async fn hear(app: AppHandle, known: Heard) -> Heard {
+pub async fn hear(app: AppHandle, known: Option<Heard>) -> Heard {
     app.state::<Signals>().after(known).await
 }
 

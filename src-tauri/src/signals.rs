@@ -63,9 +63,9 @@ impl Signals {
         holds
     }
 
-    pub async fn after(&self, known: Heard) -> Heard {
+    pub async fn after(&self, known: Option<Heard>) -> Heard {
         let mut heard = self.heard.subscribe();
-        let news = heard.wait_for(|heard| *heard != known).await;
-        news.map_or(known, |news| news.clone())
+        let news = heard.wait_for(|heard| Some(heard) != known.as_ref()).await;
+        news.map(|news| news.clone()).unwrap_or_default()
     }
 }

@@ -74,6 +74,7 @@ async fn a_rule_errors_click_opens_the_rule_where_it_is_retried_removed_and_rest
     desktop.notifications.titled("Rule Error").await;
     desktop.click_notification().await;
     desktop.focuses("Page me – Rules – Perch").await;
+    desktop.shows_notifications(0).await;
     window.shows("3 attempts").await;
     pager.heal();
     window.click("Retry").await;

@@ -1,5 +1,6 @@
 //! Counting failures, restarting, and the one "Sync Error".
 
+use perch_tests::{Home, eventually};
 use serde_json::json;
 
 use crate::kit::*;
@@ -138,24 +139,22 @@ async fn a_kill_between_emit_and_cursor_loses_nothing_and_repeats_nothing() {
 }
 
 #[tokio::test]
-async fn a_loop_that_stays_disconnected_is_a_failure() {
-    let body = "await status('disconnected', 'Socket closed'); await status('connecting'); await forever()";
-    let (home, _serve) = Probe::looping(body).impatient().served().await;
-    says(&home, "(attempt 1): The plugin stays disconnected. Socket closed").await;
-}
-
-#[tokio::test]
-async fn a_loop_that_has_returned_is_told_unless_it_left_a_schedule() {
+async fn a_loop_that_has_returned_is_marked_until_something_arrives_unless_it_left_a_schedule() {
     let served = async |first: &str| {
-        let body = format!(
-            "{{ async loop(ctx) {{ {first}; await ctx.updateStatus({{ state: 'connected' }}) }} }}"
-        );
-        Probe::on_sdk(&body).impatient().served().await
+        let tools = "[{ name: 'emit', execute: (_, ctx) => ctx.emitMessage({ source: 'a', channel: 'a', content: 'a' }).then(() => 'ok') }]";
+        let body = format!("{first}; await ctx.updateStatus({{ state: 'connected' }})");
+        Probe::on_sdk(&format!("{{ tools: {tools}, async loop(ctx) {{ {body} }} }}"))
+            .impatient()
+            .served()
+            .await
     };
+    let is_marked = async |home: &Home| home.run(&["status"]).await.ok().contains("loop has ended");
     let (scheduled, _serve) =
         served("await ctx.schedule({ id: 'a', intervalSeconds: 60, handler() {} })").await;
     scheduled.reaches("one", "connected").await;
-    let (_home, serve) = served("").await;
-    serve.printed("Attention Needed: one: The plugin's loop has ended").await;
-    assert!(!scheduled.run(&["status"]).await.ok().contains("has ended"));
+    let (home, serve) = served("").await;
+    eventually("the mark", async || is_marked(&home).await.then_some(())).await;
+    assert!(!is_marked(&scheduled).await && notifications(&home, &serve).await.is_empty());
+    tool(&home, "emit", json!({})).await.ok();
+    assert!(!is_marked(&home).await);
 }

@@ -215,10 +215,10 @@ async fn a_receivers_rate_limit_outlasts_a_restart() {
 
 #[tokio::test]
 #[cfg_attr(windows, ignore = "needs sh")]
-async fn a_command_runs_in_its_folder_or_not_at_all() {
+async fn a_tilde_in_a_commands_folder_is_the_home_folder() {
     let (mut home, site) = news().await;
-    let marker = home.file("me/marker", "");
-    home.set_variable("HOME", marker.trim_end_matches("/marker"));
+    let marker = home.file("me/later/marker", "");
+    home.set_variable("HOME", marker.trim_end_matches("/later/marker"));
     add_rule(
         &home,
         "Here",
@@ -226,11 +226,7 @@ async fn a_command_runs_in_its_folder_or_not_at_all() {
     )
     .await;
     site.publish("New");
-    let mut serve = home.serve().await;
-    assert!(firing_error(&home).await.contains("The folder ~/later is not there"));
-    serve.quit().await;
-
-    let ran = home.file("me/later/kept", "").replace("kept", "ran");
+    let ran = marker.replace("marker", "ran");
     let _serve = home.serve().await;
     eventually("the command", async || std::fs::metadata(&ran).ok()).await;
 }

@@ -149,13 +149,14 @@ async fn a_token_that_a_run_echoes_stays_out_of_its_result() {
 #[tokio::test]
 async fn a_key_in_a_plain_header_is_warned_of_and_left_out_of_an_export() {
     let home = Home::default();
-    let headers = json!({"X-Api-Key": "plain0key", "Dedup-Key": "{{url}}", "Priority": "high"});
+    let headers =
+        json!({"X-Api-Key": "plain0key-{{channel}}", "Dedup-Key": "{{url}}", "Routing-Key": "ops"});
     let rule = json!({"name": "Out", "when": {}, "then": [{"action": "webhook", "url": "https://example.org/", "headers": headers}]});
     let added = home.run(&["rule", "add", &home.file("rule.json", rule.to_string())]).await;
     assert!(added.code == 0 && added.err.contains("X-Api-Key is saved as plain text"), "{added:?}");
     let exported = home.run(&["export"]).await.json();
     assert_eq!(
         exported["rules"][0]["then"][0]["headers"],
-        json!({"Dedup-Key": "{{url}}", "Priority": "high"})
+        json!({"X-Api-Key": "", "Dedup-Key": "{{url}}", "Routing-Key": "ops"})
     );
 }

@@ -13,9 +13,11 @@ let held: ((quitting: boolean) => void) | undefined;
 /** Hears the app for good. `navigate` gets the page that a notification or the tray asks for. */
 export async function hear(navigate: (page: string) => void): Promise<never> {
   let known = { changes: 0, visits: 0, page: "", holds: 0, quitting: false };
-  for (;;) {
-    const heard = await invoke<typeof known>("hear", { known });
-    if (heard.visits > known.visits) navigate(heard.page);
+  // After "Try again", the first answer is about what this window has done already.
+  const [arrival] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+  for (let isStale = arrival?.type === "reload"; ; isStale = false) {
+    const heard = await invoke<typeof known>("hear", { known: isStale ? null : known });
+    if (heard.visits > known.visits && !isStale) navigate(heard.page);
     if (heard.holds > known.holds) held?.(heard.quitting);
     if (heard.changes !== known.changes) for (const reread of readers) reread();
     known = heard;

@@ -1,7 +1,7 @@
 //! Picks lists, ids and positions out of a reply by JSONPath.
 
-use perch_connector::Failure;
 use perch_connector::json_path::{rooted, strict};
+use perch_connector::{Failure, Time};
 use serde_json::Value;
 use serde_json_path::JsonPath;
 
@@ -60,14 +60,22 @@ impl Path {
     }
 
     /// A position in a stream: the one of its [`Self::words`], or of several the greatest,
-    /// `earlier` included.
-    pub fn latest(&self, words: &[String], earlier: Option<String>) -> Option<String> {
+    /// `earlier` included, that is no date beyond `horizon`.
+    pub fn latest(
+        &self,
+        words: &[String],
+        earlier: Option<String>,
+        horizon: Time,
+    ) -> Option<String> {
         let mut all: Vec<_> = words.iter().cloned().chain(earlier).collect();
         if !self.is_plural() {
             return all.into_iter().next();
         }
         // One odd id among numbers must not become the position for good.
         let is_number = |word: &String| word.bytes().all(|byte| byte.is_ascii_digit());
+        all.retain(|word| {
+            is_number(word) || crate::date::read(word).is_none_or(|at| at <= horizon)
+        });
         if 2 * all.iter().filter(|word| is_number(word)).count() >= all.len() {
             all.retain(is_number);
         }

@@ -86,15 +86,16 @@ pub trait Process: Send + Sync {
     /// Whether it has a loop, and the permission to run it.
     fn has_loop(&self) -> bool;
 
+    /// Set if it has a loop, and lacks that permission.
+    fn warning(&self) -> Option<Warning>;
+
     async fn start_loop(&self) -> Result<(), Failure>;
 
-    /// Ends when it has crashed, its loop has crashed, it stays disconnected, or it has left a
-    /// call unanswered.
+    /// Ends when it has crashed, its loop has crashed, or it has left a call unanswered.
     async fn failed(&self) -> Failure;
 
-    /// Ends when it has stopped looking for updates although it is well: at once if its loop is not
-    /// allowed, or else when that has returned and left no schedule.
-    async fn idle(&self) -> Warning;
+    /// Ends when its loop has returned and left no schedule.
+    async fn loop_ended(&self);
 
     async fn tools(&self) -> Result<Vec<Tool>, Failure>;
 

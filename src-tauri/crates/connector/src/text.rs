@@ -44,6 +44,18 @@ pub fn unquoted(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
+/// Whether a part of an address is a key, and not a word, a number or a name such as `Headlines`.
+pub fn looks_like_a_key(part: &str) -> bool {
+    let count = |kind: fn(&u8) -> bool| part.bytes().filter(kind).count();
+    let (digits, capitals, small) =
+        (count(u8::is_ascii_digit), count(u8::is_ascii_uppercase), count(u8::is_ascii_lowercase));
+    match part.len() {
+        ..8 => false,
+        8..12 => digits > 0 && capitals > 0 && small > 0,
+        _ => digits > 0 || 4 * capitals.min(small) >= part.len(),
+    }
+}
+
 /// The ways in which a server may quote a secret: as it is, in a URL, in JSON and in HTML.
 pub fn spellings(secret: &str) -> [String; 6] {
     const RESERVED: &AsciiSet =

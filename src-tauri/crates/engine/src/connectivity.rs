@@ -18,6 +18,8 @@ use crate::{Engine, locked};
 /// A host that was last tried longer ago says nothing about now.
 const FRESH: Duration = Duration::from_secs(600);
 const WITNESSES: usize = 3;
+/// Longer than a connection is waited for.
+const WITNESS_WAIT: Duration = Duration::from_secs(25);
 const WITNESS_PAUSE: Duration = Duration::from_secs(20);
 
 #[derive(Default)]
@@ -31,6 +33,15 @@ struct Evidence {
     down: HashMap<String, Down>,
     offline: bool,
     witnesses_called: Option<Instant>,
+    /// Some were found, and no host has been reached since.
+    awaits_witnesses: bool,
+}
+
+impl Evidence {
+    fn are_several_down(&self) -> bool {
+        let counted = || self.down.values().filter(|down| !down.alone && down.at.elapsed() < FRESH);
+        counted().count() >= 3 || counted().filter(|down| down.worked_before).count() >= 2
+    }
 }
 
 struct Down {
@@ -44,6 +55,19 @@ struct Down {
 impl Connectivity {
     pub fn is_offline(&self) -> bool {
         locked(&self.evidence).offline
+    }
+
+    /// The same, once the witnesses have had their say.
+    pub async fn turns_out_offline(&self) -> bool {
+        let is_open = || {
+            let evidence = locked(&self.evidence);
+            let is_recent = evidence.witnesses_called.is_some_and(|at| at.elapsed() < WITNESS_WAIT);
+            evidence.awaits_witnesses && is_recent && !evidence.offline
+        };
+        while is_open() {
+            tokio::time::sleep(Duration::from_millis(250)).await;
+        }
+        self.is_offline()
     }
 
     /// Fires when whatever failed for want of a network is worth trying again.
@@ -67,11 +91,12 @@ impl Engine {
                 if reach == Reach::Doubtful
                     && !matches!(failure.kind, FailureKind::Auth | FailureKind::RateLimited) =>
             {
-                return Err(if self.connectivity.is_offline() {
-                    failure.into_offline()
-                } else {
-                    failure
-                });
+                let has_route = self.network.has_route();
+                let mut evidence = locked(&self.connectivity.evidence);
+                // A lost route may be back, and the only host answer nothing but errors.
+                evidence.offline &=
+                    !has_route || evidence.down.values().filter(|down| !down.alone).count() > 1;
+                return Err(if evidence.offline { failure.into_offline() } else { failure });
             }
             _ => {
                 self.reached(&host);
@@ -84,9 +109,7 @@ impl Engine {
             let alone = evidence.down.get(&host).is_some_and(|down| down.alone);
             evidence.down.insert(host, Down { at: Instant::now(), worked_before, alone });
             evidence.down.retain(|_, down| down.at.elapsed() < FRESH || down.alone);
-            let counted = || evidence.down.values().filter(|down| !down.alone);
-            let several =
-                counted().count() >= 3 || counted().filter(|down| down.worked_before).count() >= 2;
+            let several = evidence.are_several_down();
             let was_offline = std::mem::replace(&mut evidence.offline, !has_route || several);
             let rested =
                 evidence.witnesses_called.is_none_or(|called| called.elapsed() >= WITNESS_PAUSE);
@@ -109,7 +132,13 @@ impl Engine {
     fn reached(&self, host: &str) {
         let was_offline = {
             let mut evidence = locked(&self.connectivity.evidence);
-            evidence.down.remove(host);
+            let was_in_outage = evidence.down.remove(host).is_some_and(|down| !down.alone);
+            evidence.awaits_witnesses = false;
+            if was_in_outage && evidence.offline {
+                // The others have not been tried since the network came back.
+                evidence.down.retain(|_, down| down.alone);
+                evidence.witnesses_called = None;
+            }
             evidence.down.values_mut().for_each(|down| down.alone = true);
             std::mem::take(&mut evidence.offline)
         };
@@ -129,6 +158,7 @@ impl Engine {
                 && !locked(&self.connectivity.evidence).down.contains_key(&*host)
                 && slot.is_looping()
             {
+                locked(&self.connectivity.evidence).awaits_witnesses = true;
                 slot.poke();
                 called.push(host);
             }

@@ -31,6 +31,9 @@ pub(crate) struct Health {
     pub remark: Option<Remark>,
     pub waiting_since: Option<Time>,
     pub wait_reported: bool,
+    /// What it was waiting for when that was reported.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reported_for: Option<FailureKind>,
     /// A bit for each of the last 16 polls, set if it failed.
     pub recent: u16,
     /// The reason given by the latest alert.
@@ -54,6 +57,7 @@ impl Default for Health {
             remark: None,
             waiting_since: None,
             wait_reported: false,
+            reported_for: None,
             recent: 0,
             alerted_for: None,
             recovered: None,
@@ -136,7 +140,8 @@ impl Health {
 
     /// What the user has been told that it waits for.
     pub fn reported_wait(&self) -> Option<FailureKind> {
-        self.failure.as_ref().filter(|_| self.wait_reported).map(|failure| failure.kind)
+        let present = self.failure.as_ref().map(|failure| failure.kind);
+        self.reported_for.or(present).filter(|_| self.wait_reported)
     }
 
     /// Time spent asleep or closed is not time spent waiting.
@@ -147,6 +152,7 @@ impl Health {
 
     fn with_patience(mut self, now: Time) -> Self {
         self.wait_reported |= self.patience_ends().is_some_and(|end| end <= now);
+        self.reported_for = self.reported_wait();
         self
     }
 

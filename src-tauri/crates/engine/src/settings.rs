@@ -50,10 +50,10 @@ impl Settings {
                 }
                 Some(Value::String(text)) if is_secret(field, &text) => self.enter(key, text),
                 Some(mut value @ Value::Array(_)) => {
-                    // A built-in plugin has no use for the login in a pasted clone address.
-                    if drop_logins(&mut value) && manifest.package.is_some() {
+                    let is_built_in = manifest.package.is_none();
+                    if drop_logins(&mut value, is_built_in) && !is_built_in {
                         let why =
-                            "A list is saved as plain text. Take the login out of each address.";
+                            "A list is saved as plain text. Take the password out of each address.";
                         return Err(Failure::settings(&key, why));
                     }
                     self.plain.insert(key, value);
@@ -219,14 +219,17 @@ pub(crate) fn holds_login(text: &str) -> bool {
     Url::parse(text).is_ok_and(|url| !url.username().is_empty() || url.password().is_some())
 }
 
-/// Takes the login out of each web address in a list, and says whether there was any.
-pub(crate) fn drop_logins(list: &mut Value) -> bool {
+/// Takes the login out of each address in a list, and says whether there was any. A built-in plugin
+/// has no use for one, and in a pasted clone address even a bare user is a token.
+pub(crate) fn drop_logins(list: &mut Value, is_built_in: bool) -> bool {
     let mut found = false;
     for item in list.as_array_mut().into_iter().flatten() {
         let url =
             item.as_str().filter(|text| holds_login(text)).and_then(|text| Url::parse(text).ok());
         // The user in `ssh://git@…` is no secret.
-        if let Some(mut url) = url.filter(|url| url.is_special() || url.password().is_some()) {
+        if let Some(mut url) =
+            url.filter(|url| (is_built_in && url.is_special()) || url.password().is_some())
+        {
             let _ = url.set_username("").and(url.set_password(None));
             (*item, found) = (url.as_str().into(), true);
         }

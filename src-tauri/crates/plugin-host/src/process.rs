@@ -8,8 +8,8 @@ use perch_connector::installed::{Level, Process, Tool, ToolResult};
 use perch_connector::text::one_line;
 use perch_connector::{Failure, FailureKind, Values, Warning};
 use serde_json::{Value, json};
-use tokio::sync::SetOnce;
 use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
 
 use crate::link::{Answer, UNKNOWN_METHOD};
 use crate::package::Spec;
@@ -22,8 +22,6 @@ pub const START: Duration = Duration::from_secs(30);
 /// For each of the two calls that stop a plugin. Hivemind's SDK answers neither until its loop
 /// has slept out.
 const GRACE: Duration = Duration::from_millis(900);
-const LOOP_ENDED: &str =
-    "The plugin's loop has ended, so nothing more may arrive. Choose Sync now to start it again.";
 const CAPABILITIES: [&str; 10] = [
     "messages",
     "events",
@@ -42,8 +40,8 @@ pub struct Running {
     patience: Duration,
     has_loop: bool,
     looping: Arc<AtomicBool>,
-    /// Why it no longer looks for updates.
-    idle: Arc<SetOnce<String>>,
+    loop_ended: CancellationToken,
+    warning: Option<Warning>,
 }
 
 impl Running {
@@ -62,13 +60,15 @@ impl Running {
         let offers_loop =
             answer["capabilities"].as_array().is_some_and(|all| all.contains(&"loop".into()));
         let has_loop = offers_loop && spec.permissions.has(LOOP);
-        let idle = Arc::new(SetOnce::new());
-        if let Some(services) = session.services.as_ref().filter(|_| offers_loop && !has_loop) {
-            let why = format!("Its loop is not run. {}", permissions::missing(LOOP));
-            services.log(Level::Warn, &why).await;
-            let _ = idle.set(why);
+        let warning = (offers_loop && !has_loop).then(|| Warning {
+            message: format!("Its loop is not run. {}", permissions::missing(LOOP)),
+            field: None,
+        });
+        if let Some((services, warning)) = session.services.as_ref().zip(warning.as_ref()) {
+            services.log(Level::Warn, &warning.message).await;
         }
-        Ok(Self { session, patience: spec.patience, has_loop, looping: Arc::default(), idle })
+        let (looping, loop_ended) = Default::default();
+        Ok(Self { session, patience: spec.patience, has_loop, looping, loop_ended, warning })
     }
 
     pub async fn validate(&self, config: &Values) -> Result<(), Failure> {
@@ -104,7 +104,7 @@ impl Running {
     fn keep_asking(&self) {
         let Some(services) = self.session.services.clone() else { return };
         let (link, patience) = (self.session.link.clone(), self.patience);
-        let (looping, idle) = (self.looping.clone(), self.idle.clone());
+        let (looping, ended) = (self.looping.clone(), self.loop_ended.clone());
         self.session.link.spawn(async move {
             loop {
                 sleep(patience).await;
@@ -112,16 +112,9 @@ impl Running {
                 let Ok(answer) = link.call("plugin/status", json!({}), patience).await else {
                     return;
                 };
-                if !was_looping {
-                    continue;
-                }
-                if let Some(failure) = services.disconnected_for(patience) {
-                    return link.fail(failure);
-                }
-                if answer.is_ok_and(|status| status["loopRunning"] == false)
-                    && !services.has_schedule()
-                {
-                    let _ = idle.set(LOOP_ENDED.to_owned());
+                let has_returned = answer.is_ok_and(|status| status["loopRunning"] == false);
+                if was_looping && has_returned && !services.has_schedule() {
+                    ended.cancel();
                 }
             }
         });
@@ -152,6 +145,10 @@ impl Process for Running {
         self.has_loop
     }
 
+    fn warning(&self) -> Option<Warning> {
+        self.warning.clone()
+    }
+
     async fn start_loop(&self) -> Result<(), Failure> {
         self.looping.store(true, Ordering::Relaxed);
         self.ask("plugin/startLoop", json!({})).await??;
@@ -162,8 +159,8 @@ impl Process for Running {
         self.blame(self.session.link.failed().await)
     }
 
-    async fn idle(&self) -> Warning {
-        Warning { message: self.idle.wait().await.clone(), field: None }
+    async fn loop_ended(&self) {
+        self.loop_ended.cancelled().await;
     }
 
     async fn tools(&self) -> Result<Vec<Tool>, Failure> {

@@ -108,10 +108,15 @@ impl Plan {
                 agenda.coming.push(reminder);
             }
         }
-        agenda.warning = planner.problems.pop_first().map(|mut problem| {
-            self.giveaways.hide(&mut problem);
-            Warning { message: format!("{problem} Mend that in the calendar."), field: None }
-        });
+        // The text changes with each new problem, so that an old one does not hide it.
+        let mut named: Vec<_> = planner.problems.iter().take(3).cloned().collect();
+        let others = planner.problems.len() - named.len();
+        named.extend((others > 0).then(|| format!("And {others} more like that.")));
+        agenda.warning =
+            Some(named.join(" ")).filter(|text| !text.is_empty()).map(|mut problem| {
+                self.giveaways.hide(&mut problem);
+                Warning { message: format!("{problem} Mend that in the calendar."), field: None }
+            });
         Ok(Agenda { title: Some(title).filter(|title| !title.is_empty()), ..agenda })
     }
 

@@ -52,7 +52,9 @@ impl Print {
     pub fn of(entry: &Entry) -> Self {
         let link = entry.link.as_ref().map_or("", |link| &link[Position::BeforePath..]);
         let file = entry.attachments.first().and_then(|file| file.url.as_deref());
-        let names = [&*entry.id, link, &entry.title, &entry.text, file.unwrap_or_default()];
+        // With the host, since an aggregator's entries may all link to home pages.
+        let address = entry.link.as_ref().map_or("", |link| &link[Position::BeforeHost..]);
+        let names = [&*entry.id, address, &entry.title, &entry.text, file.unwrap_or_default()];
         let name = names.into_iter().find(|name| !name.is_empty()).unwrap_or_default();
         Self {
             id: wide(&[name]),
@@ -115,6 +117,13 @@ pub fn compare(entries: &[Entry], seen: &[Print]) -> (Vec<Verdict>, Vec<Print>) 
     let refrains: HashSet<_> = kept.filter_map(|(print, _)| print.words()).collect();
     pairs.join(|print| print.words().filter(|words| !refrains.contains(words)), |_, _| true);
     pairs.join(Print::headline, |_, _| true);
+    // Without an id or a date, this is all that is left of an edited entry on another domain.
+    pairs.join(
+        |print| {
+            Some([print.title, print.link]).filter(|parts| print.date == 0 && !parts.contains(&0))
+        },
+        |place, _| entries[place].id.is_empty(),
+    );
     pairs.join(
         |print| Some((print.id, print.title, print.link, print.date)),
         |place, _| {

@@ -54,6 +54,8 @@ pub struct Cursor {
     found_at: u32,
     /// The same, in full, when it is another address and no secret.
     location: Option<Url>,
+    /// Where a redirect led to a feed that shared no entry, as a portal's may. It is never moved to.
+    stranger: u32,
     /// Part of every source, so that two feeds' ids never collide. It outlasts a move.
     scope: u32,
     validators: Validators,
@@ -136,6 +138,17 @@ impl Feed {
                 || identity::overlaps(&document.entries, &saved.seen)
         });
         let is_first = saved.is_none();
+        let stranger = match saved.as_ref().filter(|saved| saved.address == address) {
+            Some(here)
+                if here.found_at != found_at
+                    && found_at != address
+                    && !here.seen.is_empty()
+                    && !identity::overlaps(&document.entries, &here.seen) =>
+            {
+                found_at
+            }
+            here => here.map_or(0, |here| here.stranger),
+        };
         let (scope, seen) = saved.map_or((found_at, Vec::new()), |saved| (saved.scope, saved.seen));
         let (verdicts, seen) = identity::compare(&document.entries, &seen);
 
@@ -160,12 +173,13 @@ impl Feed {
             }
         }
 
-        let mut location = Some(location).filter(|_| found_at != address);
+        let mut location = Some(location).filter(|_| found_at != address && found_at != stranger);
         self.secret_location = location.take_if(|_| is_secret);
         let cursor = Cursor {
             address,
             found_at,
             location,
+            stranger,
             scope,
             validators: reply.validators(),
             downloaded: Some(reply.received),

@@ -21,8 +21,8 @@ impl Expiry {
     pub async fn warning(&mut self, cx: &Context, api: &Api) -> Option<Warning> {
         let is_due = cx.forced || self.asked.is_none_or(|at| (cx.now() - at).abs() >= ASK_EVERY);
         if is_due {
-            self.asked = Some(cx.now());
             let reply = api.get(cx, api.url(&["personal_access_tokens", "self"])).await;
+            self.asked = reply.is_ok().then(|| cx.now());
             if let Some(reply) = reply.ok().filter(|reply| reply.status.is_success()) {
                 let token = reply.json::<Value>().unwrap_or_default();
                 let day = text(&token["expires_at"]).and_then(|day| day.parse::<NaiveDate>().ok());

@@ -97,8 +97,8 @@ impl Connector for Imap {
         let (user, server) =
             (narrow(&self.account.user.to_lowercase()), narrow(&format!("{host}:{port}")));
         let mut cursor = Cursor { user, server, ..saved.clone() };
-        cursor.folders.retain(|name, _| cursor.user == saved.user && self.folders.contains(name));
-        if server != saved.server {
+        cursor.folders.retain(|name, _| self.folders.contains(name));
+        if (user, server) != (saved.user, saved.server) {
             cursor.folders.values_mut().for_each(Position::doubt);
         }
 

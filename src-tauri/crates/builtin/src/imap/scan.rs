@@ -91,9 +91,10 @@ impl Position {
         Ok(position)
     }
 
-    /// Another address may or may not lead to another mailbox, whose past is no news.
+    /// Another address or user may or may not lead to another mailbox, whose past is no news. Two
+    /// mailboxes may well share a validity.
     pub fn doubt(&mut self) {
-        self.since = self.since.or(self.newest);
+        (self.validity, self.since) = (0, self.since.or(self.newest));
     }
 
     fn is_old(&self, mail: &Sketch) -> bool {

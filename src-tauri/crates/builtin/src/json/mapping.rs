@@ -82,6 +82,11 @@ impl Mapping {
         self.dedup == Dedup::Version
     }
 
+    /// Whether nothing but an item's text shows that it has changed.
+    pub fn goes_by_text(&self) -> bool {
+        self.dedup == Dedup::Update && self.time.is_none() && self.version.is_none()
+    }
+
     pub fn page(&self, reply: &Reply, body: &Value, kind: &str) -> Result<Page, Failure> {
         let missing = |key: &str, why: String| Failure::remote(why).on(key).detail(reply.summary());
         let (shape, rows) = self.rows(body).ok_or_else(|| match &self.items {

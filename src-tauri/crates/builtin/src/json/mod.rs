@@ -1,20 +1,22 @@
 //! `json`: the items of any HTTP API, described by an address and JSONPaths.
 
 mod address;
+mod cursor;
+mod editions;
 mod mapping;
 mod request;
 mod settings;
 mod walk;
 
 use chrono::TimeDelta;
-use perch_connector::http::host_of;
+use perch_connector::http::{Reply, host_of};
 use perch_connector::{
     About, Batch, Connector, Context, Failure, Item, Next, Proposal, Secret, Time, Warning,
 };
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use url::Url;
 
+use self::cursor::Cursor;
 use self::mapping::{Mapping, Page};
 use self::request::{Blanks, Request, no_place_for_cursor};
 use self::settings::Settings;
@@ -36,29 +38,6 @@ pub struct Json {
     pages: u32,
     token: Option<Secret>,
     walk: Option<Walk>,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Cursor {
-    /// Hashes of the request, of the paths that make a source, and of the reply's shape.
-    request: u32,
-    recipe: u32,
-    shape: u32,
-    /// The first items, by which a list is known again when its request changes.
-    marks: Vec<u32>,
-    /// Grows with each other list, so that the ids of two never collide.
-    earlier_lists: u32,
-    /// A whole sync with this request and recipe is behind it.
-    is_primed: bool,
-    /// When the last whole sync began, by the server's clock.
-    synced: Option<Time>,
-    since: Option<Time>,
-    position: Option<String>,
-    /// Pages read in the sync under way.
-    pages: u32,
-    /// The same, counting those read again after starting over, so that each page moves the cursor.
-    steps: u32,
 }
 
 impl Connector for Json {
@@ -95,7 +74,7 @@ impl Connector for Json {
         cx: &Context,
         saved: Option<Cursor>,
     ) -> Result<Batch<Cursor>, Failure> {
-        let (mut cursor, has_moved) = self.resume(saved.unwrap_or_default());
+        let mut cursor = self.resume(saved.unwrap_or_default());
         let walk = self.walk.take().filter(|walk| walk.pages() == cursor.pages);
         let since = cursor.since.unwrap_or(cx.since);
         let first = Blanks { since: since - OVERLAP, cursor: cursor.position.clone() };
@@ -103,13 +82,20 @@ impl Connector for Json {
             walk.as_ref().map_or((&first, None), |walk| (&walk.blanks, walk.page.clone()));
         let reply = self.request.send(cx, blanks, address).await?;
         let mut walk = walk.unwrap_or_else(|| Walk::begin(&reply, first));
+        if let Some(earlier) = cursor.earlier_since.take_if(|_| walk.began + OVERLAP < since) {
+            (cursor.since, cursor.pages) = (Some(earlier), 0);
+            return Ok(Batch { next: Next::More, ..Batch::new(Vec::new(), cursor) });
+        }
 
         let mut body: Value = reply.json()?;
         let has_next = walk.turn(&reply, &body, self.next.as_ref(), self.request.has_cursor())?;
         let secret_address = Some(&self.request.address.bare).filter(|_| cx.is_secret("url"));
         Giveaways::of(secret_address).and(self.token.as_ref()).hide_within(&mut body);
         let mut page = self.mapping.page(&reply, &body, &cursor.kind())?;
-        if has_moved && !page.marks.iter().any(|mark| cursor.marks.contains(mark)) {
+        if !page.marks.is_empty()
+            && std::mem::take(&mut cursor.may_be_another)
+            && !page.marks.iter().any(|mark| cursor.marks.contains(mark))
+        {
             cursor.earlier_lists += 1;
             page = self.mapping.page(&reply, &body, &cursor.kind())?;
         }
@@ -126,7 +112,7 @@ impl Connector for Json {
         walk.lacks_ids |= lacks_ids;
         let positions = self.position.as_ref().map(|path| path.words(&body)).unwrap_or_default();
         if let Some(path) = &self.position {
-            walk.position = path.latest(&positions, walk.position.take());
+            walk.position = path.latest(&positions, walk.position.take(), walk.began + ANY_ZONE);
         }
         let is_behind = cursor.is_primed
             && !self.mapping.has_versions()
@@ -137,19 +123,30 @@ impl Connector for Json {
         for item in items.iter_mut().filter(|_| !cursor.is_primed) {
             item.backlog = item.message.timestamp.is_none_or(|at| at < old);
         }
+        for item in items.iter_mut().filter(|_| cursor.is_catching_up) {
+            item.backlog |= item.message.timestamp.is_some_and(|at| at < cx.added - ANY_ZONE);
+        }
+        let plain = self
+            .mapping
+            .goes_by_text()
+            .then(|| cursor.editions.number(&mut items, &mut walk.listed));
+        let known = plain.unwrap_or_default();
         items.sort_by_key(|item| item.message.timestamp);
         if has_more && cursor.pages < self.pages {
             self.walk = Some(walk);
             cursor.steps = cursor.steps.wrapping_add(1);
-            return Ok(Batch { next: Next::More, ..Batch::new(items, cursor) });
+            return Ok(Batch { known, next: Next::More, ..Batch::new(items, cursor) });
         }
-        let warning = self.warning(has_more, walk.lacks_ids);
+        let warning = self.move_warning(&reply).or_else(|| self.warning(has_more, walk.lacks_ids));
+        cursor.editions.forget_departed(&walk.listed);
+        cursor.is_catching_up = has_more && (cursor.is_catching_up || !cursor.is_primed);
         let was_cut = has_more && cursor.is_primed;
         // What was cut off may lie before the position, unless the list runs towards it.
         if !was_cut || positions.last() == walk.position.as_ref() {
             cursor.position = walk.position;
         }
         if !was_cut {
+            cursor.earlier_since = Some(since);
             // An item can slip between two pages, so the time that took several is read once more.
             cursor.since =
                 if cursor.pages > 1 { cursor.synced.or(Some(since)) } else { Some(walk.began) };
@@ -157,7 +154,7 @@ impl Connector for Json {
         }
         (cursor.is_primed, cursor.pages, cursor.steps) = (true, 0, 0);
         let title = Some(host_of(&self.request.address.bare));
-        Ok(Batch { warning, title, ..Batch::new(items, cursor) })
+        Ok(Batch { known, warning, title, ..Batch::new(items, cursor) })
     }
 
     async fn sample(&mut self, cx: &Context) -> Result<Value, Failure> {
@@ -179,15 +176,29 @@ impl Connector for Json {
 
 impl Json {
     /// Settings that give other items, or items other sources, make a new start, or all would be
-    /// announced. Also says whether the request has changed.
-    fn resume(&self, mut cursor: Cursor) -> (Cursor, bool) {
+    /// announced.
+    fn resume(&self, mut cursor: Cursor) -> Cursor {
         let (request, recipe) = (narrow(&self.request.subject()), narrow(&self.mapping.recipe()));
         let has_moved = cursor.request != request && cursor.request != 0;
         if has_moved {
-            (cursor.since, cursor.position) = (None, None);
+            (cursor.since, cursor.earlier_since, cursor.position) = (None, None, None);
+            cursor.may_be_another = true;
         }
         let is_primed = cursor.is_primed && !has_moved && cursor.recipe == recipe;
-        (Cursor { request, recipe, is_primed, ..cursor }, has_moved)
+        Cursor { request, recipe, is_primed, ..cursor }
+    }
+
+    /// Without its token, an API may well answer with an empty list.
+    fn move_warning(&self, reply: &Reply) -> Option<Warning> {
+        let has_left =
+            reply.moved_permanently && reply.url.origin() != self.request.address.bare.origin();
+        (has_left && self.token.is_some()).then(|| Warning {
+            message: format!(
+                "The API has moved to {}, where the token is not sent. Enter its new address.",
+                reply.url.origin().ascii_serialization()
+            ),
+            field: Some("url".into()),
+        })
     }
 
     fn warning(&self, was_cut: bool, lacks_ids: bool) -> Option<Warning> {
@@ -206,17 +217,6 @@ impl Json {
             _ => return None,
         };
         Some(Warning { message, field: Some(field.into()) })
-    }
-}
-
-impl Cursor {
-    /// The middle part of its sources.
-    fn kind(&self) -> String {
-        if self.earlier_lists == 0 {
-            "item".into()
-        } else {
-            format!("item{}", self.earlier_lists + 1)
-        }
     }
 }
 

@@ -19,13 +19,16 @@ pub struct Walk {
     pub page: Option<Url>,
     pub position: Option<String>,
     pub lacks_ids: bool,
+    /// Hashes of the ids met so far, where editions are counted.
+    pub listed: HashSet<u32>,
     visited: HashSet<u64>,
 }
 
 impl Walk {
     pub fn begin(reply: &Reply, blanks: Blanks) -> Self {
         let (began, position) = (reply.server_time(), blanks.cursor.clone());
-        Self { began, blanks, page: None, position, lacks_ids: false, visited: HashSet::new() }
+        let (listed, visited) = Default::default();
+        Self { began, blanks, page: None, position, lacks_ids: false, listed, visited }
     }
 
     pub fn pages(&self) -> u32 {

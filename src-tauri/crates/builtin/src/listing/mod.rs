@@ -112,6 +112,9 @@ pub struct Cursor {
     positions: BTreeMap<String, Position>,
     /// When the latest round began. A list that was not there then starts from it.
     began: Option<Time>,
+    /// The same for the latest round in which no list was refused. One that replaces another starts
+    /// from it, since it may be the missing one under its right name.
+    whole: Option<Time>,
     /// Makes each round's cursor a new one, which is how the engine knows that `More` is no loop.
     rounds: u64,
     /// The lists that this round has yet to finish.
@@ -168,6 +171,9 @@ impl Rounds {
         };
         let warning = cursor.positions.iter().find_map(|(name, position)| position.warning(name));
         let caught_up = cursor.pending.is_empty();
+        if caught_up && refusal.is_none() {
+            cursor.whole = cursor.began;
+        }
         self.refusal = refusal;
         Ok(Batch { next, caught_up, warning, ..Batch::new(items, cursor) })
     }
@@ -185,10 +191,11 @@ impl Cursor {
         if std::mem::replace(&mut self.root, root) != root {
             self.positions.values_mut().for_each(Position::change_server);
         }
+        let replaces = self.positions.keys().any(|name| !names.contains(&name));
         self.positions.retain(|name, _| names.contains(&name));
         self.pending.retain(|name| names.contains(&name));
         let is_new_round = self.pending.is_empty();
-        let added = self.began.unwrap_or(cx.added);
+        let added = self.whole.filter(|_| replaces).or(self.began).unwrap_or(cx.added);
         for &name in names {
             if is_new_round || !self.positions.contains_key(name) {
                 self.pending.push_back(name.clone());

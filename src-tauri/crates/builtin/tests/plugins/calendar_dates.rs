@@ -184,3 +184,12 @@ async fn a_file_is_read_however_it_was_saved() {
         );
     }
 }
+
+#[tokio::test]
+async fn an_old_problem_does_not_hide_a_later_one() {
+    let broken = |title: &str| {
+        format!("UID:{title}\nSUMMARY:{title}\nDTSTART:20300101T100000Z\nRRULE:FREQ=OFTEN")
+    };
+    let warning = year_of(file("", &[&broken("Ancient"), &broken("Standup")])).await.1.unwrap();
+    assert!(warning.contains("Ancient") && warning.contains("Standup"), "{warning}");
+}

@@ -149,3 +149,22 @@ async fn the_address_of_another_feed_starts_quietly_even_with_the_same_ids() {
     other.publish("Dos");
     assert_eq!(follower.news().await, ["Dos"]);
 }
+
+#[tokio::test]
+async fn without_ids_or_dates_another_hosts_home_page_is_new_and_a_move_is_not() {
+    let bare = |entry: &mut Entry| {
+        entry.link = Some(format!("https://{}.example/", entry.title));
+        (entry.guid, entry.published) = (None, None);
+    };
+    let (site, mut follower) = followed(bare).await;
+    for title in ["Four", "Five"] {
+        site.edit(Vec::clear);
+        site.publish(title);
+        each(&site, bare);
+        assert_eq!(follower.news().await, [title]);
+    }
+    each(&site, |entry| {
+        (entry.link, entry.html) = (Some("https://moved.example/".into()), "Edited".into())
+    });
+    assert_eq!(follower.news().await, NOTHING);
+}

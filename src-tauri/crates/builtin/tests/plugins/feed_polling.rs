@@ -119,6 +119,20 @@ async fn a_portals_permanent_redirect_is_not_remembered() {
 }
 
 #[tokio::test]
+async fn a_permanent_redirect_to_an_unrelated_feed_is_followed_only_while_it_lasts() {
+    let (site, other) = (FeedSite::start().await, FeedSite::start().await);
+    site.publish("Ours");
+    other.publish("Theirs");
+    let mut follower = follow(site.feed_url()).await;
+    site.fail(Fault::Reply(Response::redirect(301, &other.feed_url())));
+    follower.sync().await;
+    follower.sync().await;
+    site.heal();
+    site.publish("Home again");
+    assert_eq!(follower.news().await, ["Home again"]);
+}
+
+#[tokio::test]
 async fn a_feed_that_is_gone_says_so() {
     let site = FeedSite::start().await;
     let mut follower = follow(site.feed_url()).await;

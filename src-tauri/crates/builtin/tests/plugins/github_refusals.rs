@@ -99,3 +99,19 @@ async fn a_token_about_to_expire_warns_in_steady_words_until_it_is_replaced() {
     follower.sync().await;
     assert_eq!(follower.warning, None);
 }
+
+#[tokio::test]
+async fn mending_a_missing_repositorys_name_brings_what_happened_meanwhile() {
+    let (github, _, mut follower) = following("issues").await;
+    follower.set("repos", "octo/typo");
+    let pass = |follower: &Follower| {
+        github.shift_clock(TimeDelta::hours(1));
+        follower.pass(TimeDelta::hours(1));
+    };
+    pass(&follower);
+    github.repo("octo/meant").open_issue("Meanwhile");
+    pass(&follower);
+    follower.fail().await;
+    follower.set("repos", "octo/meant");
+    assert_eq!(follower.news().await, ["Meanwhile"]);
+}

@@ -75,6 +75,19 @@ async fn another_server_starts_without_its_old_mail() {
 }
 
 #[tokio::test]
+async fn another_user_or_server_loses_no_mail_and_brings_no_old_one_even_with_the_same_validity() {
+    for changed in ["user", "server"] {
+        let relay = MailRelay::start().await;
+        let mut follower = following(&relay, "INBOX").await;
+        fill(&relay.dovecot, "INBOX", 3, 1000);
+        relay.dovecot.receive("During the outage");
+        // As if the cursor came from before a change of that setting.
+        follower.cursor.as_mut().unwrap()[changed] = 1.into();
+        assert_eq!(follower.news().await, ["During the outage"], "{changed}");
+    }
+}
+
+#[tokio::test]
 async fn folders_are_found_as_typed_and_a_mail_in_two_arrives_once() {
     let relay = MailRelay::start().await;
     let folders = ["INBOX", "Entw&APw-rfe", "Work.R&-D", "Work.Old clients", "&ZeVnLIqe-"];

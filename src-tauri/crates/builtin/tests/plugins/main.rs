@@ -31,6 +31,7 @@ mod jenkins;
 mod jira;
 mod job;
 mod json;
+mod json_oddities;
 mod recognition;
 mod samples;
 mod trigger;

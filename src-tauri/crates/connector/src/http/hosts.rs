@@ -65,7 +65,11 @@ impl Hosts {
     }
 
     pub fn check(&self, host: &str, now: Time) -> Result<(), Failure> {
-        match self.with(host, |host| host.held_until) {
+        let held_until = self.with(host, |host| {
+            host.held_until.take_if(|until| is_stale_pause(*until, now));
+            host.held_until
+        });
+        match held_until {
             Some(until) if until > now => Err(asked_to_wait(host, until)),
             _ => Ok(()),
         }
@@ -77,6 +81,11 @@ impl Hosts {
         };
         locked(&self.0).iter().filter_map(held).collect()
     }
+}
+
+/// No pause is longer than a day, so this one began on a clock that has since been set back.
+pub fn is_stale_pause(until: Time, now: Time) -> bool {
+    until - now > TimeDelta::hours(25)
 }
 
 pub(super) fn asked_to_wait(host: &str, until: Time) -> Failure {

@@ -18,7 +18,7 @@ use url::{Host, Url};
 
 pub use clients::Route;
 pub use credential::Credential;
-pub use hosts::QueueTime;
+pub use hosts::{QueueTime, is_stale_pause};
 pub use pace::Backlog;
 pub use reply::{Reply, Validators};
 pub use request::Request;

@@ -39,8 +39,7 @@ impl Handle {
     pub async fn close(self) {
         if self.is_open() {
             self.listener.abort();
-            let closing = call(&self.bus, &self.server, "CloseNotification", self.id);
-            let _ = tokio::time::timeout(CLOSE_WAIT, closing).await;
+            close(&self.bus, &self.server, self.id).await;
         }
     }
 }
@@ -90,9 +89,12 @@ async fn show_on(
         HashMap::from([("desktop-entry", Value::from("perch")), ("urgency", urgency.into())]);
     let arguments = ("Perch", 0_u32, icon(), title, body, actions, hints, milliseconds);
     let id = call(&bus, &server, "Notify", arguments).await?.body().deserialize()?;
+    let shower = (bus.clone(), server.clone());
     let listener = tokio::spawn(async move {
         if let (true, Some(click)) = (is_clicked(signals, id).await, click) {
             click();
+            // dunst leaves it on screen, where nothing would ever withdraw it.
+            close(&shower.0, &shower.1, id).await;
         }
     });
     Ok(Handle { bus, server, id, listener })
@@ -113,6 +115,10 @@ async fn is_clicked(mut signals: MessageStream, id: u32) -> bool {
         }
     }
     false
+}
+
+async fn close(bus: &Connection, server: &str, id: u32) {
+    let _ = tokio::time::timeout(CLOSE_WAIT, call(bus, server, "CloseNotification", id)).await;
 }
 
 async fn call(

@@ -84,7 +84,7 @@ fn secret_key(key: &str) -> String {
 #[async_trait::async_trait]
 impl Host for ConnectorHost {
     async fn emit(&self, messages: Vec<Message>) -> Result<(), Failure> {
-        self.pulse.beat();
+        self.pulse.emitted();
         let (connector, now, sent) = (self.connector.clone(), self.engine.now(), messages.len());
         let wait = if self.pulse.is_syncing() { GATHER } else { BURST };
         let items: Vec<Incoming> = messages.into_iter().map(|one| Item::from(one).into()).collect();

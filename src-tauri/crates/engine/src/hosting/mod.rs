@@ -8,7 +8,6 @@ mod standing;
 
 use std::sync::Arc;
 
-use futures_util::FutureExt;
 use perch_connector::installed::Process;
 use perch_connector::{Failure, Plugin};
 
@@ -17,6 +16,7 @@ pub(crate) use rehearsal::rehearse;
 use self::host::ConnectorHost;
 use self::standing::Standing;
 use crate::api::State;
+use crate::health::PATIENCE;
 use crate::loops::{Slot, Task};
 use crate::scrubber::Scrubber;
 use crate::store::connectors::Connector;
@@ -73,19 +73,27 @@ async fn live(
             process.start_loop().await?;
             standing.first_round_ended(host.pulse.first_round().await).await;
         } else {
-            standing.ready(process.idle().now_or_never()).await;
+            standing.ready(process.warning()).await;
             // Its scheduled tasks are all the loop that it has.
             host.pulse.loop_begins();
         }
         task.slot.answer(std::mem::take(asked), &standing.synced().await);
         if task.looping {
-            let warning = async {
-                standing.warn(process.idle().await).await;
+            let doubts = async {
+                let ended = async {
+                    process.loop_ended().await;
+                    standing.loop_ended().await;
+                };
+                let disconnected = async {
+                    host.pulse.stays_disconnected(PATIENCE.to_std().unwrap_or_default()).await;
+                    standing.stays_disconnected().await;
+                };
+                tokio::join!(ended, disconnected);
                 std::future::pending().await
             };
             tokio::select! {
                 () = task.slot.asked(0) => {}
-                () = warning => {}
+                () = doubts => {}
             }
         }
         Ok(())

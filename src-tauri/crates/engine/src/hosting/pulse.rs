@@ -1,4 +1,5 @@
-//! Tells from a process's calls when its first round of polling is over. The protocol does not say.
+//! Tells from a process's calls when its first round of polling is over, and whether it still works.
+//! The protocol does not say.
 
 use std::time::Duration;
 
@@ -26,6 +27,8 @@ struct Beat {
     reported: Option<Reported>,
     /// The loop has sent `connected` or `error`.
     verdict: bool,
+    /// It said so, and has since done no more than try to connect.
+    disconnected: bool,
 }
 
 pub(super) struct Errand<'a>(&'a Pulse);
@@ -39,6 +42,10 @@ impl Drop for Errand<'_> {
 impl Pulse {
     pub fn beat(&self) {
         self.0.send_modify(|_| {});
+    }
+
+    pub fn emitted(&self) {
+        self.0.send_modify(|beat| beat.disconnected = false);
     }
 
     pub fn loop_begins(&self) {
@@ -77,8 +84,21 @@ impl Pulse {
             if beat.looping {
                 beat.reported = Some(state);
                 beat.verdict |= matches!(state, Reported::Connected | Reported::Error);
+                if state != Reported::Connecting {
+                    beat.disconnected = state == Reported::Disconnected;
+                }
             }
         });
+    }
+
+    pub async fn stays_disconnected(&self, time: Duration) {
+        let mut beats = self.0.subscribe();
+        loop {
+            let _ = beats.wait_for(|beat| beat.disconnected).await;
+            if timeout(time, beats.wait_for(|beat| !beat.disconnected)).await.is_err() {
+                return;
+            }
+        }
     }
 
     /// Gives the loop's last status.
@@ -106,5 +126,32 @@ impl Pulse {
                 return beat.reported;
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::time::{Instant, sleep};
+
+    use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn only_an_unbroken_stretch_counts_as_staying_disconnected() {
+        let (pulse, began, minute) = (Pulse::default(), Instant::now(), Duration::from_secs(60));
+        pulse.loop_begins();
+        let breaks: [&dyn Fn(); 3] =
+            [&|| pulse.report(Reported::Connected), &|| pulse.emitted(), &|| {
+                pulse.report(Reported::Connecting)
+            }];
+        let living = async {
+            for attempt in breaks {
+                pulse.report(Reported::Disconnected);
+                sleep(19 * minute).await;
+                attempt();
+                sleep(minute).await;
+            }
+        };
+        tokio::join!(living, pulse.stays_disconnected(30 * minute));
+        assert_eq!(began.elapsed(), 70 * minute);
     }
 }

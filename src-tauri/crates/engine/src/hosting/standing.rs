@@ -5,7 +5,7 @@ use std::sync::Arc;
 use chrono::TimeDelta;
 use perch_connector::http::Http;
 use perch_connector::installed::{Reported, Status};
-use perch_connector::{Failure, FailureKind, Time, Warning};
+use perch_connector::{Failure, FailureKind, Remark, Time, Warning};
 use tokio::sync::Mutex;
 use tokio::time::Instant;
 
@@ -41,6 +41,8 @@ struct Now {
     own_alert: bool,
     /// It reported an error while starting, which is counted already if the start then fails.
     failed_early: bool,
+    /// Its loop has ended, or it stays disconnected.
+    in_doubt: bool,
     /// One that no success takes back.
     lasting_warning: Option<Warning>,
 }
@@ -54,6 +56,7 @@ impl Standing {
             round,
             own_alert: false,
             failed_early: false,
+            in_doubt: false,
             lasting_warning: None,
         });
         Self { http: task.engine.http.traced(), task, connector, now }
@@ -69,8 +72,14 @@ impl Standing {
         Synced { name: self.connector.name.clone(), ok: health.state == State::Connected, message }
     }
 
+    /// Messages show that it works, whatever was in doubt.
     pub async fn count(&self, new: u32) {
-        self.now.lock().await.round.new += new;
+        let mut now = self.now.lock().await;
+        now.round.new += new;
+        if now.in_doubt && now.health.failures == 0 {
+            drop(now);
+            self.succeed(None).await;
+        }
     }
 
     /// A success from an earlier life says nothing about this one.
@@ -98,10 +107,24 @@ impl Standing {
         }
     }
 
-    /// Until its next success.
-    pub async fn warn(&self, warning: Warning) {
+    /// No notification, since the loop may have left a timer or a socket that goes on working.
+    pub async fn loop_ended(&self) {
+        let text = "The plugin's loop has ended. If nothing more arrives, choose Sync now.".into();
         let mut now = self.now.lock().await;
-        let health = Health { warning: Some(warning), ..now.health.clone() };
+        now.in_doubt = true;
+        let health = Health { remark: Some(Remark { text, is_bad: true }), ..now.health.clone() };
+        self.save(&mut now, health, false).await;
+    }
+
+    pub async fn stays_disconnected(&self) {
+        let message =
+            "The plugin has been disconnected for half an hour. Choose Sync now to restart it."
+                .into();
+        let mut now = self.now.lock().await;
+        now.in_doubt = true;
+        let (state, warning) = (State::Disconnected, Some(Warning { message, field: None }));
+        let health =
+            Health { state, message: "Disconnected".into(), warning, ..now.health.clone() };
         self.save(&mut now, health, false).await;
     }
 
@@ -217,6 +240,7 @@ impl Standing {
             })
             .await;
         let _ = self.weigh(&now.health, Ok(()));
+        now.in_doubt = false;
         let mut health = now.health.succeeded(now.round.new, now.lasting_warning.clone(), time);
         health.message = message.unwrap_or(health.message);
         self.save(&mut now, health, true).await;

@@ -150,5 +150,7 @@ fn withdraw_wait(db: &Connection, id: i64, health: &Health, now: Time) -> Result
 pub(crate) fn withdraw_notices(db: &Connection, id: i64, now: Time) -> Result<()> {
     outbox::put(db, &tag::alert(id), &Act::Withdraw, now)?;
     outbox::put(db, &tag::warning(id), &Act::Withdraw, now)?;
-    withdraw_wait(db, id, &connectors::health(db, id)?, now)
+    let health = connectors::health(db, id)?;
+    withdraw_wait(db, id, &health, now)?;
+    connectors::set_health(db, id, &Health { wait_reported: false, reported_for: None, ..health })
 }

@@ -147,10 +147,18 @@ impl Loop {
             };
             let polled = polled.map_err(|failure| open.scrubber.failure(failure));
             let batch = match self.weigh(open.cx.http.trace().take(), polled) {
-                Err(failure) if !failure.is_wait() => open
-                    .source
-                    .outage(&open.cx, tree(cursor.as_deref())?, &failure)
-                    .ok_or(failure)?,
+                Err(failure) if !failure.is_wait() => {
+                    match open.source.outage(&open.cx, tree(cursor.as_deref())?, &failure) {
+                        // A site is not called down before it is plain that Perch can see.
+                        Some(_)
+                            if failure.unreachable
+                                && self.task.engine.connectivity.turns_out_offline().await =>
+                        {
+                            return Err(failure.into_offline());
+                        }
+                        news => news.ok_or(failure)?,
+                    }
+                }
                 weighed => weighed?,
             };
             let more = batch.next == Next::More;

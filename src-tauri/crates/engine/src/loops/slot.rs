@@ -66,7 +66,11 @@ impl Slot {
     }
 
     pub fn held(&self, now: Time) -> Option<Failure> {
-        self.live().hold.as_deref().filter(|hold| hold.retry_at > Some(now)).cloned()
+        let mut live = self.live();
+        live.hold.take_if(|hold| {
+            hold.retry_at.is_some_and(|end| perch_connector::http::is_stale_pause(end, now))
+        });
+        live.hold.as_deref().filter(|hold| hold.retry_at > Some(now)).cloned()
     }
 
     /// Has a sleeping loop poll now.

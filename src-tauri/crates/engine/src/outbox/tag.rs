@@ -81,6 +81,10 @@ pub fn watch_alert(id: i64) -> String {
     watch(id) + "alert"
 }
 
+pub fn watch_wait(id: i64) -> String {
+    watch(id) + "wait"
+}
+
 pub fn watch_end(id: i64) -> String {
     watch(id) + "end"
 }

@@ -122,9 +122,12 @@ impl Rule {
 impl Action {
     /// The plain headers that look as if they held a credential.
     pub fn secret_headers(&self) -> Vec<String> {
-        let headers = self.headers.iter().flatten();
-        let fixed = headers.filter(|(_, value)| !value.contains("{{")).map(|(name, _)| name);
-        fixed.filter(|name| Credential::names_a_secret(name)).cloned().collect()
+        let fixed = |value: &str| template::as_text(value, &Occasion::blank()).unwrap_or_default();
+        let long = self.headers.iter().flatten().filter(|(_, value)| fixed(value).len() >= 8);
+        long.map(|(name, _)| name)
+            .filter(|name| Credential::names_a_secret(name))
+            .cloned()
+            .collect()
     }
 }
 

@@ -25,17 +25,9 @@ pub(super) async fn run(
     };
     let home = dirs::home_dir().unwrap_or_default();
     let in_home = |path: &str| Path::new(path).strip_prefix("~").ok().map(|rest| home.join(rest));
-    let folder = match action.folder.as_deref() {
-        Some(named) => Some(in_home(named).unwrap_or_else(|| named.into()))
-            .filter(|path| path.is_dir())
-            .ok_or_else(|| {
-                Failure::settings(
-                    "folder",
-                    format!("The folder {named} is not there. Check the rule's command."),
-                )
-            })?,
-        None => home.clone(),
-    };
+    let named =
+        action.folder.as_deref().map(|named| in_home(named).unwrap_or_else(|| named.into()));
+    let folder = named.unwrap_or(home.clone());
     let program = match in_home(name) {
         Some(program) => program,
         None if Path::new(name).components().count() > 1 => folder.join(name),
@@ -46,6 +38,9 @@ pub(super) async fn run(
     command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
     if folder.is_dir() {
         command.current_dir(folder);
+    } else {
+        // `rule add` notes a folder for every command, even one that needs none.
+        log::warn!("The folder of the command {name} is gone, so it runs in Perch's own.");
     }
     for variable in hidden {
         command.env_remove(variable);

@@ -42,7 +42,8 @@ impl Occasion {
 
     /// For trying a rule that has matched nothing yet.
     pub fn made_up() -> Self {
-        let payload = json!({"title": "A test from Perch", "content": "This rule works.", "channel": "perch"});
+        let payload = json!({"title": "A test from Perch", "content": "This rule works.", "channel": "perch",
+            "url": "https://example.org/", "sender": {"id": "perch", "name": "Perch"}});
         let kind = crate::store::events::RECEIVED.into();
         Self { event: StoredEvent { kind, payload, ..Self::blank().event }, facts: Value::Null }
     }

@@ -158,7 +158,7 @@ pub fn another_is_on_the_brink(db: &Connection, id: i64, soon: Time) -> Result<b
 
 pub fn another_reported_waiting(db: &Connection, id: i64, kind: FailureKind) -> Result<bool> {
     let sql = "SELECT EXISTS (SELECT 1 FROM connectors WHERE id != ? AND NOT removed AND NOT paused
-               AND health ->> 'waitReported' AND health ->> '$.failure.kind' = ?)";
+               AND health ->> 'waitReported' AND coalesce(health ->> 'reportedFor', health ->> '$.failure.kind') = ?)";
     db.value(sql, (id, Word(kind)))
 }
 

@@ -24,7 +24,14 @@ impl Engine {
         let reading = self.store.read(|db| {
             Ok((connectors::all(db)?, rules::all(db)?, state::get(db, state::PREFERENCES)?))
         });
-        let (connectors, rules, preferences) = reading.await?;
+        let (mut connectors, rules, preferences) = reading.await?;
+        for connector in &mut connectors {
+            let is_built_in =
+                self.plugin(&connector.plugin).is_ok_and(|one| one.program().is_none());
+            for value in connector.settings.plain.values_mut() {
+                crate::settings::drop_logins(value, is_built_in);
+            }
+        }
         if call.opml {
             return Ok(feeds(connectors));
         }
@@ -51,10 +58,7 @@ fn feeds(connectors: Vec<Connector>) -> Exported {
     Exported { text: opml::write(&feeds), left_out }
 }
 
-fn saved(Connector { name, plugin, mut settings, paused, noise, .. }: Connector) -> SavedConnector {
-    for value in settings.plain.values_mut() {
-        crate::settings::drop_logins(value);
-    }
+fn saved(Connector { name, plugin, settings, paused, noise, .. }: Connector) -> SavedConnector {
     let secrets = settings.secrets.into_iter().map(|(key, place)| (key, json!(place))).collect();
     SavedConnector { name, plugin, settings: settings.plain, secrets, paused, noise }
 }
@@ -64,7 +68,8 @@ fn without_secrets(RuleView { mut rule, enabled, .. }: RuleView) -> serde_json::
     for action in &mut rule.then {
         action.url = None;
         for name in action.secret_headers() {
-            action.headers.iter_mut().for_each(|headers| drop(headers.remove(&name)));
+            // The name stays, so that whoever imports the rule sees what to fill in.
+            action.headers.get_or_insert_default().insert(name, String::new());
         }
     }
     let mut rule = rule.as_written();

@@ -52,6 +52,7 @@ pub(super) fn conclude(db: &Connection, id: i64, now: Time) -> Result<()> {
     Book::open(db)?.apply(db, first_event, false)?;
 
     let notice = Notice::passing(&title, headline, page::watch(id)).or_hidden(&title);
+    outbox::put(db, &tag::watch_wait(id), &Act::Withdraw, now)?;
     outbox::put(db, &tag::watch_end(id), &Act::Notify(notice), now)?;
     if let Some(to) = watch.plan.callback {
         let key = format!("perch-{}-{}", watch.uid, watch.round);

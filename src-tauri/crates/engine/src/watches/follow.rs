@@ -8,6 +8,7 @@ use perch_connector::{Failure, FailureKind, Time};
 use tokio::sync::{Mutex, Notify, Semaphore, watch};
 
 use super::read::Tries;
+use super::wait::Wait;
 use super::{Service, command, finish};
 use crate::health::ALERT_AT;
 use crate::loops::Slot;
@@ -32,6 +33,7 @@ pub(super) struct Follower {
     pub starts: Semaphore,
     /// A rejected token is not sent again for every run, which could get the account locked.
     pub rejected: std::sync::Mutex<Option<(Failure, Time)>>,
+    pub wait: Wait,
     slot: Arc<Slot>,
     service: Mutex<Option<Arc<Service>>>,
 }
@@ -49,6 +51,7 @@ pub(super) async fn to_its_end(engine: &Engine, id: i64, nudge: &Notify) -> Resu
         turns: Semaphore::new(AT_ONCE),
         starts: Semaphore::new(STARTS_AT_ONCE),
         rejected: Default::default(),
+        wait: Wait::default(),
         service: Mutex::default(),
     });
     let steering = async {
@@ -61,8 +64,10 @@ pub(super) async fn to_its_end(engine: &Engine, id: i64, nudge: &Notify) -> Resu
             }
         }
     };
+    let name = follower.watch().name.clone();
     tokio::select! {
         () = steering => {}
+        never = follower.wait.report(engine, id, &name) => match never {},
         followed = async { tokio::try_join!(follower.batches(false), follower.batches(true)) } => drop(followed?),
     }
     let now = engine.now();
@@ -104,6 +109,7 @@ impl Follower {
                 Some(id) => Box::pin(self.read(&mut run, &id, &mut tries)).await,
             };
             drop(turn);
+            self.wait.note(run.progress.failure.as_deref().filter(|_| !run.phase.has_ended()));
             if run.phase.has_ended() {
                 return Ok(());
             }
@@ -112,10 +118,12 @@ impl Follower {
                 .plan
                 .deadline(run.progress.started)
                 .filter(|_| tries.late_since.is_none());
+            let due_again =
+                Box::pin(self.engine.alarm.until(deadline.map_or(due, |end| end.min(due))));
             tokio::select! {
-                           () = Box::pin(self.engine.alarm.until(deadline.map_or(due, |end| end.min(due)))) => tries.not_due_until = None,
-            _ = orders.changed() => tries.not_due_until = Some(due),
-                       }
+                () = due_again => tries.not_due_until = None,
+                _ = orders.changed() => tries.not_due_until = Some(due),
+            }
         }
     }
 

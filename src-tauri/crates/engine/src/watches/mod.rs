@@ -6,6 +6,7 @@ mod finish;
 mod follow;
 mod read;
 mod start;
+mod wait;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};

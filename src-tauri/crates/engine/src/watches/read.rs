@@ -93,9 +93,10 @@ impl Follower {
             *locked(&self.rejected) = Some((failure.clone(), now + pause));
         }
         let mut reading = read?;
-        reading.status = service.scrubber.text(&reading.status);
+        let sure = service.scrubber.only_sure();
+        reading.status = sure.text(&reading.status);
         match &mut reading.outcome {
-            Outcome::Completed(data) => service.scrubber.value(data),
+            Outcome::Completed(data) => sure.value(data),
             Outcome::Failed(error) => *error = service.scrubber.text(error),
             Outcome::Running | Outcome::Cancelled => {}
         }

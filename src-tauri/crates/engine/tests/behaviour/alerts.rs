@@ -146,7 +146,7 @@ async fn the_report_of_a_wait_goes_when_its_cause_has_changed_or_its_connector_i
         pass(35 * 60).await;
         rig.service.fail(perch_ports::KeyringError::Locked("shut".into()).into());
         pass(30 * 60).await;
-        assert_eq!(rig.desktop.on_screen(), 1);
+        assert_eq!((rig.desktop.shown().len(), rig.desktop.on_screen()), (1, 1));
         if removed {
             rig.ask("removeConnector", json!({"name": "work", "undoable": false})).await;
         } else {

@@ -140,3 +140,41 @@ async fn a_poll_that_slept_through_the_night_is_begun_again_and_not_counted() {
     pass(15).await;
     assert_eq!((rig.service.polls(), census(&rig).await), (3, ([1, 0, 0], 0)));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_site_is_called_down_only_once_another_host_has_been_reached() {
+    for (unreachable, news) in [(&HOSTS[..], &[][..]), (&HOSTS[..1], &["a.test is down"; 3][..])] {
+        let rig = twelve().await;
+        rig.service.state().tells_outages = true;
+        rig.service.state().unreachable = unreachable.into();
+        pass(1200).await;
+        assert_eq!(rig.sources().await, news);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_network_that_goes_again_just_after_one_host_was_reached_raises_no_alert() {
+    let rig = twelve().await;
+    rig.service.state().unreachable = HOSTS.into();
+    pass(1200).await;
+    rig.service.state().unreachable = Vec::new();
+    rig.ask("sync", json!({"names": ["a0"]})).await;
+    rig.service.state().unreachable = HOSTS.into();
+    pass(300).await;
+    assert_eq!((census(&rig).await, rig.desktop.shown().len()), (([1, 12, 0], 0), 0));
+}
+
+#[tokio::test(start_paused = true)]
+async fn with_its_route_back_a_lone_host_that_answers_errors_is_failing() {
+    let rig = Rig::empty().await;
+    rig.service.state().is_plain = true;
+    rig.add("far", json!({"host": "a.test"})).await;
+    rig.service.state().unreachable = vec!["a.test"];
+    rig.network.set_route(false);
+    pass(200).await;
+    rig.service.state().unreachable = Vec::new();
+    rig.service.go_down();
+    rig.network.set_route(true);
+    pass(200).await;
+    assert_eq!(rig.desktop.titles(), ["Sync Error"]);
+}

@@ -206,3 +206,14 @@ async fn connectors_that_synced_together_are_due_apart() {
         all.iter().map(|one| (one.next_poll.unwrap() - rig.clock.now()).num_seconds()).collect();
     assert!(seconds.len() >= 3 && seconds.iter().all(|due| (30..=60).contains(due)), "{seconds:?}");
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_rate_limit_from_a_clock_that_was_a_year_ahead_does_not_last_a_year() {
+    let rig = Rig::new().await;
+    rig.service.fail(Failure::rate_limited(rig.clock.now() + TimeDelta::hours(1), "Slow down."));
+    rig.sync(1).await;
+    rig.service.heal();
+    rig.clock.jump(TimeDelta::days(-365));
+    pass(2 * 3600).await;
+    assert_eq!(rig.status().await.state, State::Connected);
+}

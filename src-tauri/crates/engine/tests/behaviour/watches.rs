@@ -283,3 +283,22 @@ async fn a_rejected_token_is_tried_twice_more_for_the_whole_watch() {
         (2, vec!["Sync Error".to_owned()])
     );
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_watch_that_only_waits_is_told_once_and_no_longer_than_that_lasts() {
+    let rig = Rig::new().await;
+    rig.ask("pauseConnector", json!({"name": "work", "paused": true})).await;
+    let limit = Failure::rate_limited(rig.clock.now() + TimeDelta::hours(3), "Slow down.");
+    rig.service.state().runs.insert("r".into(), Err(limit));
+    begin(&rig, json!({"runs": ["r", "s"], "deadline": 86400})).await;
+    pass(29 * 60).await;
+    assert_eq!(rig.desktop.shown(), []);
+    pass(2 * 3600).await;
+    assert_eq!(
+        (rig.desktop.titles(), rig.desktop.on_screen()),
+        (vec!["Still Waiting".to_owned()], 1)
+    );
+    rig.service.set_run("r", Outcome::Running);
+    pass(3600).await;
+    assert_eq!((rig.desktop.shown().len(), rig.desktop.on_screen()), (1, 0));
+}

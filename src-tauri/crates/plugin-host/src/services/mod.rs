@@ -8,9 +8,9 @@ mod schedules;
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use perch_connector::installed::{Host, Level, Notice, Peer, Reported, Status};
+use perch_connector::installed::{Host, Level, Notice, Peer, Status};
 use perch_connector::text::one_line;
 use perch_connector::{Failure, Values};
 use serde_json::value::RawValue;
@@ -40,8 +40,6 @@ pub struct Services {
     /// The latest status of a flood, which is shown in a moment.
     late_status: tokio::sync::Mutex<Option<Status>>,
     keyring_wait: Mutex<Option<Failure>>,
-    /// Since when it has said that it is disconnected, and in which words.
-    disconnected: Mutex<Option<(Instant, Option<String>)>>,
 }
 
 impl Services {
@@ -58,7 +56,6 @@ impl Services {
             statuses: Allowance::new(50, STATUS_GAP),
             late_status: tokio::sync::Mutex::default(),
             keyring_wait: Mutex::default(),
-            disconnected: Mutex::default(),
         }
     }
 
@@ -182,7 +179,6 @@ impl Services {
 
     /// Of a flood, only some are shown, but always the last.
     async fn status(self: &Arc<Self>, status: Status) {
-        self.note_connection(&status);
         let mut late = self.late_status.lock().await;
         if late.is_none() && self.statuses.take() == Verdict::Within {
             self.host.status(status).await;
@@ -197,25 +193,6 @@ impl Services {
                 }
             });
         }
-    }
-
-    /// A try at connecting does not end the time spent disconnected.
-    fn note_connection(&self, Status { state, message, .. }: &Status) {
-        let mut disconnected = locked(&self.disconnected);
-        match state {
-            Reported::Disconnected => {
-                _ = disconnected.get_or_insert((Instant::now(), message.clone()))
-            }
-            Reported::Connecting => {}
-            Reported::Connected | Reported::Syncing | Reported::Error => *disconnected = None,
-        }
-    }
-
-    pub fn disconnected_for(&self, time: Duration) -> Option<Failure> {
-        let (_, words) =
-            locked(&self.disconnected).clone().filter(|(since, _)| since.elapsed() >= time)?;
-        let why = format!("The plugin stays disconnected. {}", words.unwrap_or_default());
-        Some(Failure::network(why.trim_end()))
     }
 
     pub fn has_schedule(&self) -> bool {

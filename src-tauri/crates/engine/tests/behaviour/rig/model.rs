@@ -33,6 +33,10 @@ pub struct State {
     pub reversed: bool,
     /// Hosts, as connectors name them in the setting `host`.
     pub unreachable: Vec<&'static str>,
+    /// An unreachable host is news, as it is to `uptime`.
+    pub tells_outages: bool,
+    /// What answers proves nothing, as over plain HTTP.
+    pub is_plain: bool,
     /// Sources that have been read at the service.
     pub read: Vec<String>,
     pub runs: HashMap<String, Result<Outcome, Failure>>,
@@ -151,14 +155,19 @@ struct Reader(Service, String, Option<String>);
 
 #[async_trait::async_trait]
 impl Source for Reader {
+    fn outage(&mut self, _: &Context, cursor: Option<Value>, _: &Failure) -> Option<Batch<Value>> {
+        let news = item(&format!("{} is down", self.2.as_ref()?));
+        self.0.state().tells_outages.then(|| Batch::new(vec![news], cursor.unwrap_or_default()))
+    }
+
     async fn poll(&mut self, cx: &Context, cursor: Option<Value>) -> Result<Batch<Value>, Failure> {
         let began = cx.now();
         self.0.state().polls.push(began);
         if let Some(host) = &self.2 {
             let is_down = self.0.state().unreachable.contains(&host.as_str());
-            cx.http
-                .trace()
-                .note(host, if is_down { http::Reach::Unreachable } else { http::Reach::Certain });
+            let answered =
+                if self.0.state().is_plain { http::Reach::Doubtful } else { http::Reach::Certain };
+            cx.http.trace().note(host, if is_down { http::Reach::Unreachable } else { answered });
             if is_down {
                 return Err(Failure::network(format!("{host} could not be reached.")));
             }

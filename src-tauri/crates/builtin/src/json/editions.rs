@@ -1,0 +1,44 @@
+//! Counts the changes of items whose only edition is their text, which may return to an earlier one.
+
+use std::collections::{BTreeMap, HashSet};
+
+use perch_connector::Item;
+use serde::{Deserialize, Serialize};
+
+use crate::digest::narrow;
+
+/// Beyond this many, those that have left the list are forgotten.
+const KEPT: usize = 2000;
+
+/// By a hash of the item's id: a hash of its latest edition, and how often that has changed.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Editions(BTreeMap<u32, (u32, u32)>);
+
+impl Editions {
+    /// Gives each changed item a source of its own. `listed` holds the ids that this sync has met.
+    /// The plain sources are given back, to be remembered for the day that the count is forgotten.
+    pub fn number(&mut self, items: &mut [Item], listed: &mut HashSet<u32>) -> Vec<String> {
+        let mut plain = Vec::new();
+        for Item { message, .. } in items {
+            let id = narrow(message.thread_id.as_deref().unwrap_or_default());
+            // Two rows with one id would seem to change back and forth for ever.
+            if !listed.insert(id) {
+                continue;
+            }
+            let edition = narrow(&message.source);
+            let (latest, changes) = self.0.entry(id).or_insert((edition, 0));
+            *changes += u32::from(std::mem::replace(latest, edition) != edition);
+            if *changes > 0 {
+                let numbered = format!("{}:{changes}", message.source);
+                plain.push(std::mem::replace(&mut message.source, numbered));
+            }
+        }
+        plain
+    }
+
+    pub fn forget_departed(&mut self, listed: &HashSet<u32>) {
+        if self.0.len() > KEPT {
+            self.0.retain(|id, _| listed.contains(id));
+        }
+    }
+}
