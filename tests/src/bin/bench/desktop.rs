@@ -13,7 +13,7 @@ use crate::report::median;
 use crate::{Report, Target, serve};
 
 const FEEDS: usize = 100;
-const OPENINGS: usize = 5;
+const OPENINGS: usize = 15;
 const SETTLE: Duration = Duration::from_secs(15);
 
 /// PSS and anonymous memory in MiB, before the window was ever opened and after it was closed, and
@@ -69,7 +69,14 @@ async fn open_and_close(title: &str) -> f64 {
     sleep(Duration::from_millis(500)).await;
     let began = Instant::now();
     tool("dunstctl", &["action", "0"]).await;
-    let window = eventually(title, async || find(title).await).await;
+    // Looked for more often than `eventually` would, whose pause is a fifth of what is measured.
+    let window = loop {
+        if let Some(window) = find(title).await {
+            break window;
+        }
+        assert!(began.elapsed() < SETTLE, "no window was titled {title}");
+        sleep(Duration::from_millis(10)).await;
+    };
     let took = began.elapsed().as_secs_f64();
     sleep(Duration::from_secs(1)).await;
     tool("dunstctl", &["close-all"]).await;
