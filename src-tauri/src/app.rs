@@ -100,6 +100,8 @@ pub fn run(page: Option<String>) -> Result<ExitCode, Box<dyn Error>> {
             window::remember_size(app);
             if app.state::<Signals>().holds_up(false) {
                 api.prevent_close();
+            } else {
+                window::end_page(app);
             }
         }
         RunEvent::WindowEvent { event: WindowEvent::Destroyed, .. } => {

@@ -33,6 +33,15 @@ pub fn quit(app: &AppHandle) {
     if app.state::<Signals>().holds_up(true) { open(app, page::HOME) } else { app.exit(0) }
 }
 
+/// Left to end by itself, a web process that is still busy costs the app a thread for good.
+pub fn end_page(app: &AppHandle) {
+    let Some(window) = app.get_webview_window(LABEL) else { return };
+    let _ = window.with_webview(|_view| {
+        #[cfg(target_os = "linux")]
+        webkit2gtk::WebViewExt::terminate_web_process(&_view.inner());
+    });
+}
+
 pub fn remember_size(app: &AppHandle) {
     let Some(window) = app.get_webview_window(LABEL) else { return };
     if let Err(error) = app.state::<SizeFile>().write(&window) {
