@@ -41,7 +41,8 @@ impl Rule {
                 // Some exporters say "for ever" this way.
                 ("COUNT", "0" | "-1") => {}
                 ("UNTIL", end) => until = Some(value::stamp(end)?),
-                (name, _) if PARTS.contains(&name) => parts.push(part),
+                // The library panics on a weekday that is not ASCII.
+                (name, value) if PARTS.contains(&name) && value.is_ascii() => parts.push(part),
                 _ => return None,
             }
         }

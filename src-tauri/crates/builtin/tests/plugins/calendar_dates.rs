@@ -141,6 +141,7 @@ async fn a_hostile_or_broken_event_is_named_and_costs_no_other() {
         "FREQ=MINUTELY;COUNT=4000000000",
         "FREQ=DAILY;INTERVAL=0",
         "FREQ=OFTEN",
+        "FREQ=WEEKLY;BYDAY=月",
         &dense,
     ];
     let odd = rules.iter().map(|rule| format!("DTSTART:20200101T000000Z\nRRULE:{rule}"));
