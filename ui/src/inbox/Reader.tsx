@@ -1,4 +1,4 @@
-// The reading pane: a message, and the rest of its thread. Whatever they hold is drawn as text.
+// The reading pane: a message, and the rest of its thread.
 
 import { toJson } from "../api/json";
 import "./reader.css";
@@ -12,6 +12,7 @@ import { Empty } from "../controls/Empty";
 import { Linked } from "../controls/Linked";
 import { canOpen } from "../controls/links";
 import { Summary } from "../controls/Notice";
+import { Body } from "../reader/Body";
 import { useKeys } from "../shell/keys";
 import { go } from "../shell/location";
 import { attempt } from "../shell/Toast";
@@ -127,8 +128,7 @@ function Heading({ message, marks }: { message: StoredMessage; marks: Marked }) 
 }
 
 function Content({ message }: { message: OpenedMessage }) {
-  const { title, content, channel, sender, metadata } = message;
-  const repeatsTitle = `${content}\n`.startsWith(`${title}\n`);
+  const { channel, sender, metadata } = message;
   const facts = [
     ["Channel", channel],
     ["Sender", sender?.id === sender?.name ? null : sender?.id],
@@ -137,9 +137,7 @@ function Content({ message }: { message: OpenedMessage }) {
 
   return (
     <>
-      <p class="reader-text" dir="auto">
-        <Linked text={repeatsTitle ? content.slice(title.length).trimStart() : content} />
-      </p>
+      <Body message={message} />
       <Attachments message={message} />
       <details class="metadata">
         <Summary>Details</Summary>

@@ -7,7 +7,7 @@ use ts_rs::TS;
 
 use crate::Values;
 
-/// One thing that arrived. All of its text is plain text.
+/// One thing that arrived. All of its text is plain text, except `rich`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Message {
@@ -16,6 +16,9 @@ pub struct Message {
     pub source: String,
     pub channel: String,
     pub content: String,
+    /// The body as it came, for the reader. Without it the reader shows `content`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rich: Option<RichText>,
     /// Defaults to the first line of `content`.
     pub title: Option<String>,
     /// Defaults to `metadata.url`.
@@ -32,6 +35,33 @@ pub struct Message {
     pub timestamp: Option<Time>,
     #[serde(default)]
     pub attachments: Vec<Attachment>,
+}
+
+/// Markup from outside. It is stored as it came, and made safe when it is read.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RichText {
+    pub format: Markup,
+    pub text: String,
+    /// What its relative links start from. Defaults to the message's `url`.
+    pub base: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Markup {
+    Html,
+    /// As forges write it: CommonMark with tables, task lists and struck-out text.
+    Markdown,
+}
+
+impl RichText {
+    pub fn html(text: impl Into<String>) -> Self {
+        Self { format: Markup::Html, text: text.into(), base: None }
+    }
+
+    pub fn markdown(text: impl Into<String>) -> Self {
+        Self { format: Markup::Markdown, text: text.into(), base: None }
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]

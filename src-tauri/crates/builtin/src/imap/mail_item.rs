@@ -101,6 +101,7 @@ fn read(summary: &MailSummary, parts: Vec<Part>, mailbox: Mailbox) -> Item {
     facts["summary"] = one_line(&text, 300).into();
     let title = if subject.is_empty() { "(No subject)".to_owned() } else { subject };
     let message = Message {
+        rich: None,
         source: summary.source.clone(),
         channel: "email".to_owned(),
         content: match text {

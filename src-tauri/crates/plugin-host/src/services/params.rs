@@ -146,6 +146,9 @@ pub struct MessageParams {
     /// Any JSON, because plugins sent fields of their own under this name before it had a meaning.
     #[serde(default)]
     priority: Value,
+    /// Any JSON, for the same reason.
+    #[serde(default)]
+    html: Value,
     timestamp: Option<Timestamp>,
     attachments: Option<Vec<AttachmentParams>>,
 }
@@ -183,6 +186,7 @@ impl From<MessageParams> for Message {
             source: sent.source.0,
             channel: sent.channel.0,
             content: sent.content,
+            rich: sent.html.as_str().map(perch_connector::RichText::html),
             title: sent.title,
             url: sent.url,
             sender: sent.sender.map(sender),
