@@ -58,6 +58,8 @@ export interface Message {
   metadata?: Values;
   threadId?: string;
   classification?: "personal" | "work" | "automated" | "spam";
+  /** Shown in the reader in place of `content`, once Perch has made it safe. At most 2 MiB. */
+  html?: string;
   /** Defaults to `metadata.priority` if that is one of these, and otherwise to normal. */
   priority?: "urgent" | "high" | "normal";
   /** ISO 8601. Defaults to now. */

@@ -9,7 +9,7 @@ use crate::kit::*;
 async fn a_message_keeps_every_field_and_is_delivered_once() {
     let (home, _serve) = Probe::idle().served().await;
     let message = json!({
-        "source": "a", "channel": "news", "content": "Body", "title": "Head",
+        "source": "a", "channel": "news", "content": "Body", "html": "<b>Body</b>", "title": "Head",
         "url": "https://example.org/a", "threadId": "t", "classification": "work",
         "sender": {"id": "7", "name": "Ada", "avatarUrl": "https://example.org/ada.png"},
         "metadata": {"priority": "high"}, "timestamp": "2024-05-06T07:08:09Z",

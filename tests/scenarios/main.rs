@@ -14,6 +14,7 @@ mod feeds;
 mod github;
 mod gitlab;
 mod glance;
+mod groups;
 mod handover;
 mod kills;
 mod limits;

@@ -12,6 +12,11 @@ export type Acknowledge = { name: string, };
 export type AcknowledgeIncident = { id: number, acknowledged: boolean, };
 
 /**
+ * Answers once the message's service has done it. `done` then archives its thread here.
+ */
+export type ActOnMessage = { id: number, action: ServiceAction, };
+
+/**
  * Templates may hold `{{title}}`, `{{content}}`, `{{snippet}}` (its start), `{{url}}`, `{{sender}}`,
  * `{{channel}}`, `{{connector}}`, `{{type}}`, `{{timestamp}}`, `{{priority}}`, `{{priorityNumber}}`
  * (3, 4 or 5, as ntfy counts), or a JSONPath in the payload: `{{$.repo}}`.
@@ -83,6 +88,11 @@ export type ActionKind = "notify" | "mute" | "markRead" | "star" | "classify" | 
 export type AddConnector = { plugin: string, name: string, settings: Record<string, JsonValue>, secrets: Record<string, SecretInput>, };
 
 /**
+ * The same, into the group with this path and with this noise, before its first sync.
+ */
+export type AddConnectorTo = { connector: AddConnector, group?: string, noise?: Noise, };
+
+/**
  * A row of `perchctl agenda`.
  */
 export type AgendaRow = { connector: string, title: string, start: string, end: string, allDay: boolean,
@@ -104,6 +114,18 @@ field: string | null,
  * The raw error.
  */
 detail: string | null, };
+
+export type AppliedRule = { matched: number,
+/**
+ * The earlier marks of the messages that it changed, for `restoreMarks`.
+ */
+marks: Array<Marks>, };
+
+/**
+ * Marks as read, stars, classifies and prioritizes the stored messages that it matches, as its
+ * actions say. Nothing notifies, and no webhook or command runs.
+ */
+export type ApplyRule = { id: number, };
 
 export type Attachment = { name: string, mimeType: string,
 /**
@@ -185,6 +207,12 @@ export type CancelWatch = { id: number, };
 export type Change = "read" | "unread" | "star" | "unstar" | "archive" | "toInbox" | { "snooze": string } | { "classify": Classification | null };
 
 /**
+ * Changes them all or none. Returns what undoes it for those that it changed, for
+ * `restoreConnectorMarks`.
+ */
+export type ChangeConnectors = { names: Array<string>, change: ConnectorChange, };
+
+/**
  * Returns the earlier marks of the messages that it changed, for `restoreMarks`.
  */
 export type ChangeMessages = { selection: Selection, change: Change, };
@@ -213,6 +241,8 @@ export type Classification = "personal" | "work" | "automated" | "spam";
 
 export type ClickTarget = "perch" | "source";
 
+export type ConnectorChange = { "move": string | null } | { "pause": boolean } | { "noise": Noise | null };
+
 /**
  * What a connector's status comes down to. The tray and the window both count by this.
  */
@@ -235,6 +265,11 @@ polls: Array<Poll>, charts: Array<Chart>,
  * The last 200, oldest first.
  */
 log: Array<LogLine>, };
+
+/**
+ * For undo: the change that puts one connector back as it was.
+ */
+export type ConnectorMarks = { id: number, change: ConnectorChange, };
 
 export type ConnectorStatus = { name: string, plugin: string, state: State,
 /**
@@ -260,7 +295,23 @@ unreliable: boolean,
 /**
  * The failure no longer colours the tray.
  */
-acknowledged: boolean, noise: Noise,
+acknowledged: boolean,
+/**
+ * Its own, or else its group's.
+ */
+noise: Noise,
+/**
+ * The path of its group.
+ */
+group: string | null,
+/**
+ * What is set on the connector itself.
+ */
+own: Handling,
+/**
+ * The address or host that it reads, unless that is a secret or the plugin's default.
+ */
+address: string | null,
 /**
  * It has not contacted its service, so being `connected` says nothing about that.
  */
@@ -372,6 +423,12 @@ export type FailureKind = "network" | "remote" | "rateLimited" | "offline" | "au
 export type FetchAttachment = { id: number, index: number, };
 
 /**
+ * The picture with this `src` in a message's `html`, as a `data:` address. One that starts with
+ * `cid:` is attached. Any other is downloaded, without credentials: see `picturesOnRequest`.
+ */
+export type FetchPicture = { id: number, src: string, };
+
+/**
  * A raw reply to these settings, cut short. The user clicks its fields to fill in a plugin's
  * paths.
  */
@@ -469,9 +526,52 @@ muted: boolean,
  */
 next: AgendaRow | null, };
 
+/**
+ * A group exists while it, or a group within it, has a connector.
+ */
+export type Group = {
+/**
+ * The names from the top, joined by `/`. A `/` or `\` within a name has a `\` before it.
+ */
+path: string, name: string, parent: string | null,
+/**
+ * These two include the groups within it.
+ */
+connectors: number, unread: number,
+/**
+ * What is set on the group itself.
+ */
+own: Handling,
+/**
+ * That, with what it takes from the groups above.
+ */
+handling: Handling, };
+
+/**
+ * How new messages arrive. What is null is taken from the nearest group that sets it.
+ */
+export type Handling = { noise: Noise | null,
+/**
+ * Perch's own quiet hours apply as well.
+ */
+quiet: QuietTimes | null,
+/**
+ * For the messages that come without one.
+ */
+classification: Classification | null, };
+
+/**
+ * A group by its path, or a connector by its name.
+ */
+export type HandlingOwner = { "group": string } | { "connector": string };
+
 export type ImportOutcome = "added" | "known" | "refused";
 
-export type ImportRow = { "kind": "feed", title: string, url: string, } | { "kind": "connector" } & SavedConnector | { "kind": "rule", rule: Rule, enabled: boolean, } | { "kind": "preferences" } & Preferences | { "kind": "unusable", name: string, why: string, };
+export type ImportRow = { "kind": "feed", title: string, url: string,
+/**
+ * The path of its folder.
+ */
+group?: string, noise?: Noise, } | { "kind": "group" } & SavedGroup | { "kind": "connector" } & SavedConnector | { "kind": "rule", rule: Rule, enabled: boolean, } | { "kind": "preferences" } & Preferences | { "kind": "unusable", name: string, why: string, };
 
 /**
  * Adds those of the rows that Perch lacks, and says what became of each.
@@ -566,6 +666,11 @@ export type ListMessages = { filter: MessageFilter, after?: Position, limit: num
 export type ListPlugins = Record<symbol, never>;
 
 /**
+ * The same with each message's `html`.
+ */
+export type ListRichMessages = { filter: MessageFilter, after?: Position, limit: number, };
+
+/**
  * In the order in which they apply.
  */
 export type ListRules = Record<symbol, never>;
@@ -617,7 +722,11 @@ export type MarkJoined = { id: number, };
 /**
  * All that a [`Change`] can alter in a message, to be handed back for undo.
  */
-export type Marks = { id: number, read: boolean, starred: boolean, archived: boolean, snoozedUntil: string | null, classification: Classification | null, };
+export type Marks = { id: number, read: boolean, starred: boolean, archived: boolean, snoozedUntil: string | null, classification: Classification | null,
+/**
+ * Set only where a rule has changed it.
+ */
+priority?: Priority, };
 
 export type MatchedEvent = { event: StoredEvent, title: string, };
 
@@ -648,7 +757,11 @@ url: string | null, };
 /**
  * Every condition that is set must hold.
  */
-export type MessageFilter = { place?: Place, connector?: string, channel?: string, classification?: Classification,
+export type MessageFilter = { place?: Place, connector?: string,
+/**
+ * The path of a group. It includes the groups within it.
+ */
+group?: string, channel?: string, classification?: Classification,
 /**
  * This priority or a higher one.
  */
@@ -664,7 +777,11 @@ search?: string,
 /**
  * Lists each thread once, by its latest message that matches. A search lists every match.
  */
-threads?: boolean, };
+threads?: boolean,
+/**
+ * No higher id than this, which leaves out what has arrived since.
+ */
+upTo?: number, };
 
 export type MessageSummary = { id: number,
 /**
@@ -678,7 +795,16 @@ snippet: string, sender: string | null, url: string | null, timestamp: string, r
 /**
  * The messages in its thread, itself included.
  */
-threadSize: number, threadUnread: number, };
+threadSize: number, threadUnread: number,
+/**
+ * It has a star, or another message of its thread has.
+ */
+threadStarred: boolean,
+/**
+ * What lists are ordered by: its time, or its arrival if that is earlier, or the end of its
+ * last snooze.
+ */
+listedAt: string, };
 
 /**
  * Holds notifications until then. Without `until`, ends the hold.
@@ -719,7 +845,8 @@ remindMinutes: number | null, connector: string, key: string, title: string, det
 stale: boolean, };
 
 /**
- * The same without the contents of its attachments, which `fetchAttachment` gives.
+ * The same as the reader shows it, without the contents of its attachments, which
+ * `fetchAttachment` gives. Makes no request.
  */
 export type OpenMessage = { id: number, };
 
@@ -730,7 +857,23 @@ export type OpenedMessage = {
 /**
  * In bytes, for each attachment. Null for one whose content is not stored.
  */
-attachmentSizes: Array<number | null>, id: number,
+attachmentSizes: Array<number | null>,
+/**
+ * Its body, made safe. Null if it came as plain text, or cannot be laid out.
+ */
+html: string | null,
+/**
+ * Why `html` is null although it came with markup.
+ */
+notice: string | null,
+/**
+ * Its remote pictures are to be fetched only when the user asks.
+ */
+picturesOnRequest: boolean,
+/**
+ * What `actOnMessage` can do to it.
+ */
+serviceActions: Array<ServiceAction>, id: number,
 /**
  * Null for the end of a watched command.
  */
@@ -784,7 +927,15 @@ incidents: Array<OpenIncident>,
 /**
  * Set during quiet hours.
  */
-quietUntil: string | null, };
+quietUntil: string | null,
+/**
+ * Each is followed by those within it.
+ */
+groups: Array<Group>,
+/**
+ * No stored message has a higher id.
+ */
+newestMessage: number, };
 
 /**
  * What a package says about itself, for the user to agree to.
@@ -915,6 +1066,11 @@ export type PreviewRule = { when: When, };
 export type PreviewRuleBriefly = { when: When, };
 
 /**
+ * Which stored messages these conditions would match.
+ */
+export type PreviewStored = { when: When, };
+
+/**
  * How much a message matters, from least to most.
  */
 export type Priority = "normal" | "high" | "urgent";
@@ -958,6 +1114,19 @@ name: string, settings: Record<string, JsonValue>, };
 export type QuietHours = { from: string, to: string, };
 
 /**
+ * When notifications are held. With neither hours nor days, that is never.
+ */
+export type QuietTimes = {
+/**
+ * On every day.
+ */
+hours: QuietHours | null,
+/**
+ * From midnight to midnight.
+ */
+days: Array<Weekday>, };
+
+/**
  * The rows of an OPML file or a settings file. Changes nothing.
  */
 export type ReadImport = { text: string, };
@@ -980,6 +1149,11 @@ export type RemindOfIncident = { id: number, minutes?: number, };
 export type RemoveConnector = { name: string, undoable: boolean, };
 
 /**
+ * Removes them all or none, and returns their ids. `restoreConnectors` undoes it for half a minute.
+ */
+export type RemoveConnectors = { names: Array<string>, };
+
+/**
  * Removes an installed plugin, with its connectors and all that they stored.
  */
 export type RemovePlugin = { id: string, };
@@ -994,7 +1168,22 @@ export type RemoveRule = { id: number, undoable: boolean, };
  */
 export type RemoveWatch = { id: number, };
 
+/**
+ * Gives a group another name in the same place, and returns its new path. Its settings, the
+ * groups within it and the rules that name it follow.
+ */
+export type RenameGroup = { path: string, name: string, };
+
+/**
+ * Puts these rules first, in this order.
+ */
+export type ReorderRules = { ids: Array<number>, };
+
 export type RestoreConnector = { id: number, };
+
+export type RestoreConnectorMarks = { marks: Array<ConnectorMarks>, };
+
+export type RestoreConnectors = { ids: Array<number>, };
 
 export type RestoreMarks = { marks: Array<Marks>, };
 
@@ -1012,6 +1201,40 @@ export type RetryFiring = { id: number, };
  * out or were only followed are followed again.
  */
 export type RetryWatch = { id: number, };
+
+export type RichMessage = {
+/**
+ * Its body, made safe. Null if it came as plain text, or cannot be laid out.
+ */
+html: string | null, id: number,
+/**
+ * Null for the end of a watched command.
+ */
+connector: string | null, source: string, channel: string, title: string,
+/**
+ * Plain text.
+ */
+content: string, url: string | null, sender: Sender | null, metadata: Record<string, JsonValue> | null, threadId: string | null, classification: Classification | null, priority: Priority, timestamp: string,
+/**
+ * One with neither `content` nor `url` was too large to keep.
+ */
+attachments: Array<Attachment>, read: boolean, starred: boolean, archived: boolean, snoozedUntil: string | null, };
+
+/**
+ * Rows of a list, as the user selected them. A thread's row stands for those of its messages that
+ * are in the same place. A star or "unread" goes on the row's own message, and a star comes off
+ * the whole thread.
+ */
+export type Rows = { filter: MessageFilter,
+/**
+ * Null for all rows.
+ */
+ids: Array<number> | null, except: Array<number>,
+/**
+ * The overview's `newestMessage` when they were selected. What arrived later is not touched.
+ * Without `ids`, neither is a thread that has had a reply since.
+ */
+upTo: number, };
 
 export type Rule = { name: string, when: When, then: Array<Action>, };
 
@@ -1067,7 +1290,16 @@ export type SavedConnector = { name: string, plugin: string, settings: Record<st
 /**
  * Where its secrets were kept. An import takes the keys as a list of what to ask for.
  */
-secrets: Record<string, JsonValue>, paused: boolean, noise: Noise, };
+secrets: Record<string, JsonValue>, paused: boolean, noise: Noise, group?: string,
+/**
+ * What is set on the connector itself. Its noise, if it has one, counts before `noise`.
+ */
+handling?: Handling, };
+
+/**
+ * A group in the settings file.
+ */
+export type SavedGroup = { path: string, handling: Handling, };
 
 /**
  * A secret on its way in: `{"keyring": "the value"}` or `{"env": "VARIABLE"}`.
@@ -1076,7 +1308,7 @@ export type SecretInput = { "keyring": string } | { "env": string } | { "signIn"
 
 export type SecretPlace = "keyring" | { "env": string };
 
-export type Selection = { "messages": Array<number> } | { "threads": Array<number> } | { "matching": MessageFilter };
+export type Selection = { "messages": Array<number> } | { "threads": Array<number> } | { "matching": MessageFilter } | { "rows": Rows };
 
 /**
  * Replaces the watch's callback if one is given, keeping its `threadId`. If the watch has ended,
@@ -1087,11 +1319,24 @@ export type SendCallback = { id: number, callback?: CallbackSpec, };
 export type Sender = { id: string, name: string, avatarUrl?: string, };
 
 /**
+ * What the user can do to an item at its service, beyond reading it.
+ */
+export type ServiceAction = "done" | "unsubscribe";
+
+/**
+ * Replaces all that is set on a group or a connector itself. It applies to what arrives from now on.
+ */
+export type SetHandling = { of: HandlingOwner, handling: Handling, };
+
+/**
  * Applies at once. Without `password`, the saved one stays while the proxy does; an empty one
  * removes it. Errors name `proxy`, `password` or `certificates`.
  */
 export type SetNetwork = { proxy?: string, password?: string, certificates?: string, };
 
+/**
+ * Sets its own noise, which then no longer follows its group's.
+ */
 export type SetNoise = { name: string, noise: Noise, };
 
 /**
@@ -1143,6 +1388,17 @@ export type StartWatch = { spec: WatchSpec, };
 export type State = "connecting" | "syncing" | "connected" | "error" | "disconnected" | "waiting";
 
 export type StoredEvent = { type: string, payload: JsonValue, connector: string | null, timestamp: string, };
+
+export type StoredMatches = {
+/**
+ * How many stored messages were looked at, from the newest back. A condition on text or on
+ * fields looks at fewer than all.
+ */
+examined: number, matched: number,
+/**
+ * The newest few.
+ */
+messages: Array<MessageSummary>, };
 
 export type StoredMessage = { id: number,
 /**
@@ -1339,6 +1595,8 @@ uncertain: number,
  */
 unstopped: number, };
 
+export type Weekday = "mon" | "tue" | "wed" | "thu" | "fri" | "sat" | "sun";
+
 /**
  * Every condition that is set must hold. Text is compared without regard to case.
  */
@@ -1351,6 +1609,10 @@ event?: string,
  * May hold `*`.
  */
 connector?: string,
+/**
+ * The path of the connector's group, or of a group above that. May hold `*`.
+ */
+group?: string,
 /**
  * May hold `*`.
  */
@@ -1390,17 +1652,27 @@ export type Calls = {
   finishSignIn: { params: FinishSignIn; result: null };
   cancelSignIn: { params: CancelSignIn; result: null };
   addConnector: { params: AddConnector; result: ConnectorStatus };
+  addConnectorTo: { params: AddConnectorTo; result: ConnectorStatus };
   updateConnector: { params: UpdateConnector; result: ConnectorStatus };
   removeConnector: { params: RemoveConnector; result: number };
   restoreConnector: { params: RestoreConnector; result: ConnectorStatus };
   pauseConnector: { params: PauseConnector; result: null };
   setNoise: { params: SetNoise; result: null };
+  changeConnectors: { params: ChangeConnectors; result: Array<ConnectorMarks> };
+  restoreConnectorMarks: { params: RestoreConnectorMarks; result: null };
+  removeConnectors: { params: RemoveConnectors; result: Array<number> };
+  restoreConnectors: { params: RestoreConnectors; result: null };
+  setHandling: { params: SetHandling; result: null };
+  renameGroup: { params: RenameGroup; result: string };
   acknowledge: { params: Acknowledge; result: null };
   sync: { params: SyncNow; result: Array<Synced> };
   messages: { params: ListMessages; result: Page<MessageSummary> };
   fullMessages: { params: ListFullMessages; result: Page<StoredMessage> };
+  richMessages: { params: ListRichMessages; result: Page<RichMessage> };
   message: { params: GetMessage; result: StoredMessage };
   openMessage: { params: OpenMessage; result: OpenedMessage };
+  fetchPicture: { params: FetchPicture; result: string };
+  actOnMessage: { params: ActOnMessage; result: null };
   facets: { params: GetFacets; result: Facets };
   changeMessages: { params: ChangeMessages; result: Array<Marks> };
   restoreMarks: { params: RestoreMarks; result: null };
@@ -1413,6 +1685,9 @@ export type Calls = {
   restoreRule: { params: RestoreRule; result: null };
   previewRule: { params: PreviewRule; result: Matches };
   previewRuleBriefly: { params: PreviewRuleBriefly; result: Matches };
+  previewStored: { params: PreviewStored; result: StoredMatches };
+  applyRule: { params: ApplyRule; result: AppliedRule };
+  reorderRules: { params: ReorderRules; result: null };
   eventTypes: { params: ListEventTypes; result: Array<string> };
   eventExamples: { params: ListEventExamples; result: Array<EventExample> };
   firings: { params: ListFirings; result: Array<Firing> };

@@ -29,12 +29,16 @@ pub enum Command {
         name: String,
         #[command(flatten)]
         changes: Changes,
+        #[command(flatten)]
+        placement: Placement,
     },
     /// Change a connector's settings; an empty value restores the default
     Set {
         name: String,
         #[command(flatten)]
         changes: Changes,
+        #[command(flatten)]
+        placement: Placement,
     },
     /// Sign a connector in with OAuth, once it has a client_id
     SignIn {
@@ -87,6 +91,9 @@ pub enum Command {
         /// Only this connector's
         #[arg(long, value_name = "NAME")]
         connector: Option<String>,
+        /// Only this group's, and those of the groups within it
+        #[arg(long, value_name = "PATH")]
+        group: Option<String>,
         /// Only the unread ones
         #[arg(long)]
         unread: bool,
@@ -107,7 +114,12 @@ pub enum Command {
         json: bool,
     },
     /// Add the feeds of an OPML file, or what a settings file holds; - for standard input
-    Import { file: PathBuf },
+    Import {
+        file: PathBuf,
+        /// How the new messages of the connectors that it adds arrive
+        #[arg(long)]
+        noise: Option<NoiseChoice>,
+    },
     /// Print connectors, rules and preferences as JSON, without secrets
     Export {
         /// Print the feeds as OPML
@@ -142,6 +154,28 @@ pub struct Paused {
     /// All syncing, as in the tray. Each connector keeps its own pause
     #[arg(long)]
     all: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Placement {
+    /// Its group, such as Work/Clients; empty for none
+    #[arg(long, value_name = "PATH")]
+    pub group: Option<String>,
+    /// How its new messages arrive
+    #[arg(long)]
+    pub noise: Option<NoiseChoice>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum NoiseChoice {
+    /// As unread, with a notification
+    Notify,
+    /// As unread, without one
+    Count,
+    /// As read
+    Mute,
+    /// As its group's do
+    Inherit,
 }
 
 #[derive(clap::Args)]

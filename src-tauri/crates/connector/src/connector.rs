@@ -54,6 +54,11 @@ pub trait Connector: Sized + Send + 'static {
         Vec::new()
     }
 
+    /// Where the saved cursor found the source, if that is not the address in the settings.
+    fn location(&self, _: Self::Cursor) -> Option<Url> {
+        None
+    }
+
     /// A raw reply, in which the user clicks values to fill in the form's [`form::Input::Path`]
     /// fields.
     fn sample(&mut self, _: &Context) -> impl Future<Output = Result<Value, Failure>> + Send {
@@ -171,6 +176,10 @@ impl<C: Connector> Source for Typed<C> {
 
     async fn sample(&mut self, cx: &Context) -> Result<Value, Failure> {
         self.0.sample(cx).await
+    }
+
+    fn location(&self, cursor: Value) -> Option<Url> {
+        self.0.location(serde_json::from_value(cursor).ok()?)
     }
 
     async fn changed(&mut self) {

@@ -11,6 +11,7 @@ mod connector;
 mod context;
 mod failure;
 pub mod form;
+pub mod html;
 pub mod http;
 mod incident;
 pub mod installed;

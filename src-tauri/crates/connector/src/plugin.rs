@@ -51,6 +51,11 @@ pub trait Source: Send {
         Ok(Value::Null)
     }
 
+    /// See [`crate::Connector::location`].
+    fn location(&self, _cursor: Value) -> Option<Url> {
+        None
+    }
+
     /// Resolves when the service pushes a change.
     async fn changed(&mut self);
 

@@ -11,7 +11,8 @@ use perch_model::views::{
 };
 use perch_model::{Connector, WatchId, page};
 use perch_store::{
-    Connection, Result, Store, agenda, connectors, important, inbox, incidents, state, watches,
+    Connection, Result, Store, agenda, connectors, counts, groups, important, incidents, messages,
+    state, watches,
 };
 
 use crate::clock::WallClock;
@@ -87,7 +88,7 @@ impl Attention {
 
     fn read_overview(&self, db: &Connection) -> Result<Overview> {
         let now = self.clock.now();
-        let unread = inbox::unread_counts(db)?;
+        let unread = counts::unread_counts(db)?;
         let unread_of = |id| unread.get(&id).copied().unwrap_or(0);
         let all = connectors::all(db)?;
         let places: HashMap<_, _> = all.iter().map(|connector| connector.id).zip(0..).collect();
@@ -108,6 +109,8 @@ impl Attention {
             unread: unread_of(None)
                 + connectors.iter().map(|connector| connector.unread).sum::<u32>(),
             incidents: incidents.collect(),
+            groups: groups::settings(db)?.tree(&connectors),
+            newest_message: messages::newest(db)?.0,
             connectors,
             watches,
             failing_rules: rules::failing(db)?.into_iter().map(|id| id.0).collect(),

@@ -24,6 +24,7 @@ use crate::inbox::Inbox;
 use crate::net::{Connectivity, HttpClient, Poster, SignIns};
 use crate::notifications::{NotificationCenter, recovery};
 use crate::outbox::Dispatcher;
+use crate::reader::Reader;
 use crate::rules::Rules;
 use crate::secrets::Vault;
 use crate::tasks::Tasks;
@@ -70,6 +71,8 @@ pub struct Areas {
     pub(crate) plugins: Arc<Plugins>,
     pub(crate) statuses: Arc<Statuses>,
     pub(crate) incidents: Arc<Incidents>,
+    pub(crate) read_marks: Arc<ReadMarks>,
+    pub(crate) reader: Arc<Reader>,
     pub(crate) trials: Arc<Trials>,
     pub(crate) processes: Arc<Processes>,
     pub(crate) loops: Arc<Loops>,
@@ -170,7 +173,7 @@ impl Areas {
         let folder_id = store.read(|db| state::get(db, state::FOLDER_ID)).await?;
         let vault = Arc::new(Vault::new(keyring, folder_id));
         let client = Arc::new(HttpClient::open(http, store.clone(), clock.clone(), vault.clone()).await?);
-        let connectivity = Arc::new(Connectivity::new(store.clone(), clock.clone(), network));
+        let connectivity = Arc::new(Connectivity::new(store.clone(), clock.clone(), network.clone()));
         let sign_ins = Arc::new(SignIns::new(tasks.clone(), vault.clone(), client.clone()));
         let poster = area!(Poster { vault, client, connectivity });
 
@@ -187,6 +190,7 @@ impl Areas {
         let statuses = area!(Statuses { store, clock, connectivity, plugins, slots });
         let incidents = area!(Incidents { store, clock, inbox, statuses });
         let read_marks = area!(ReadMarks { store, clock, tasks, slots, sources; mirrors });
+        let reader = area!(Reader { store, vault, network, client, sources; pictures });
         let trials = area!(Trials { store, clock, folder, vault, client, sign_ins, plugins, slots });
         let processes = area!(Processes { store, clock, folder, vault, client, plugins, slots, statuses });
         let loops = area!(Loops {
@@ -208,12 +212,12 @@ impl Areas {
             editor, incidents, watches; lanes
         });
         let attention = area!(Attention { store, clock, statuses, rules, notifications });
-        let transfer = area!(Transfer { store, clock, vault, rules, plugins, loops, editor });
+        let transfer = area!(Transfer { store, clock, vault, rules, plugins, sources, loops, editor });
 
         Ok(Self {
             folder, store, clock, tasks, vault, client, connectivity, sign_ins, notifications, rules,
-            inbox, plugins, statuses, incidents, trials, processes, loops, editor, installs, watches,
-            outbox, attention, transfer, lease: Mutex::new(Some(lease)),
+            inbox, plugins, statuses, incidents, read_marks, reader, trials, processes, loops, editor,
+            installs, watches, outbox, attention, transfer, lease: Mutex::new(Some(lease)),
         })
     }
 }

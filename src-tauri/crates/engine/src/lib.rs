@@ -26,6 +26,7 @@ mod watches;
 mod inbox;
 mod intake;
 mod notifications;
+mod reader;
 mod rules;
 
 // Layer 5: the machine.

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 const LAYERS: [&[&str]; 5] = [
     &["compat", "control", "tray", "api", "engine", "attention", "transfer"],
     &["outbox"],
-    &["watches", "connectors"],
+    &["reader", "watches", "connectors"],
     &["intake", "rules", "inbox", "notifications"],
     &["net", "secrets", "logging", "text_file", "folder", "tasks", "clock"],
 ];

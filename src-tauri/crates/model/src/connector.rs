@@ -2,7 +2,7 @@
 
 use perch_connector::Time;
 
-use crate::views::Noise;
+use crate::views::Handling;
 use crate::{ConnectorId, Health, Settings};
 
 #[derive(Debug, Clone)]
@@ -16,7 +16,11 @@ pub struct Connector {
     pub paused: bool,
     pub removed: bool,
     pub acknowledged: bool,
-    pub noise: Noise,
+    pub group: Option<String>,
+    /// What is set on the connector itself.
+    pub own: Handling,
+    /// That, with what it takes from its groups.
+    pub handling: Handling,
     pub health: Health,
     /// How many are open.
     pub incidents: u32,

@@ -117,10 +117,26 @@ pub const MESSAGE_RECEIVED: &str = "message.received";
 pub const WATCH_FINISHED: &str = "watch.finished";
 
 pub struct LoggedEvent {
+    /// The path of its connector's group.
+    pub group: Option<String>,
     pub id: EventId,
     pub event: StoredEvent,
     /// The message that it came with, without the contents of its attachments.
     pub message: Option<StoredMessage>,
     /// Set if the payload is that message.
     pub payload_message: Option<MessageId>,
+}
+
+impl LoggedEvent {
+    /// The event that this message's arrival raised, made anew. It is not in the log.
+    pub fn received(message: StoredMessage, group: Option<String>) -> Self {
+        let event = StoredEvent {
+            kind: MESSAGE_RECEIVED.into(),
+            connector: message.connector.clone(),
+            payload: serde_json::json!(message),
+            timestamp: message.timestamp,
+        };
+        let payload_message = Some(MessageId(message.id));
+        Self { id: EventId(0), group, event, message: Some(message), payload_message }
+    }
 }

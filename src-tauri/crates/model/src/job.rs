@@ -39,6 +39,8 @@ pub enum Job {
         minutes: u32,
     },
     EndSnoozes,
+    /// Tells of the messages that the quiet times of their connectors have held.
+    AnnounceHeld,
     ForgetSecret {
         owner: String,
         key: String,

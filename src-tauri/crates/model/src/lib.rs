@@ -14,6 +14,8 @@ pub mod failure_policy;
 mod file_name;
 pub mod fold;
 mod glance;
+pub mod group;
+mod handling;
 mod health;
 mod ids;
 mod incident;
@@ -25,6 +27,7 @@ mod notice;
 pub mod page;
 mod preferences;
 mod retention_clock;
+pub mod rich;
 mod rule;
 mod run;
 mod settings;
@@ -54,7 +57,7 @@ pub use preferences::{
 pub use retention_clock::RetentionClock;
 pub use rule::PendingDelivery;
 pub use run::{Progress, Run};
-pub use settings::{Settings, contains_login, drop_logins};
+pub use settings::{ADDRESS_KEYS, Settings, contains_login, drop_logins};
 pub use watch::{FailedRuns, Plan, Watch};
 
 /// How long a removal can be undone.

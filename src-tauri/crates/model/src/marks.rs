@@ -1,8 +1,23 @@
 //! How a change alters the marks of a message.
 
-use crate::views::{Change, Marks};
+use crate::views::{Action, ActionKind, Change, Marks};
 
 impl Marks {
+    /// After one action of a rule.
+    pub fn after_action(&self, action: &Action) -> Self {
+        match action.action {
+            ActionKind::MarkRead => self.after(Change::Read),
+            ActionKind::Star => self.after(Change::Star),
+            ActionKind::Classify => self.after(Change::Classify(action.classification)),
+            ActionKind::Prioritize => {
+                Self { priority: Some(action.priority.unwrap_or_default()), ..self.clone() }
+            }
+            ActionKind::Notify | ActionKind::Mute | ActionKind::Webhook | ActionKind::Command => {
+                self.clone()
+            }
+        }
+    }
+
     pub fn after(&self, change: Change) -> Self {
         let marks = self.clone();
         match change {

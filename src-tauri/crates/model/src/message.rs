@@ -2,7 +2,9 @@
 //! it takes the database's one writer, so that it holds the writer only briefly.
 
 use perch_connector::text::one_line;
-use perch_connector::{Attachment, Classification, Event, Message, Priority, Time, Values};
+use perch_connector::{
+    Attachment, Classification, Event, Message, Priority, RichText, Time, Values,
+};
 use serde::{Deserialize, Serialize};
 
 const CONTENT_LIMIT: usize = 1024 * 1024;
@@ -19,6 +21,7 @@ pub struct NewMessage {
     pub snippet: String,
     pub url: Option<String>,
     pub content: String,
+    pub rich: Option<RichText>,
     /// These are JSON, as is each event's payload.
     pub sender: Option<String>,
     pub metadata: Option<String>,
@@ -33,6 +36,8 @@ pub struct Arrival {
     pub read: bool,
     pub announce: bool,
     pub mirrored: bool,
+    /// The message's own, or else its connector's.
+    pub classification: Option<Classification>,
 }
 
 impl NewMessage {
@@ -63,6 +68,7 @@ impl NewMessage {
             channel: message.channel,
             thread: message.thread_id,
             content: message.content,
+            rich: message.rich,
         }
     }
 
@@ -91,6 +97,9 @@ fn apply_limits(message: &mut Message) {
         let end = message.content.floor_char_boundary(CONTENT_LIMIT - CUT_MARK.len());
         message.content.replace_range(end.., CUT_MARK);
         message.metadata.get_or_insert_with(Values::new).insert("cut".into(), true.into());
+    }
+    if let Some(rich) = &mut message.rich {
+        crate::rich::apply_limit(rich);
     }
     for attachment in &mut message.attachments {
         attachment

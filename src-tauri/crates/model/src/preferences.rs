@@ -137,13 +137,8 @@ impl Preferences {
         }
         check_reminder_minutes(self.incident_reminder_minutes)
             .map_err(|error| error.on("incidentReminderMinutes"))?;
-        match self.quiet_hours.as_ref().map(QuietHours::span) {
-            Some(None) => {
-                Err(ApiError::invalid("Give two different times of day, such as 22:00 and 07:00.")
-                    .on("quietHours"))
-            }
-            _ => Ok(()),
-        }
+        let hours = self.quiet_hours.as_ref();
+        hours.map_or(Ok(()), |hours| hours.check().map_err(|error| error.on("quietHours")))
     }
 }
 
@@ -153,17 +148,28 @@ impl QuietHours {
         Some((time(&self.from)?, time(&self.to)?)).filter(|(from, to)| from != to)
     }
 
+    pub fn check(&self) -> Result<(), ApiError> {
+        self.span().map(drop).ok_or_else(|| {
+            ApiError::invalid("Give two different times of day, such as 22:00 and 07:00.")
+        })
+    }
+
+    pub fn covers(&self, local: NaiveTime) -> bool {
+        self.span().is_some_and(|span| is_within(local, span))
+    }
+
     /// When they end, if it is quiet now. It steps through local time minute by minute, so a change
     /// to or from summer time needs no special case.
     pub fn end(&self, clock: &dyn Clock) -> Option<Time> {
-        let (from, to) = self.span()?;
-        let is_quiet = |at: &Time| {
-            let local = at.with_timezone(&clock.offset(*at)).time();
-            if from < to { from <= local && local < to } else { from <= local || local < to }
-        };
+        let span = self.span()?;
+        let is_quiet = |at: &Time| is_within(at.with_timezone(&clock.offset(*at)).time(), span);
         let minute = Some(clock.now()).filter(is_quiet)?.with_second(0)?.with_nanosecond(0)?;
         (1..=26 * 60).map(|minutes| minute + TimeDelta::minutes(minutes)).find(|at| !is_quiet(at))
     }
+}
+
+fn is_within(time: NaiveTime, (from, to): (NaiveTime, NaiveTime)) -> bool {
+    if from < to { from <= time && time < to } else { from <= time || time < to }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]

@@ -11,6 +11,9 @@ use url::Url;
 
 use crate::views::SecretPlace;
 
+/// The settings in which plugins name their server.
+pub const ADDRESS_KEYS: [&str; 3] = ["url", "base_url", "host"];
+
 #[derive(Debug, Clone, Default)]
 pub struct Settings {
     /// What the user set, without defaults and without secrets.
@@ -44,6 +47,11 @@ impl Settings {
         addresses.any(|Field { key, .. }| {
             self.entered.contains_key(key) || origin(self, key) != origin(earlier, key)
         })
+    }
+
+    /// The address or host of its server, unless that is a secret or the plugin's default.
+    pub fn address(&self) -> Option<&str> {
+        ADDRESS_KEYS.iter().find_map(|key| self.plain.get(*key)?.as_str())
     }
 
     /// The keys whose values are in the keyring.

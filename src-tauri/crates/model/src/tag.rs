@@ -11,6 +11,7 @@ use crate::{ConnectorId, FiringId, IncidentId, MessageId, RuleId, WatchId};
 /// Also the prefix of [`IMPORTANT_ARRIVALS`].
 pub const ARRIVALS: &str = "arrivals";
 pub const IMPORTANT_ARRIVALS: &str = "arrivals-high";
+pub const HELD: &str = "held";
 pub const SNOOZE: &str = "snooze";
 pub const DATABASE_RECOVERY: &str = "rescue";
 pub const ALERTS: &str = "alert:";
@@ -35,8 +36,14 @@ pub fn purge_connector(connector: ConnectorId) -> String {
     format!("purge:{connector}")
 }
 
-pub fn plugin_notice() -> String {
-    format!("plugin:{}", crate::uid())
+pub fn plugin_notice(connector: ConnectorId) -> String {
+    format!("plugin:{connector}:{}", crate::uid())
+}
+
+/// The connector in a tag from [`plugin_notice`].
+pub fn plugin_of(tag: &str) -> Option<ConnectorId> {
+    let (id, _) = tag.strip_prefix("plugin:")?.split_once(':')?;
+    id.parse().ok().map(ConnectorId)
 }
 
 /// The notification that a message has to itself.

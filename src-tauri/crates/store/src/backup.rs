@@ -21,7 +21,7 @@ use crate::{Result, state};
 pub const SIGNAL: &str = "settings_changed";
 
 /// For each table: the columns that are settings, and which rows.
-const SETTINGS: [(&str, &str, &str); 4] = [
+const SETTINGS: [(&str, &str, &str); 5] = [
     (
         "state",
         "key, value",
@@ -29,7 +29,7 @@ const SETTINGS: [(&str, &str, &str); 4] = [
     ),
     (
         "connectors",
-        "id, uid, name, plugin, settings, secrets, added, paused, noise, removed",
+        "id, uid, name, plugin, settings, secrets, added, paused, group_path, handling, removed",
         "NOT removed",
     ),
     (
@@ -37,7 +37,8 @@ const SETTINGS: [(&str, &str, &str); 4] = [
         "connector, secret, key",
         "secret AND connector IN (SELECT id FROM connectors WHERE NOT removed)",
     ),
-    ("rules", "id, rule, enabled, removed", "NOT removed"),
+    ("group_settings", "path, handling", "true"),
+    ("rules", "id, rule, enabled, rank, removed", "NOT removed"),
 ];
 
 pub fn backup_path(database: &Path) -> PathBuf {
@@ -116,7 +117,16 @@ pub struct Backup(Value);
 impl Backup {
     /// `None` if there is none, or it cannot be read.
     pub fn read(database: &Path) -> Option<Self> {
-        serde_json::from_slice(&fs::read(backup_path(database)).ok()?).ok().map(Self)
+        let mut tables: Value =
+            serde_json::from_slice(&fs::read(backup_path(database)).ok()?).ok()?;
+        // Before format 3, a connector's noise had a column of its own.
+        let connectors = tables.get_mut("connectors").and_then(Value::as_array_mut);
+        for row in connectors.into_iter().flatten().filter_map(Value::as_object_mut) {
+            if let Some(noise) = row.remove("noise").filter(|noise| noise != "notify") {
+                row.insert("handling".into(), json!({"noise": noise}).to_string().into());
+            }
+        }
+        Some(Self(tables))
     }
 
     pub fn folder_id(&self) -> String {

@@ -1,18 +1,21 @@
 //! Connectors: their settings, health and cursors.
 
 use perch_connector::{FailureKind, Time};
-use perch_model::views::Noise;
+use perch_model::group::GroupSettings;
+use perch_model::views::Handling;
 use perch_model::{ALERT_AT, Connector, ConnectorId, Health, Settings};
-use rusqlite::{Connection, Row};
+use rusqlite::{Connection, Params, Row};
 
-use crate::Result;
 use crate::columns::{Columns, EnumName, Json, Millis, Sql};
+use crate::{Result, groups};
 
 const SELECT: &str = "SELECT *, (SELECT count(*) FROM incidents WHERE connector = c.id) AS incidents FROM connectors c";
 
-fn read(row: &Row<'_>) -> rusqlite::Result<Connector> {
+fn read(row: &Row<'_>, groups: &GroupSettings) -> rusqlite::Result<Connector> {
     let plain = row.json("settings")?;
     let secrets = row.json("secrets")?;
+    let group: Option<String> = row.get("group_path")?;
+    let own = row.json("handling")?;
     Ok(Connector {
         id: ConnectorId(row.get("id")?),
         uid: row.get("uid")?,
@@ -23,23 +26,30 @@ fn read(row: &Row<'_>) -> rusqlite::Result<Connector> {
         paused: row.get("paused")?,
         removed: row.get("removed")?,
         acknowledged: row.get("acknowledged")?,
-        noise: row.word("noise")?.unwrap_or_default(),
+        handling: groups.resolve(&own, group.as_deref()),
+        group,
+        own,
         health: row.json("health")?,
         incidents: row.get("incidents")?,
     })
 }
 
+fn select(db: &Connection, which: &str, values: impl Params) -> Result<Vec<Connector>> {
+    let groups = groups::settings(db)?;
+    db.rows(&format!("{SELECT} WHERE {which}"), values, |row| read(row, &groups))
+}
+
 pub fn all(db: &Connection) -> Result<Vec<Connector>> {
-    db.rows(&format!("{SELECT} WHERE NOT removed ORDER BY name COLLATE NOCASE"), [], read)
+    select(db, "NOT removed ORDER BY name COLLATE NOCASE", [])
 }
 
 pub fn named(db: &Connection, name: &str) -> Result<Option<Connector>> {
-    db.first(&format!("{SELECT} WHERE name = ? AND NOT removed"), [name], read)
+    Ok(select(db, "name = ? AND NOT removed", [name])?.pop())
 }
 
 /// Finds a removed one too, until it is purged.
 pub fn get(db: &Connection, id: ConnectorId) -> Result<Option<Connector>> {
-    db.first(&format!("{SELECT} WHERE id = ?"), [id.0], read)
+    Ok(select(db, "id = ?", [id.0])?.pop())
 }
 
 pub fn insert(
@@ -78,8 +88,14 @@ pub fn set_paused(db: &Connection, id: ConnectorId, paused: bool) -> Result<()> 
     db.run("UPDATE connectors SET paused = ? WHERE id = ?", (paused, id.0)).map(drop)
 }
 
-pub fn set_noise(db: &Connection, id: ConnectorId, noise: Noise) -> Result<()> {
-    db.run("UPDATE connectors SET noise = ? WHERE id = ?", (EnumName(noise), id.0)).map(drop)
+pub fn set_handling(db: &Connection, id: ConnectorId, own: &Handling) -> Result<()> {
+    // The patch drops nulls, which keeps the usual row short.
+    let sql = "UPDATE connectors SET handling = json_patch('{}', ?) WHERE id = ?";
+    db.run(sql, (Json(own), id.0)).map(drop)
+}
+
+pub fn set_group(db: &Connection, id: ConnectorId, path: Option<&str>) -> Result<()> {
+    db.run("UPDATE connectors SET group_path = ? WHERE id = ?", (path, id.0)).map(drop)
 }
 
 pub fn set_removed(db: &Connection, id: ConnectorId, removed: bool) -> Result<()> {
@@ -121,6 +137,12 @@ pub fn cursor(db: &Connection, id: ConnectorId) -> Result<Option<String>> {
     db.first("SELECT cursor FROM cursors WHERE connector = ?", [id.0], |row| row.get(0))
 }
 
+/// The cursors that say where their source was found, which few do.
+pub fn cursors_with_location(db: &Connection) -> Result<Vec<(ConnectorId, String)>> {
+    let sql = r#"SELECT connector, cursor FROM cursors WHERE instr(cursor, '"location":"')"#;
+    db.rows(sql, [], |row| Ok((ConnectorId(row.get(0)?), row.get(1)?)))
+}
+
 pub fn set_cursor(db: &Connection, id: ConnectorId, cursor: &str) -> Result<()> {
     let sql = "INSERT INTO cursors VALUES (?1, ?2) ON CONFLICT DO UPDATE SET cursor = ?2";
     db.run(sql, (id.0, cursor)).map(drop)
@@ -132,11 +154,14 @@ pub fn health(db: &Connection, id: ConnectorId) -> Result<Health> {
 }
 
 /// These are read for each batch, because both change while the loop runs.
-pub fn first_sync_done_and_noise(db: &Connection, id: ConnectorId) -> Result<(bool, Noise)> {
-    let sql = "SELECT primed, noise FROM connectors WHERE id = ?";
-    Ok(db
-        .first(sql, [id.0], |row| Ok((row.get(0)?, row.get::<_, EnumName<_>>(1)?.0)))?
-        .unwrap_or_default())
+pub fn first_sync_done_and_handling(db: &Connection, id: ConnectorId) -> Result<(bool, Handling)> {
+    let groups = groups::settings(db)?;
+    let sql = "SELECT primed, handling, group_path FROM connectors WHERE id = ?";
+    let found = db.first(sql, [id.0], |row| {
+        let group: Option<String> = row.get("group_path")?;
+        Ok((row.get("primed")?, groups.resolve(&row.json("handling")?, group.as_deref())))
+    });
+    Ok(found?.unwrap_or_default())
 }
 
 /// Whether another connector is one failure from its alert, with that attempt due by `soon`.

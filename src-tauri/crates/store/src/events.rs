@@ -36,7 +36,7 @@ pub fn after(
 ) -> Result<Vec<LoggedEvent>> {
     let mut page = Vec::new();
     let mut bytes = 0;
-    scan(db, "e.id > ? ORDER BY e.id", id, limit, with_attachments, |logged| {
+    scan(db, "e.id > ? ORDER BY e.id", id.0, limit, with_attachments, |logged| {
         bytes += logged.bytes();
         page.push(logged);
         if bytes < PAGE_BYTES { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
@@ -50,8 +50,21 @@ pub fn starting_at(
     first: EventId,
     with_attachments: bool,
 ) -> Result<Vec<LoggedEvent>> {
+    all(db, "e.id >= ? ORDER BY e.id", first.0, with_attachments)
+}
+
+/// Those that came with this message and that retention has left, oldest first.
+pub fn of_message(
+    db: &Connection,
+    message: MessageId,
+    with_attachments: bool,
+) -> Result<Vec<LoggedEvent>> {
+    all(db, "e.message = ? ORDER BY e.id", message.0, with_attachments)
+}
+
+fn all(db: &Connection, which: &str, id: i64, with_attachments: bool) -> Result<Vec<LoggedEvent>> {
     let mut events = Vec::new();
-    scan(db, "e.id >= ? ORDER BY e.id", first, u32::MAX, with_attachments, |logged| {
+    scan(db, which, id, u32::MAX, with_attachments, |logged| {
         events.push(logged);
         ControlFlow::Continue(())
     })?;
@@ -65,7 +78,7 @@ pub fn scan_latest(
     with_attachments: bool,
     visit: impl FnMut(LoggedEvent) -> ControlFlow<()>,
 ) -> Result<()> {
-    scan(db, "e.id > ? ORDER BY e.id DESC", EventId(0), limit, with_attachments, visit)
+    scan(db, "e.id > ? ORDER BY e.id DESC", 0, limit, with_attachments, visit)
 }
 
 /// The types of recent events, most frequent first.
@@ -77,17 +90,17 @@ pub fn types(db: &Connection) -> Result<Vec<String>> {
 fn scan(
     db: &Connection,
     which: &str,
-    id: EventId,
+    id: i64,
     limit: u32,
     with_attachments: bool,
     mut visit: impl FnMut(LoggedEvent) -> ControlFlow<()>,
 ) -> Result<()> {
     let sql = format!(
-        "SELECT e.*, c.name, e.payload IS NULL AS is_message FROM events e LEFT JOIN connectors c ON c.id = e.connector
+        "SELECT e.*, c.name, c.group_path, e.payload IS NULL AS is_message FROM events e LEFT JOIN connectors c ON c.id = e.connector
          WHERE c.removed IS NOT 1 AND {which} LIMIT ?"
     );
     let mut statement = db.prepare_cached(&sql)?;
-    let mut rows = statement.query((id.0, limit))?;
+    let mut rows = statement.query((id, limit))?;
     while let Some(row) = rows.next()? {
         let message_id = row.get::<_, Option<i64>>("message")?.map(MessageId);
         let message = message_id.map(|id| inbox::get(db, id)).transpose()?.flatten();
@@ -104,7 +117,8 @@ fn scan(
             timestamp: row.time("at")?,
         };
         let id = EventId(row.get("id")?);
-        if visit(LoggedEvent { id, event, message, payload_message }).is_break() {
+        let group = row.get("group_path")?;
+        if visit(LoggedEvent { id, group, event, message, payload_message }).is_break() {
             break;
         }
     }

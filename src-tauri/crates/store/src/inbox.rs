@@ -1,23 +1,24 @@
-//! Finding and counting messages.
+//! Finding messages.
 
-use std::collections::HashMap;
-
-use perch_connector::{Sender, Time};
-use perch_model::views::{
-    ChannelCount, Facets, MessageFilter, MessageSummary, Page, Place, Position, StoredMessage,
-};
-use perch_model::{ConnectorId, MessageId};
+use perch_connector::{Classification, Priority, Sender, Time};
+use perch_model::MessageId;
+use perch_model::views::{MessageFilter, MessageSummary, Page, Place, Position, StoredMessage};
 use rusqlite::types::Value as Bound;
 use rusqlite::{Connection, Row, params_from_iter};
 
 use crate::columns::{Columns, EnumName, Json, Rank, Sql};
 use crate::page_size::{PAGE_BYTES, Size};
-use crate::{Result, attachments, important, search};
+use crate::{Result, attachments, groups, search};
 
+/// Its connector has not been removed.
+pub(crate) const IS_SHOWN: &str =
+    "coalesce(connector, 0) NOT IN (SELECT id FROM connectors WHERE removed)";
 const FROM: &str = "FROM messages m LEFT JOIN connectors c ON c.id = m.connector";
 const SUMMARY: &str =
-    "SELECT m.id, c.name, m.channel, m.title, m.snippet, m.sender, m.url, m.timestamp, m.read,
+    "SELECT m.id, c.name, m.channel, m.title, m.snippet, m.sender, m.url, m.timestamp, m.position, m.read,
     m.starred, m.archived, m.snoozed, m.classification, m.priority, typeof(m.attachments) != 'null' AS attached,
+    m.starred OR EXISTS (SELECT 1 FROM messages t INDEXED BY messages_starred_threads
+     WHERE t.starred AND t.thread = m.thread AND t.connector IS m.connector) AS thread_starred,
     (SELECT json_array(count(*), count(*) - total(t.read)) FROM messages t
      WHERE t.thread = m.thread AND t.connector IS m.connector) AS thread";
 /// With fewer matches than this, a search sorts them. With more, it walks the inbox in order and
@@ -46,6 +47,8 @@ fn summary(row: &Row<'_>) -> rusqlite::Result<MessageSummary> {
         has_attachments: row.get("attached")?,
         thread_size: size.max(1),
         thread_unread: (unread as u32).max((!read).into()),
+        listed_at: row.time("position")?,
+        thread_starred: row.get("thread_starred")?,
     })
 }
 
@@ -102,7 +105,7 @@ struct Conditions {
 impl Conditions {
     fn of(filter: &MessageFilter) -> Self {
         let mut all = Self::default();
-        all.and("coalesce(connector, 0) NOT IN (SELECT id FROM connectors WHERE removed)", []);
+        all.and(IS_SHOWN, []);
         match filter.place {
             Some(Place::Inbox) => all.and("NOT archived AND snoozed IS NULL", []),
             Some(Place::Archive) => all.and("archived", []),
@@ -114,6 +117,14 @@ impl Conditions {
                 "connector = (SELECT id FROM connectors WHERE name = # AND NOT removed)",
                 [name.trim().to_owned().into()],
             );
+        }
+        if let Some(path) = &filter.group {
+            let within = groups::is_within("group_path", "#");
+            let sql = format!("connector IN (SELECT id FROM connectors WHERE {within})");
+            all.and(&sql, [path.clone().into()]);
+        }
+        if let Some(id) = filter.up_to {
+            all.and("id <= #", [id.into()]);
         }
         if let Some(channel) = &filter.channel {
             all.and("channel = #", [channel.clone().into()]);
@@ -160,7 +171,21 @@ pub fn with_threads(db: &Connection, ids: &[MessageId]) -> Result<Vec<MessageId>
     db.rows(&format!("{THREADS} GROUP BY 1"), [Json(ids)], |row| row.get(0).map(MessageId))
 }
 
-/// The places of up to `limit` matches, newest first. It reads indexes only.
+/// These messages, and those of their threads that are in the same place and no newer than `up_to`.
+pub fn with_threads_in_place(
+    db: &Connection,
+    ids: &[MessageId],
+    up_to: MessageId,
+) -> Result<Vec<MessageId>> {
+    let sql = format!(
+        "{THREADS} AND (t.id <= ?2 OR t.id = s.id) AND t.archived = s.archived
+         AND (t.snoozed IS NULL) = (s.snoozed IS NULL) GROUP BY 1"
+    );
+    db.rows(&sql, (Json(ids), up_to.0), |row| row.get(0).map(MessageId))
+}
+
+/// The places of up to `limit` matches: newest first, or those that are snoozed in the order of
+/// waking. It reads indexes only.
 pub fn find(
     db: &Connection,
     filter: &MessageFilter,
@@ -168,8 +193,7 @@ pub fn find(
     limit: usize,
 ) -> Result<Vec<Position>> {
     let mut conditions = Conditions::of(filter);
-    let typed = filter.search.as_deref().filter(|typed| !typed.trim().is_empty());
-    let found = typed.map(|typed| search::matches(db, typed)).transpose()?;
+    let found = filter.words().map(|typed| search::matches(db, typed)).transpose()?;
     match &found {
         Some(ids) if ids.len() < FEW_MATCHES => {
             conditions.and(
@@ -177,7 +201,7 @@ pub fn find(
                 [serde_json::json!(ids).to_string().into()],
             );
         }
-        None if filter.threads == Some(true) => {
+        None if filter.lists_threads() => {
             let later = format!(
                 "(thread IS NULL OR NOT EXISTS (SELECT 1 FROM messages INDEXED BY messages_by_thread
                   WHERE thread = m.thread AND connector IS m.connector AND (position, id) > (m.position, m.id) AND {}))",
@@ -187,14 +211,15 @@ pub fn find(
         }
         _ => {}
     }
+    let order = if filter.place == Some(Place::Snoozed) { "-snoozed" } else { "position" };
     if let Some(Position(position, id)) = after {
-        conditions.and("(position, id) < (#, #)", [position.into(), id.into()]);
+        conditions.and(&format!("({order}, id) < (#, #)"), [position.into(), id.into()]);
     }
     let by_id =
         filter.thread_of.is_some() || found.as_ref().is_some_and(|ids| ids.len() < FEW_MATCHES);
     let index = if by_id { "NOT INDEXED" } else { "INDEXED BY messages_in_order" };
     let sql = format!(
-        "SELECT position, id FROM messages m {index} WHERE {} ORDER BY position DESC, id DESC",
+        "SELECT {order}, id FROM messages m {index} WHERE {} ORDER BY {order} DESC, id DESC",
         conditions.clause()
     );
     let mut statement = db.prepare_cached(&sql)?;
@@ -230,41 +255,33 @@ pub fn page<T: Size>(
     Ok(Page { items, next: None })
 }
 
-/// By connector. `None` counts the messages that belong to none.
-pub fn unread_counts(db: &Connection) -> Result<HashMap<Option<ConnectorId>, u32>> {
-    let sql = "SELECT nullif(connector, 0), sum(unread) FROM tallies GROUP BY connector";
-    let counts =
-        db.rows(sql, [], |row| Ok((row.get::<_, Option<i64>>(0)?.map(ConnectorId), row.get(1)?)))?;
-    Ok(counts.into_iter().collect())
+/// What rules match in a message without reading its text.
+pub struct Envelope {
+    pub id: MessageId,
+    pub connector: Option<String>,
+    pub group: Option<String>,
+    pub channel: String,
+    pub sender: Option<Sender>,
+    pub classification: Option<Classification>,
+    pub priority: Priority,
 }
 
-pub fn unread_count(db: &Connection, connector: ConnectorId) -> Result<u32> {
-    db.value("SELECT coalesce(sum(unread), 0) FROM tallies WHERE connector = ?", [connector.0])
-}
-
-pub fn facets(db: &Connection) -> Result<Facets> {
-    let channels = "SELECT c.name, t.channel, sum(t.unread) FROM tallies t JOIN connectors c ON c.id = t.connector
-                    WHERE NOT c.removed AND t.total > 0 GROUP BY c.id, t.channel ORDER BY c.name COLLATE NOCASE, t.channel";
-    let classifications = "SELECT classification, sum(unread) FROM tallies WHERE classification != '' AND unread > 0
-                           AND connector NOT IN (SELECT id FROM connectors WHERE removed) GROUP BY 1";
-    let count = |condition: &str| {
-        db.value(
-            &format!(
-                "SELECT count(*) FROM messages WHERE {condition} AND {}",
-                Conditions::of(&MessageFilter::default()).clause()
-            ),
-            [],
-        )
-    };
-    Ok(Facets {
-        channels: db.rows(channels, [], |row| {
-            Ok(ChannelCount { connector: row.get(0)?, channel: row.get(1)?, unread: row.get(2)? })
-        })?,
-        classifications: db
-            .rows(classifications, [], |row| Ok((row.get::<_, EnumName<_>>(0)?.0, row.get(1)?)))?,
-        important: important::counts(db)?.values().sum(),
-        starred: count("starred")?,
-        snoozed: count("snoozed NOT NULL")?,
+/// From the highest id below `before` down.
+pub fn envelopes(db: &Connection, before: MessageId, limit: u32) -> Result<Vec<Envelope>> {
+    let sql = format!(
+        "SELECT m.id, c.name, c.group_path, m.channel, m.sender, m.classification, m.priority
+         {FROM} WHERE m.id < ? AND c.removed IS NOT 1 ORDER BY m.id DESC LIMIT ?"
+    );
+    db.rows(&sql, (before.0, limit), |row| {
+        Ok(Envelope {
+            id: MessageId(row.get("id")?),
+            connector: row.get("name")?,
+            group: row.get("group_path")?,
+            channel: row.get("channel")?,
+            sender: row.json("sender")?,
+            classification: row.word("classification")?,
+            priority: row.get::<_, Rank>("priority")?.0,
+        })
     })
 }
 

@@ -5,7 +5,7 @@ use perch_model::{Arrival, ConnectorId, EventId, MESSAGE_RECEIVED, MessageId, Ne
 use rusqlite::{Connection, params};
 
 use crate::columns::{EnumName, Millis, Rank, Sql};
-use crate::{Result, attachments, events};
+use crate::{Result, attachments, events, rich_texts};
 
 /// Stores a message that has passed dedup, with `message.received` and its other events. Returns
 /// its id, and that of the first event.
@@ -15,7 +15,7 @@ pub fn insert(
     connector: Option<ConnectorId>,
     arrival: Arrival,
 ) -> Result<(MessageId, EventId)> {
-    let Arrival { at, read, announce, mirrored } = arrival;
+    let Arrival { at, read, announce, mirrored, classification } = arrival;
     // Outside the years that RFC 3339 can write, a date is an error.
     let plausible = |time: &Time| (0..=9999).contains(&chrono::Datelike::year(time));
     let timestamp = message.timestamp.filter(plausible).unwrap_or(at);
@@ -33,7 +33,7 @@ pub fn insert(
                 Millis(timestamp.min(at)),
                 message.channel,
                 message.thread,
-                message.classification.map(EnumName),
+                classification.map(EnumName),
                 message.title,
                 message.snippet,
                 message.url,
@@ -47,6 +47,7 @@ pub fn insert(
         )?;
     let id = MessageId(db.last_insert_rowid());
     attachments::insert(db, id, &message.attachment_contents)?;
+    message.rich.iter().try_for_each(|rich| rich_texts::insert(db, id, rich))?;
     let first = events::insert(db, connector, MESSAGE_RECEIVED, None, Some(id), at)?;
     for (kind, payload) in &message.events {
         events::insert(db, connector, kind, Some(payload), Some(id), at)?;
@@ -57,6 +58,17 @@ pub fn insert(
 pub fn latest_of(db: &Connection, connector: ConnectorId) -> Result<Option<MessageId>> {
     let sql = "SELECT max(id) FROM messages WHERE connector = ?";
     Ok(db.value::<Option<i64>>(sql, [connector.0])?.map(MessageId))
+}
+
+/// The highest id so far, or zero. It reads no message, so the overview outlasts damage to them.
+pub fn newest(db: &Connection) -> Result<MessageId> {
+    db.value("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'messages'", [])
+        .map(MessageId)
+}
+
+pub fn connector_of(db: &Connection, id: MessageId) -> Result<Option<ConnectorId>> {
+    let sql = "SELECT connector FROM messages WHERE id = ? AND connector NOT NULL";
+    db.first(sql, [id.0], |row| row.get(0).map(ConnectorId))
 }
 
 /// Reads a connector's messages from the newest back, so it is quick only for a recent one.

@@ -8,8 +8,11 @@ use rusqlite::Connection;
 
 use crate::{Result, StoreError, space};
 
-pub const MIGRATIONS: &[&str] =
-    &[include_str!("migrations/1.sql"), include_str!("migrations/2.sql")];
+pub const MIGRATIONS: &[&str] = &[
+    include_str!("migrations/1.sql"),
+    include_str!("migrations/2.sql"),
+    include_str!("migrations/3.sql"),
+];
 
 /// Is told how far the upgrade of a large database has come, in percent. It ends with 100, unless
 /// the upgrade fails.

@@ -1,7 +1,7 @@
 //! Bounds a page of results in bytes, whatever number of rows was asked for.
 
 use perch_model::LoggedEvent;
-use perch_model::views::{MessageSummary, StoredEvent, StoredMessage};
+use perch_model::views::{MessageSummary, RichMessage, StoredEvent, StoredMessage};
 use serde_json::Value;
 
 /// A page ends with the item that takes it to this size, so it always has at least one.
@@ -26,6 +26,12 @@ impl Size for StoredMessage {
         let metadata = self.metadata.iter().flatten().map(|(key, value)| key.len() + value.bytes());
         let text = self.title.len() + self.content.len() + length(&self.url);
         ITEM_OVERHEAD + text + files.chain(metadata).sum::<usize>()
+    }
+}
+
+impl Size for RichMessage {
+    fn bytes(&self) -> usize {
+        self.message.bytes() + length(&self.html)
     }
 }
 

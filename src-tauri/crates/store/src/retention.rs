@@ -62,6 +62,7 @@ fn beyond_size(db: &Connection, limit: i64) -> Result<Vec<i64>> {
     }
     let sql = "SELECT id FROM (
                    SELECT id, sum(octet_length(content) + coalesce(octet_length(metadata), 0)
+                       + coalesce((SELECT octet_length(r.text) FROM rich_texts r WHERE r.message = m.id), 0)
                        + (SELECT coalesce(sum(octet_length(a.content)), 0) FROM attachments a WHERE a.message = m.id)
                    ) OVER (ORDER BY id DESC) AS bytes
                    FROM messages m WHERE NOT starred AND snoozed IS NULL)

@@ -32,13 +32,15 @@ fn view(row: &Row<'_>) -> rusqlite::Result<RuleView> {
 
 /// In the order in which they apply.
 pub fn all(db: &Connection) -> Result<Vec<RuleView>> {
-    db.rows(&format!("{VIEW} WHERE NOT removed ORDER BY id"), [], view)
+    db.rows(&format!("{VIEW} WHERE NOT removed ORDER BY rank NULLS LAST, id"), [], view)
 }
 
 pub fn enabled(db: &Connection) -> Result<Vec<(RuleId, Rule)>> {
-    db.rows("SELECT id, rule FROM rules WHERE enabled AND NOT removed ORDER BY id", [], |row| {
-        Ok((RuleId(row.get("id")?), rule(row)?))
-    })
+    db.rows(
+        "SELECT id, rule FROM rules WHERE enabled AND NOT removed ORDER BY rank NULLS LAST, id",
+        [],
+        |row| Ok((RuleId(row.get("id")?), rule(row)?)),
+    )
 }
 
 pub fn get(db: &Connection, id: RuleId) -> Result<Option<Rule>> {
@@ -56,6 +58,10 @@ pub fn save(db: &Connection, id: Option<RuleId>, rule: &Rule) -> Result<RuleId> 
 
 pub fn set_enabled(db: &Connection, id: RuleId, enabled: bool) -> Result<()> {
     db.run("UPDATE rules SET enabled = ? WHERE id = ?", (enabled, id.0)).map(drop)
+}
+
+pub fn set_rank(db: &Connection, id: RuleId, rank: u32) -> Result<()> {
+    db.run("UPDATE rules SET rank = ? WHERE id = ?", (rank, id.0)).map(drop)
 }
 
 pub fn set_removed(db: &Connection, id: RuleId, removed: bool) -> Result<()> {

@@ -28,8 +28,12 @@ pub struct Entry {
     pub title: String,
     /// The bare words, by which the entry is recognised.
     pub text: String,
-    /// What `text` was made from, if that was HTML.
+    /// Its body, if that is HTML.
     pub html: Option<String>,
+    /// The feed gave `text` beside `html`, so it is not made from that.
+    pub has_own_text: bool,
+    /// What the relative links in `html` start from.
+    pub base: Option<Url>,
     pub link: Option<Url>,
     pub author: String,
     pub published: Option<Time>,

@@ -1,14 +1,15 @@
 //! An entry as a message and its event.
 
 use perch_connector::text::one_line;
-use perch_connector::{Event, Item, Message, Redactor, Sender, Time};
+use perch_connector::{Event, Item, Message, Redactor, RichText, Sender, Time};
 use serde_json::json;
+use url::Position;
 
 use super::document::{Entry, prose};
 use crate::html;
 
 pub fn item(source: String, mut entry: Entry, feed: &str, redactor: &Redactor, now: Time) -> Item {
-    if let Some(html) = &entry.html {
+    if let Some(html) = entry.html.as_ref().filter(|_| !entry.has_own_text) {
         entry.text = prose(&html::to_text(html));
     }
     redact(&mut entry, redactor);
@@ -21,11 +22,14 @@ pub fn item(source: String, mut entry: Entry, feed: &str, redactor: &Redactor, n
         "published": entry.published, "categories": entry.categories,
         "summary": one_line(&entry.text, 300),
     });
+    // A feed's query may hold a key, which a link such as `#top` would inherit.
+    let base = entry.base.map(|base| base[..Position::AfterPath].to_owned());
     let sender = Sender { id: entry.author.clone(), name: entry.author, avatar_url: None };
     let message = Message {
         source,
         channel: "feed".to_owned(),
         content,
+        rich: entry.html.map(|html| RichText { base, ..RichText::html(html) }),
         title: Some(entry.title).filter(|title| !title.is_empty()),
         url,
         sender: Some(sender).filter(|sender| !sender.name.is_empty()),
@@ -40,9 +44,11 @@ pub fn item(source: String, mut entry: Entry, feed: &str, redactor: &Redactor, n
 
 fn redact(entry: &mut Entry, redactor: &Redactor) {
     entry.link.take_if(|link| redactor.finds_secret_in(link.as_str()));
+    entry.base.take_if(|base| redactor.finds_secret_in(base.as_str()));
     entry
         .attachments
         .retain(|file| !file.url.as_ref().is_some_and(|url| redactor.finds_secret_in(url)));
     let texts = [&mut entry.title, &mut entry.text, &mut entry.author];
-    texts.into_iter().chain(&mut entry.categories).for_each(|text| redactor.in_place(text));
+    let others = entry.categories.iter_mut().chain(&mut entry.html);
+    texts.into_iter().chain(others).for_each(|text| redactor.in_place(text));
 }

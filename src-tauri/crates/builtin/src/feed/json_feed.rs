@@ -62,8 +62,9 @@ fn entry(item: &Value, feed: &Value, base: &Url) -> Entry {
     let text = |key: &str| item[key].as_str().filter(|text| !text.trim().is_empty());
     let list = |key: &str| item[key].as_array().into_iter().flatten();
     let body = text("content_text").map(prose);
-    let html = text("content_html").filter(|_| body.is_none());
-    let body = body.or(html.map(|html| prose(&html::to_words(html))));
+    let html = text("content_html");
+    let link = ["url", "external_url"].iter().find_map(|key| web_link(base, text(key)?));
+    let body = body.or_else(|| html.map(|html| prose(&html::to_words(html))));
     let file = |file: &Value| {
         Some(attachment(web_link(base, file["url"].as_str()?)?, file["mime_type"].as_str()))
     };
@@ -75,7 +76,9 @@ fn entry(item: &Value, feed: &Value, base: &Url) -> Entry {
         title: title(item),
         text: body.or(text("summary").map(prose)).unwrap_or_default(),
         html: html.map(str::to_owned),
-        link: ["url", "external_url"].iter().find_map(|key| web_link(base, text(key)?)),
+        base: Some(link.as_ref().unwrap_or(base).clone()),
+        has_own_text: text("content_text").is_some(),
+        link,
         author: line(author(item).or(author(feed)).unwrap_or_default()),
         published: ["date_published", "date_modified"]
             .iter()

@@ -123,6 +123,10 @@ impl Connector for Feed {
         Ok(self.deliver(cx, saved, found))
     }
 
+    fn location(&self, cursor: Cursor) -> Option<Url> {
+        cursor.location.filter(|_| cursor.address == hash(&without_password(&self.address)))
+    }
+
     fn events() -> Vec<EventSample> {
         let facts = json!({
             "feed": "Example blog", "title": "Example post", "url": "https://example.org/post",

@@ -61,6 +61,9 @@ fn entry(element: &Element, base: &Url, feed_author: Option<&str>) -> Entry {
     let mut bodies =
         element.all(BODIES).chain(grouped).map(|body| (prose(&plain_text(body)), body));
     let (text, body) = bodies.find(|(text, _)| !text.is_empty()).unzip();
+    // A comic's body is a picture, with no words.
+    let body = body.or_else(|| element.all(BODIES).find(|body| is_html(body)));
+    let link = link(element, &base);
     let id = element.texts(IDS).next().or(element.attribute("rdf:about"));
     let category = |category: &Element| line(category.attribute("term").unwrap_or(&category.text));
     let linked = element.all(LINKS).filter(|link| link.attribute("rel") == Some("enclosure"));
@@ -73,7 +76,12 @@ fn entry(element: &Element, base: &Url, feed_author: Option<&str>) -> Entry {
         title: title(element),
         text: text.unwrap_or_default(),
         html: body.filter(|body| is_html(body)).map(|body| body.text.clone()),
-        link: link(element, &base),
+        base: body.map(|body| match body.attribute("xml:base").or(element.attribute("xml:base")) {
+            Some(_) => rebase(body, &base),
+            None => link.clone().unwrap_or_else(|| base.clone()),
+        }),
+        has_own_text: false,
+        link,
         author: author(element).or(feed_author.map(str::to_owned)).unwrap_or_default(),
         published: element.texts(DATES).find_map(date::read),
         categories: element.all(CATEGORIES).map(category).filter(|c| !c.is_empty()).collect(),

@@ -2,6 +2,7 @@
 //! struck-out text. Leaves out what the page hides, such as a mail's preheader.
 
 use html5gum::emitters::callback::CallbackEvent;
+use perch_connector::html::style_hides;
 
 use super::writer::TextWriter;
 use super::{LINES, PARAGRAPHS};
@@ -103,7 +104,7 @@ impl Layout {
     fn read_attribute(&mut self, value: &[u8]) {
         let value = || String::from_utf8_lossy(value);
         match &*self.attribute {
-            b"style" => self.tag.is_hidden |= hides(&value()),
+            b"style" => self.tag.is_hidden |= style_hides(&value()),
             b"role" => self.tag.is_presentation = matches!(&*value(), "presentation" | "none"),
             b"start" | b"value" => self.tag.number = value().trim().parse().ok(),
             _ => {}
@@ -219,22 +220,6 @@ impl Layout {
             }
         }
     }
-}
-
-/// Whether a `style` attribute keeps its element from being seen.
-fn hides(style: &str) -> bool {
-    let value = |property: &str| {
-        let mut declarations = style.split(';').filter_map(|one| one.split_once(':'));
-        let (_, value) =
-            declarations.rfind(|(name, _)| name.trim().eq_ignore_ascii_case(property))?;
-        Some(value.split('!').next()?.trim())
-    };
-    let is = |property, word| value(property).is_some_and(|one| one.eq_ignore_ascii_case(word));
-    let is_zero = |property| matches!(value(property), Some("0" | "0px"));
-    is("display", "none")
-        || is("visibility", "hidden")
-        || is_zero("opacity")
-        || is_zero("max-height") && is("overflow", "hidden")
 }
 
 /// Replaces the text from `start` on with what `change` makes of what comes before it, and of it.

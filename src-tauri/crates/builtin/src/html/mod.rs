@@ -3,8 +3,7 @@
 mod layout;
 mod writer;
 
-use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
-use html5gum::{Emitter, ForwardingEmitter, Span, Tokenizer};
+use perch_connector::html::tokenize;
 
 use self::layout::Layout;
 use self::writer::TextWriter;
@@ -66,30 +65,6 @@ pub fn to_words(html: &str) -> String {
     let mut writer = TextWriter::default();
     tokenize(html, |event| writer.take(event));
     writer.finish()
-}
-
-fn tokenize(html: &str, mut take: impl FnMut(CallbackEvent<'_>)) {
-    let mut emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, _: Span<()>| {
-        take(event);
-        None::<()>
-    });
-    emitter.naively_switch_states(true);
-    Tokenizer::new_with_emitter(html, WithoutErrors(emitter)).for_each(drop);
-}
-
-/// Turns off the tokenizer's error checks, which cost time for each character and are not used.
-struct WithoutErrors<E>(E);
-
-impl<E: Emitter> ForwardingEmitter for WithoutErrors<E> {
-    type Token = E::Token;
-
-    fn inner(&mut self) -> &mut impl Emitter<Token = Self::Token> {
-        &mut self.0
-    }
-
-    fn should_emit_errors(&mut self) -> bool {
-        false
-    }
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! A mail as a message and its event.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -9,8 +10,11 @@ use mail_parser::decoders::quoted_printable::quoted_printable_decode;
 use mail_parser::{
     Address, Encoding, Message as Mail, MessageParser, MessagePart, MimeHeaders, PartType,
 };
+use percent_encoding::percent_decode_str;
 use perch_connector::text::one_line;
-use perch_connector::{Attachment, Classification, Event, Item, Message, Priority, Sender};
+use perch_connector::{
+    Attachment, Classification, Event, Item, Message, Priority, RichText, Sender,
+};
 use serde_json::json;
 use url::Url;
 
@@ -75,7 +79,9 @@ fn read(summary: &MailSummary, parts: Vec<Part>, mailbox: Mailbox) -> Item {
 
     let is_unreadable = parts.iter().all(|part| part.is_left_out && part.bytes.is_empty());
     let mut text = String::new();
+    let mut page = None;
     let mut attachments = Vec::new();
+    let mut content_ids = Vec::new();
     // One at a time, so that each part's bytes are freed before the next is decoded.
     for part in parts {
         let Some(mail) = parser.parse(&part.bytes).filter(|mail| !mail.parts.is_empty()) else {
@@ -84,9 +90,12 @@ fn read(summary: &MailSummary, parts: Vec<Part>, mailbox: Mailbox) -> Item {
         if text.is_empty() {
             text = text_of(&mail);
         }
+        page = page.or_else(|| html_of(&mail));
         if !part.is_left_out {
-            attachments
-                .extend(mail.attachments().map(|file| attachment(file, bytes_of(file, &mail))));
+            for file in mail.attachments() {
+                content_ids.extend(file.content_id().map(|id| (id.to_owned(), attachments.len())));
+                attachments.push(attachment(file, bytes_of(file, &mail)));
+            }
         } else if mail.root_part().content_type().is_some_and(|kind| kind.ctype() == "multipart") {
             attachments.extend(
                 mail.attachments()
@@ -101,7 +110,6 @@ fn read(summary: &MailSummary, parts: Vec<Part>, mailbox: Mailbox) -> Item {
     facts["summary"] = one_line(&text, 300).into();
     let title = if subject.is_empty() { "(No subject)".to_owned() } else { subject };
     let message = Message {
-        rich: None,
         source: summary.source.clone(),
         channel: "email".to_owned(),
         content: match text {
@@ -109,6 +117,7 @@ fn read(summary: &MailSummary, parts: Vec<Part>, mailbox: Mailbox) -> Item {
             text if text.is_empty() => title.clone(),
             text => text,
         },
+        rich: page.map(|page| RichText::html(with_numbered_pictures(&page, &content_ids))),
         title: Some(title),
         url,
         sender: Some(Sender { id: address, name, avatar_url: None })
@@ -135,6 +144,30 @@ fn text_of(mail: &Mail) -> String {
         "" => mail.html_bodies().find_map(readable).unwrap_or_default(),
         plain => plain.to_owned(),
     }
+}
+
+/// Its parts in order, if any of them is HTML. Some mail programs split a mail around each picture.
+fn html_of(mail: &Mail) -> Option<String> {
+    let as_html = |part: &MessagePart| match &part.body {
+        PartType::Html(page) => Some(page.to_string()),
+        PartType::Text(text) => Some(htmlize::escape_text(&**text).replace('\n', "<br>")),
+        _ => None,
+    };
+    let has_html = mail.html_bodies().any(|part| matches!(part.body, PartType::Html(_)));
+    has_html.then(|| mail.html_bodies().filter_map(as_html).collect())
+}
+
+/// The reader knows an attachment by its position, so `cid:logo@shop` becomes `cid:0`.
+fn with_numbered_pictures(page: &str, content_ids: &[(String, usize)]) -> String {
+    let positions: HashMap<_, _> = content_ids.iter().map(|(id, at)| (id.as_str(), at)).collect();
+    let mut pieces = page.split("cid:");
+    let mut numbered = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let (id, rest) = piece.split_at(piece.find(['"', '\'', ' ', '>']).unwrap_or(piece.len()));
+        let position = positions.get(&*percent_decode_str(id).decode_utf8_lossy());
+        numbered.extend(["cid:", &position.map_or(id.to_owned(), ToString::to_string), rest]);
+    }
+    numbered
 }
 
 /// The attachment's original bytes. The parser converts text files to UTF-8, which can lose data.

@@ -2,7 +2,7 @@
 
 use perch_connector::http::{ITEM_LIMIT, Reply, host_of, too_many_items};
 use perch_connector::text::one_line;
-use perch_connector::{Event, Failure, Item, Message, Sender, Time};
+use perch_connector::{Event, Failure, Item, Message, RichText, Sender, Time};
 use serde_json::{Value, json};
 
 use super::settings::{Dedup, Settings};
@@ -185,6 +185,7 @@ impl Mapping {
             channel: host_of(&reply.url),
             title: Some(title),
             content,
+            rich: body.filter(|body| html::has_markup(body)).map(RichText::html),
             url: link,
             sender: read(&self.sender, &[]).map(|name| Sender {
                 id: name.clone(),

@@ -6,37 +6,81 @@ use std::process::ExitCode;
 
 use perch_connector::Values;
 use perch_engine::api::{
-    AddConnector, GetConnector, GetOverview, PauseAll, PauseConnector, RemoveConnector,
-    SecretInput, SecretPlace, UpdateConnector,
+    AddConnector, AddConnectorTo, ChangeConnectors, ConnectorChange, GetConnector, GetOverview,
+    Noise, PauseAll, PauseConnector, RemoveConnector, RestoreConnectorMarks, SecretInput,
+    SecretPlace, UpdateConnector,
 };
 use serde_json::Value;
 
-use crate::args::Changes;
+use crate::args::{Changes, NoiseChoice, Placement};
 use crate::error::{CliError, Outcome};
 use crate::output::{print_line, printable};
 use crate::session::Session;
 
 pub const ALL_PAUSED: &str = "All syncing is paused. `perchctl resume --all` resumes it.";
 
-pub async fn add(session: &mut Session, plugin: String, name: String, changes: Changes) -> Outcome {
-    let (settings, secrets) = read(changes)?;
-    done("Added", &session.call(AddConnector { plugin, name, settings, secrets }).await?.name)
+impl NoiseChoice {
+    pub fn own(self) -> Option<Noise> {
+        match self {
+            Self::Notify => Some(Noise::Notify),
+            Self::Count => Some(Noise::Count),
+            Self::Mute => Some(Noise::Mute),
+            Self::Inherit => None,
+        }
+    }
 }
 
-pub async fn set(session: &mut Session, name: String, changes: Changes) -> Outcome {
+pub async fn add(
+    session: &mut Session,
+    plugin: String,
+    name: String,
+    changes: Changes,
+    placement: Placement,
+) -> Outcome {
+    let (settings, secrets) = read(changes)?;
+    let connector = AddConnector { plugin, name, settings, secrets };
+    let noise = placement.noise.and_then(NoiseChoice::own);
+    done(
+        "Added",
+        &session.call(AddConnectorTo { connector, group: placement.group, noise }).await?.name,
+    )
+}
+
+pub async fn set(
+    session: &mut Session,
+    name: String,
+    changes: Changes,
+    placement: Placement,
+) -> Outcome {
     let (mut settings, mut secrets) = read(changes)?;
+    let moving = placement.group.map(|path| ConnectorChange::Move(Some(path)));
+    let quieting = placement.noise.map(|noise| ConnectorChange::Noise(noise.own()));
+    let changes: Vec<_> = moving.into_iter().chain(quieting).collect();
+    let detail = session.call(GetConnector { name: name.clone() }).await?;
     // A new value for a private address is stored as a secret too.
-    for (key, place) in session.call(GetConnector { name: name.clone() }).await?.secrets {
+    for (key, place) in detail.secrets {
         if place == SecretPlace::Keyring
             && let Some(Value::String(text)) = settings.shift_remove(&key)
         {
             secrets.entry(key).or_insert(SecretInput::Keyring(text));
         }
     }
-    done(
-        "Saved",
-        &session.call(UpdateConnector { name, rename: None, settings, secrets }).await?.name,
-    )
+    // The move comes first, so that the poll which new settings start finds the group's handling.
+    let only_places = !changes.is_empty() && settings.is_empty() && secrets.is_empty();
+    let mut marks = Vec::new();
+    for change in changes {
+        marks.extend(session.call(ChangeConnectors { names: vec![name.clone()], change }).await?);
+    }
+    if !only_places
+        && let Err(refusal) =
+            session.call(UpdateConnector { name, rename: None, settings, secrets }).await
+    {
+        if !marks.is_empty() {
+            session.call(RestoreConnectorMarks { marks }).await?;
+        }
+        return Err(refusal.into());
+    }
+    done("Saved", &detail.status.name)
 }
 
 pub async fn remove(session: &mut Session, name: String) -> Outcome {

@@ -18,7 +18,7 @@ mod watch;
 use perch_engine::api::MessageFilter;
 use perch_engine::{Folder, logging};
 
-use crate::args::Command;
+use crate::args::{Command, NoiseChoice};
 use crate::error::Outcome;
 use crate::session::Session;
 
@@ -37,10 +37,12 @@ pub async fn run(command: Command) -> Outcome {
 async fn dispatch(command: Command, session: &mut Session) -> Outcome {
     match command {
         Command::Serve => serve::serve(&session.folder).await,
-        Command::Add { plugin, name, changes } => {
-            connectors::add(session, plugin, name, changes).await
+        Command::Add { plugin, name, changes, placement } => {
+            connectors::add(session, plugin, name, changes, placement).await
         }
-        Command::Set { name, changes } => connectors::set(session, name, changes).await,
+        Command::Set { name, changes, placement } => {
+            connectors::set(session, name, changes, placement).await
+        }
         Command::SignIn { name, code } => sign_in::sign_in(session, name, code).await,
         Command::Remove { name } => connectors::remove(session, name).await,
         Command::Pause(which) => connectors::pause(session, which.name, true).await,
@@ -51,9 +53,10 @@ async fn dispatch(command: Command, session: &mut Session) -> Outcome {
         Command::Glance { json, .. } => attention::glance(session, json).await,
         Command::Incidents { json } => attention::incidents(session, json).await,
         Command::Agenda { json } => attention::agenda(session, json).await,
-        Command::Messages { connector, unread, search, json } => {
+        Command::Messages { connector, group, unread, search, json } => {
             let filter = MessageFilter {
                 connector,
+                group,
                 unread: unread.then_some(true),
                 search,
                 ..MessageFilter::default()
@@ -61,7 +64,9 @@ async fn dispatch(command: Command, session: &mut Session) -> Outcome {
             reading::messages(session, filter, json).await
         }
         Command::Events { follow, json } => reading::events(session, follow, json).await,
-        Command::Import { file } => transfer::import(session, &file).await,
+        Command::Import { file, noise } => {
+            transfer::import(session, &file, noise.and_then(NoiseChoice::own)).await
+        }
         Command::Export { opml } => transfer::export(session, opml).await,
         Command::Watch(watch) if watch.command.is_empty() => watch::watch(session, watch).await,
         Command::Watch(watch) => local_command::watch(session, &watch.command).await,

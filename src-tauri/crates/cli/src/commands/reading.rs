@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use perch_connector::text::one_line;
 use perch_engine::api::{
-    ConnectorStatus, GetOverview, ListBriefEvents, ListEvents, ListFullMessages, ListMessages,
+    ConnectorStatus, GetOverview, ListBriefEvents, ListEvents, ListMessages, ListRichMessages,
     MessageFilter, Overview, StoredEvent,
 };
 use serde_json::json;
@@ -27,7 +27,7 @@ pub async fn status(session: &mut Session, json: bool) -> Outcome {
             json!({
                 "name": one.name, "plugin": one.plugin, "state": one.state, "message": one.message,
                 "failures": one.failures, "lastSuccess": one.last_success, "nextPoll": one.next_poll,
-                "unread": one.unread,
+                "unread": one.unread, "group": one.group, "noise": one.noise,
             })
         };
         output::json(&connectors.iter().map(fields).collect::<Vec<_>>())?;
@@ -78,7 +78,7 @@ pub async fn messages(session: &mut Session, filter: MessageFilter, json: bool) 
         let mut after = None;
         loop {
             let page = session
-                .call(ListFullMessages { filter: filter.clone(), after, limit: PAGE })
+                .call(ListRichMessages { filter: filter.clone(), after, limit: PAGE })
                 .await?;
             session.release().await;
             output::json_lines(&page.items)?;

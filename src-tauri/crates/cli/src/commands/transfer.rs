@@ -4,7 +4,7 @@ use std::io::{IsTerminal, Write, stderr, stdout};
 use std::path::Path;
 use std::process::ExitCode;
 
-use perch_engine::api::{Export, ImportOutcome, ImportRows, ReadImport};
+use perch_engine::api::{Export, ImportOutcome, ImportRow, ImportRows, Noise, ReadImport};
 
 use crate::error::Outcome;
 use crate::input;
@@ -15,8 +15,15 @@ const ROWS_AT_ONCE: usize = 500;
 /// Each call rereads what Perch has and rewrites the backup, so a large file takes larger steps.
 const MOST_STEPS: usize = 4;
 
-pub async fn import(session: &mut Session, file: &Path) -> Outcome {
-    let rows = session.call(ReadImport { text: input::text_file(file)? }).await?;
+pub async fn import(session: &mut Session, file: &Path, noise: Option<Noise>) -> Outcome {
+    let mut rows = session.call(ReadImport { text: input::text_file(file)? }).await?;
+    for row in rows.iter_mut().filter(|_| noise.is_some()) {
+        match row {
+            ImportRow::Feed { noise: own, .. } => *own = noise,
+            ImportRow::Connector(saved) => saved.handling.noise = noise,
+            _ => {}
+        }
+    }
     let mut report = Vec::new();
     let on_terminal = stderr().is_terminal();
     for some in rows.chunks(ROWS_AT_ONCE.max(rows.len().div_ceil(MOST_STEPS))) {

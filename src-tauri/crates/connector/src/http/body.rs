@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use reqwest::Response;
 
 use super::memory::Meter;
-use super::{QueueTime, REPLY_LIMIT, transport_error};
+use super::{QueueTime, transport_error};
 use crate::Failure;
 
 /// A host may fairly hang up on a client that has read nothing for this long.
@@ -15,16 +15,17 @@ const LONG_PAUSE: Duration = Duration::from_secs(5);
 pub(super) async fn read(
     mut response: Response,
     host: &str,
+    limit: usize,
     meter: &mut Meter,
     queue_time: &QueueTime,
 ) -> Result<(Vec<u8>, Duration), Failure> {
     let mut body = Vec::new();
     let mut paused = Duration::ZERO;
     while let Some(chunk) = response.chunk().await.map_err(|error| cut_off(host, error, paused))? {
-        if body.len() + chunk.len() > REPLY_LIMIT {
+        if body.len() + chunk.len() > limit {
             return Err(Failure::remote(format!(
                 "The reply from {host} is larger than the limit of {} MiB. Check the address.",
-                REPLY_LIMIT >> 20
+                limit >> 20
             )));
         }
         body.extend_from_slice(&chunk);

@@ -83,6 +83,16 @@ impl Http {
         self
     }
 
+    /// A client with the same clock and none of the same connections, limits or settings.
+    #[must_use]
+    pub fn separate(&self) -> Self {
+        Self::new(self.shared.clock.clone())
+    }
+
+    pub fn network_config(&self) -> NetworkConfig {
+        locked(&self.shared.clients).config.clone()
+    }
+
     /// Applies to every request from now on.
     pub fn set_network_config(&self, config: NetworkConfig) {
         locked(&self.shared.clients).config = config;

@@ -136,7 +136,7 @@ impl Reply {
         })
     }
 
-    pub(super) fn redirect(&self) -> Option<Url> {
+    pub fn redirect(&self) -> Option<Url> {
         let location = String::from_utf8_lossy(self.headers.get("location")?.as_bytes());
         let redirects = matches!(self.status.as_u16(), 301 | 302 | 303 | 307 | 308);
         redirects.then(|| self.url.join(&location).ok())?

@@ -26,6 +26,7 @@ pub struct Request<'a> {
     body: Option<Vec<u8>>,
     /// The redirects that are followed.
     follow: &'static [u16],
+    reply_limit: usize,
 }
 
 impl<'a> Request<'a> {
@@ -40,6 +41,7 @@ impl<'a> Request<'a> {
             credentials,
             body: None,
             follow: &[301, 302, 303, 307, 308],
+            reply_limit: super::REPLY_LIMIT,
         }
     }
 
@@ -78,6 +80,12 @@ impl<'a> Request<'a> {
 
     pub fn body(mut self, body: impl Into<Vec<u8>>) -> Self {
         self.body = Some(body.into());
+        self
+    }
+
+    /// Fails if the reply is larger than this.
+    pub fn at_most_mebibytes(mut self, limit: usize) -> Self {
+        self.reply_limit = limit << 20;
         self
     }
 
@@ -239,7 +247,8 @@ impl<'a> Request<'a> {
             hosts.set_rate_limit(&host, until);
             reply.rate_limited_until = Some(until);
         }
-        let (body, paused) = body::read(response, &host, &mut meter, &http.queue_time).await?;
+        let (body, paused) =
+            body::read(response, &host, self.reply_limit, &mut meter, &http.queue_time).await?;
         hosts.record_answer(&host);
         Ok(Reply { body, took: sent.elapsed().saturating_sub(paused), ..reply })
     }

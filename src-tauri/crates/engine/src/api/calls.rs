@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use perch_connector::installed::{Package, Tool, ToolResult};
-use perch_connector::{Attachment, Manifest, Time, Values};
+use perch_connector::{Attachment, Manifest, ServiceAction, Time, Values};
 use perch_model::{ApiError, NetworkSettings, Preferences};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -14,7 +14,7 @@ use serde_json::Value;
 use ts_rs::TS;
 
 use super::typescript::Bindings;
-use super::{attention, diagnosis, general, plugins, sync, *};
+use super::{attention, diagnosis, general, groups, plugins, sync, *};
 use crate::engine::{Call, Engine};
 use crate::transfer::{Exported, ImportRow, Imported};
 
@@ -147,6 +147,13 @@ calls! {
         secrets: BTreeMap<String, SecretInput>,
     } -> ConnectorStatus = connectors::add_connector;
 
+    /// The same, into the group with this path and with this noise, before its first sync.
+    "addConnectorTo" AddConnectorTo {
+        connector: AddConnector,
+        group: Option<String>,
+        noise: Option<Noise>,
+    } -> ConnectorStatus = connectors::add_connector_to;
+
     /// Changes the keys given and polls at once. A blank value clears its key, even a secret one.
     "updateConnector" UpdateConnector {
         name: String,
@@ -165,7 +172,26 @@ calls! {
 
     "pauseConnector" PauseConnector { name: String, paused: bool } -> () = connectors::pause_connector;
 
+    /// Sets its own noise, which then no longer follows its group's.
     "setNoise" SetNoise { name: String, noise: Noise } -> () = connectors::set_noise;
+
+    /// Changes them all or none. Returns what undoes it for those that it changed, for
+    /// `restoreConnectorMarks`.
+    "changeConnectors" ChangeConnectors { names: Vec<String>, change: ConnectorChange } -> Vec<ConnectorMarks> = groups::change_connectors;
+
+    "restoreConnectorMarks" RestoreConnectorMarks { marks: Vec<ConnectorMarks> } -> () = groups::restore_connector_marks;
+
+    /// Removes them all or none, and returns their ids. `restoreConnectors` undoes it for half a minute.
+    "removeConnectors" RemoveConnectors { names: Vec<String> } -> Vec<i64> = groups::remove_connectors;
+
+    "restoreConnectors" RestoreConnectors { ids: Vec<i64> } -> () = groups::restore_connectors;
+
+    /// Replaces all that is set on a group or a connector itself. It applies to what arrives from now on.
+    "setHandling" SetHandling { of: HandlingOwner, handling: Handling } -> () = groups::set_handling;
+
+    /// Gives a group another name in the same place, and returns its new path. Its settings, the
+    /// groups within it and the rules that name it follow.
+    "renameGroup" RenameGroup { path: String, name: String } -> String = groups::rename_group;
 
     /// Keeps a failure from colouring the tray, until the connector recovers and fails again.
     "acknowledge" Acknowledge { name: String } -> () = connectors::acknowledge;
@@ -188,10 +214,25 @@ calls! {
         limit: u32,
     } -> Page<StoredMessage> = inbox::list_full_messages;
 
+    /// The same with each message's `html`.
+    "richMessages" ListRichMessages {
+        filter: MessageFilter,
+        after: Option<Position>,
+        limit: u32,
+    } -> Page<RichMessage> = inbox::list_rich_messages;
+
     "message" GetMessage { id: i64 } -> StoredMessage = inbox::message;
 
-    /// The same without the contents of its attachments, which `fetchAttachment` gives.
+    /// The same as the reader shows it, without the contents of its attachments, which
+    /// `fetchAttachment` gives. Makes no request.
     "openMessage" OpenMessage { id: i64 } -> OpenedMessage = inbox::open_message;
+
+    /// The picture with this `src` in a message's `html`, as a `data:` address. One that starts with
+    /// `cid:` is attached. Any other is downloaded, without credentials: see `picturesOnRequest`.
+    "fetchPicture" FetchPicture { id: i64, src: String } -> String = inbox::fetch_picture;
+
+    /// Answers once the message's service has done it. `done` then archives its thread here.
+    "actOnMessage" ActOnMessage { id: i64, action: ServiceAction } -> () = inbox::act_on_message;
 
     "facets" GetFacets {} -> Facets = inbox::facets;
 
@@ -228,6 +269,16 @@ calls! {
 
     /// The same without the contents of attachments.
     "previewRuleBriefly" PreviewRuleBriefly { when: When } -> Matches = rules::preview_rule_briefly;
+
+    /// Which stored messages these conditions would match.
+    "previewStored" PreviewStored { when: When } -> StoredMatches = rules::preview_stored;
+
+    /// Marks as read, stars, classifies and prioritizes the stored messages that it matches, as its
+    /// actions say. Nothing notifies, and no webhook or command runs.
+    "applyRule" ApplyRule { id: i64 } -> AppliedRule = rules::apply_rule;
+
+    /// Puts these rules first, in this order.
+    "reorderRules" ReorderRules { ids: Vec<i64> } -> () = rules::reorder_rules;
 
     /// The types of recent events, most frequent first.
     "eventTypes" ListEventTypes {} -> Vec<String> = rules::list_event_types;

@@ -1,6 +1,6 @@
 //! Calls about connectors.
 
-use perch_model::{ApiError, ConnectorId, tag};
+use perch_model::{ApiError, ConnectorId, group, tag};
 use perch_store::connectors;
 use serde_json::Value;
 
@@ -52,8 +52,18 @@ pub(super) async fn add_connector(
     engine: &Engine,
     call: AddConnector,
 ) -> Result<ConnectorStatus, ApiError> {
-    let edit = SettingsEdit { values: call.settings, secrets: call.secrets };
-    let id = engine.editor.add(&call.plugin, &call.name, edit).await?;
+    add_connector_to(engine, AddConnectorTo { connector: call, group: None, noise: None }).await
+}
+
+pub(super) async fn add_connector_to(
+    engine: &Engine,
+    call: AddConnectorTo,
+) -> Result<ConnectorStatus, ApiError> {
+    let AddConnector { plugin, name, settings, secrets } = call.connector;
+    let edit = SettingsEdit { values: settings, secrets };
+    let group = group::parse(&call.group.unwrap_or_default())?;
+    let own = Handling { noise: call.noise, ..Handling::default() };
+    let id = engine.editor.add(&plugin, &name, edit, group, own).await?;
     engine.statuses.get(id).await
 }
 
@@ -72,7 +82,7 @@ pub(super) async fn remove_connector(
     engine: &Engine,
     call: RemoveConnector,
 ) -> Result<i64, ApiError> {
-    let connector = engine.editor.remove(&call.name).await?;
+    let connector = engine.editor.remove(&[call.name]).await?.remove(0);
     if !call.undoable {
         engine.editor.purge(connector.id).await?;
         delete_unused_secrets(engine, &tag::forget(&connector.uid, "")).await?;
@@ -85,17 +95,16 @@ pub(super) async fn restore_connector(
     engine: &Engine,
     call: RestoreConnector,
 ) -> Result<ConnectorStatus, ApiError> {
-    engine.editor.restore(ConnectorId(call.id)).await?;
+    engine.editor.restore(&[ConnectorId(call.id)]).await?;
     engine.statuses.get(ConnectorId(call.id)).await
 }
 
 pub(super) async fn pause_connector(engine: &Engine, call: PauseConnector) -> Result<(), ApiError> {
-    engine.editor.pause(&call.name, call.paused).await
+    engine.editor.change(&[call.name], ConnectorChange::Pause(call.paused)).await.map(drop)
 }
 
 pub(super) async fn set_noise(engine: &Engine, call: SetNoise) -> Result<(), ApiError> {
-    let id = find_connector(&engine.store, &call.name).await?.id;
-    Ok(engine.store.write(move |db| connectors::set_noise(db, id, call.noise)).await?)
+    engine.editor.change(&[call.name], ConnectorChange::Noise(Some(call.noise))).await.map(drop)
 }
 
 pub(super) async fn acknowledge(engine: &Engine, call: Acknowledge) -> Result<(), ApiError> {

@@ -1,27 +1,36 @@
 //! Calls about messages and events.
 
-use perch_connector::Attachment;
+use perch_connector::{Attachment, ServiceAction};
 use perch_model::{ApiError, EventId, MessageId};
-use perch_store::inbox;
+use perch_store::{counts, inbox};
 
 use super::*;
-use crate::connectors::find_connector;
+use crate::connectors::{find_connector, find_group};
 use crate::engine::Engine;
+use crate::reader::rich_message;
 
 pub(super) async fn list_messages(
     engine: &Engine,
     call: ListMessages,
 ) -> Result<Page<MessageSummary>, ApiError> {
-    check_connector_exists(engine, &call.filter).await?;
-    Ok(engine.inbox.page(call.filter, call.after, call.limit, inbox::get_summary).await?)
+    let filter = checked(engine, call.filter).await?;
+    Ok(engine.inbox.page(filter, call.after, call.limit, inbox::get_summary).await?)
 }
 
 pub(super) async fn list_full_messages(
     engine: &Engine,
     call: ListFullMessages,
 ) -> Result<Page<StoredMessage>, ApiError> {
-    check_connector_exists(engine, &call.filter).await?;
-    Ok(engine.inbox.page(call.filter, call.after, call.limit, inbox::get_with_attachments).await?)
+    let filter = checked(engine, call.filter).await?;
+    Ok(engine.inbox.page(filter, call.after, call.limit, inbox::get_with_attachments).await?)
+}
+
+pub(super) async fn list_rich_messages(
+    engine: &Engine,
+    call: ListRichMessages,
+) -> Result<Page<RichMessage>, ApiError> {
+    let filter = checked(engine, call.filter).await?;
+    Ok(engine.inbox.page(filter, call.after, call.limit, rich_message).await?)
 }
 
 pub(super) async fn message(engine: &Engine, call: GetMessage) -> Result<StoredMessage, ApiError> {
@@ -32,19 +41,32 @@ pub(super) async fn open_message(
     engine: &Engine,
     call: OpenMessage,
 ) -> Result<OpenedMessage, ApiError> {
-    engine.inbox.open(MessageId(call.id)).await
+    engine.reader.open(MessageId(call.id)).await
+}
+
+pub(super) async fn fetch_picture(engine: &Engine, call: FetchPicture) -> Result<String, ApiError> {
+    engine.reader.picture(MessageId(call.id), call.src).await
+}
+
+pub(super) async fn act_on_message(engine: &Engine, call: ActOnMessage) -> Result<(), ApiError> {
+    engine.read_marks.act(engine.inbox.message(MessageId(call.id)).await?, call.action).await?;
+    if call.action == ServiceAction::Done {
+        engine.inbox.change(Selection::Threads(vec![call.id]), Change::Archive).await?;
+    }
+    Ok(())
 }
 
 pub(super) async fn facets(engine: &Engine, _: GetFacets) -> Result<Facets, ApiError> {
-    Ok(engine.store.read(inbox::facets).await?)
+    Ok(engine.store.read(counts::facets).await?)
 }
 
 pub(super) async fn change_messages(
     engine: &Engine,
-    call: ChangeMessages,
+    mut call: ChangeMessages,
 ) -> Result<Vec<Marks>, ApiError> {
-    if let Selection::Matching(filter) = &call.selection {
-        check_connector_exists(engine, filter).await?;
+    if let Selection::Matching(filter) | Selection::Rows(Rows { filter, .. }) = &mut call.selection
+    {
+        *filter = checked(engine, filter.clone()).await?;
     }
     Ok(engine.inbox.change(call.selection, call.change).await?)
 }
@@ -76,10 +98,13 @@ pub(super) async fn list_brief_events(
     Ok(events.into_iter().map(|logged| (logged.id.0, logged.event)).collect())
 }
 
-/// A misspelt connector must not look like an empty inbox.
-async fn check_connector_exists(engine: &Engine, filter: &MessageFilter) -> Result<(), ApiError> {
+/// A misspelt connector or group must not look like an empty inbox.
+async fn checked(engine: &Engine, mut filter: MessageFilter) -> Result<MessageFilter, ApiError> {
     if let Some(name) = &filter.connector {
         find_connector(&engine.store, name).await?;
     }
-    Ok(())
+    if let Some(typed) = &filter.group {
+        filter.group = Some(find_group(&engine.store, typed).await?);
+    }
+    Ok(filter)
 }

@@ -7,6 +7,7 @@ mod calls;
 mod connectors;
 mod diagnosis;
 mod general;
+mod groups;
 mod inbox;
 mod plugins;
 mod rules;
@@ -24,7 +25,9 @@ pub use perch_model::{ClickTarget, NetworkSettings, Preferences, QuietHours, Sou
 pub use typescript::typescript;
 
 pub use crate::engine::Call;
-pub use crate::transfer::{Exported, ImportOutcome, ImportRow, Imported, SavedConnector};
+pub use crate::transfer::{
+    Exported, ImportOutcome, ImportRow, Imported, SavedConnector, SavedGroup,
+};
 
 /// Makes the first try at the queued deletions of secrets whose tag begins with `prefix`, so that
 /// they are gone when the call returns, even in an engine that is not started.

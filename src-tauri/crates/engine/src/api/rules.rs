@@ -48,6 +48,21 @@ pub(super) async fn preview_rule_briefly(
     engine.rules.preview(&call.when, false).await
 }
 
+pub(super) async fn preview_stored(
+    engine: &Engine,
+    call: PreviewStored,
+) -> Result<StoredMatches, ApiError> {
+    engine.rules.preview_stored(&call.when).await
+}
+
+pub(super) async fn apply_rule(engine: &Engine, call: ApplyRule) -> Result<AppliedRule, ApiError> {
+    engine.rules.apply_to_stored(RuleId(call.id)).await
+}
+
+pub(super) async fn reorder_rules(engine: &Engine, call: ReorderRules) -> Result<(), ApiError> {
+    Ok(engine.rules.reorder(call.ids.into_iter().map(RuleId).collect()).await?)
+}
+
 pub(super) async fn try_rule(engine: &Engine, call: TryRule) -> Result<(), ApiError> {
     engine.rules.send_test(RuleId(call.id), samples(engine).await?).await?;
     engine.outbox.end_backoff(&tag::firings(RuleId(call.id)));

@@ -1,19 +1,17 @@
-//! Adding, changing, pausing and removing connectors.
+//! Adding connectors and changing their settings.
 
 use std::sync::Arc;
 
 use chrono::{SubsecRound, TimeDelta};
 use perch_connector::text::overrides_direction;
 use perch_connector::{Failure, Plugin};
-use perch_model::{ApiError, Connector, ConnectorId, ErrorCode, Job, Settings, UNDO_TIME, tag};
-use perch_store::{
-    Result, Store, connectors, incidents, outbox, plugin_storage, rules, state, watches,
-};
+use perch_model::views::Handling;
+use perch_model::{ApiError, Connector, ConnectorId, ErrorCode, Settings, tag};
+use perch_store::{Result, Store, connectors, outbox, rules, state};
 
-use super::{Loops, Plugins, SettingsEdit, Slots, find_connector, notices, settings};
+use super::{Loops, Plugins, SettingsEdit, Slots, find_connector, settings};
 use crate::clock::WallClock;
 use crate::folder::Folder;
-use crate::intake::{end_reminders, reminders};
 use crate::net::SignIns;
 use crate::secrets::{self, Vault};
 
@@ -45,6 +43,8 @@ impl ConnectorEditor {
         plugin: &str,
         name: &str,
         edit: SettingsEdit,
+        group: Option<String>,
+        own: Handling,
     ) -> Result<ConnectorId, ApiError> {
         let _editing = self.lock().await;
         let plugin = self.plugins.get(plugin.trim())?;
@@ -59,7 +59,11 @@ impl ConnectorEditor {
             let uid = uid.clone();
             let settings = settings.clone();
             let inserting = self.store.write(move |db| {
-                connectors::insert(db, &uid, &name, &plugin.manifest().id, &settings, added)
+                let id =
+                    connectors::insert(db, &uid, &name, &plugin.manifest().id, &settings, added)?;
+                connectors::set_group(db, id, group.as_deref())?;
+                connectors::set_handling(db, id, &own)?;
+                Ok(id)
             });
             Ok::<_, ApiError>(inserting.await?)
         };
@@ -153,94 +157,6 @@ impl ConnectorEditor {
         saved
     }
 
-    /// Hides it, and queues its purge for when it is too late to undo.
-    pub async fn remove(&self, name: &str) -> Result<Connector, ApiError> {
-        let _editing = self.lock().await;
-        let connector = find_connector(&self.store, name).await?;
-        let id = connector.id;
-        let now = self.clock.now();
-        if let Some(watch) = self.store.read(move |db| watches::running_on(db, id)).await? {
-            return Err(ApiError::invalid(format!(
-                "The watch \"{watch}\" still runs on this connector. Cancel it on its page or with `perchctl watches --cancel`, or wait for its end."
-            )));
-        }
-        // Stop the loop first, so that it queues no alert after they have been withdrawn.
-        let slot = self.slots.get(id);
-        slot.cancel_task().await;
-        let hiding = self.store.write(move |db| {
-            connectors::mark_stopped(db, &[id])?;
-            for incident in incidents::of_connector(db, id)? {
-                end_reminders(db, incident.id, now)?;
-            }
-            connectors::set_removed(db, id, true)?;
-            notices::withdraw_all(db, id, now)?;
-            outbox::put(db, &tag::purge_connector(id), &Job::PurgeConnector { id }, now + UNDO_TIME)
-        });
-        if let Err(refusal) = hiding.await {
-            self.loops.restart(id).await?;
-            return Err(refusal.into());
-        }
-        slot.dismiss_waiters();
-        Ok(connector)
-    }
-
-    pub async fn restore(&self, id: ConnectorId) -> Result<(), ApiError> {
-        let _editing = self.lock().await;
-        let connector = self.store.read(move |db| connectors::get(db, id)).await?;
-        let connector = connector.ok_or_else(|| {
-            ApiError::not_found("It is too late to undo. Add the connector again.")
-        })?;
-        if connector.removed {
-            self.check_name(&connector.name).await?;
-            let showing = self.store.write(move |db| {
-                connectors::set_removed(db, id, false)?;
-                outbox::cancel(db, &tag::purge_connector(id))
-            });
-            showing.await?;
-            self.loops.restart(id).await?;
-        }
-        Ok(())
-    }
-
-    /// Deletes a removed connector for good, and queues the deletion of its secrets.
-    pub async fn purge(&self, id: ConnectorId) -> Result<(), Failure> {
-        let _editing = self.lock().await;
-        let now = self.clock.now();
-        let purging = self.store.write_rows(usize::MAX, move |db| {
-            let Some(connector) = connectors::get(db, id)?.filter(|found| found.removed) else {
-                return Ok(None);
-            };
-            let own_keys = plugin_storage::secret_keys(db, id)?;
-            for key in connector.settings.keyring_keys().chain(&own_keys) {
-                secrets::forget_later(db, &connector.uid, key, now)?;
-            }
-            outbox::cancel(db, &tag::purge_connector(id))?;
-            reminders::forget(db, id)?;
-            connectors::delete(db, id)?;
-            Ok(Some(connector.uid))
-        });
-        if let Some(uid) = purging.await? {
-            self.slots.remove(id);
-            self.sign_ins.forget(&uid).await;
-            let _ = tokio::fs::remove_dir_all(self.folder.plugin_data(&uid)).await;
-        }
-        Ok(())
-    }
-
-    pub async fn pause(&self, name: &str, paused: bool) -> Result<(), ApiError> {
-        let _editing = self.lock().await;
-        let id = find_connector(&self.store, name).await?.id;
-        self.store.write(move |db| connectors::set_paused(db, id, paused)).await?;
-        let slot = self.slots.get(id);
-        if paused {
-            self.loops.stop(id).await?;
-        } else if !slot.is_looping() {
-            slot.cancel_task().await;
-            self.loops.restart(id).await?;
-        }
-        Ok(())
-    }
-
     pub async fn pause_all(&self, paused: bool) -> Result<()> {
         let _editing = self.lock().await;
         self.store.write(move |db| state::set(db, state::PAUSED, &paused)).await?;
@@ -279,7 +195,7 @@ impl ConnectorEditor {
     }
 
     /// Returns the name as it is stored, if it is valid and free.
-    async fn check_name(&self, typed: &str) -> Result<String, ApiError> {
+    pub(super) async fn check_name(&self, typed: &str) -> Result<String, ApiError> {
         let name = typed.trim().to_owned();
         let wanted = name.clone();
         let problem = if name.is_empty() {

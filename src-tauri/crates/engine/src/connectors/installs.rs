@@ -57,7 +57,7 @@ impl Installs {
             return Err(ApiError::not_found(why));
         }
         for connector in self.connectors_of(id).await? {
-            self.editor.remove(&connector.name).await?;
+            self.editor.remove(&[connector.name]).await?;
             self.editor.purge(connector.id).await?;
         }
         self.installer()?.remove(id, &self.folder.plugins_dir()).await?;

@@ -11,15 +11,19 @@ mod installs;
 mod loops;
 mod notices;
 mod open_mirrors;
+mod organizing;
 mod plugins;
 mod poll_loop;
 mod read_marks;
+mod removal;
 pub(crate) mod settings;
 mod slot;
 mod source;
 mod status;
 mod task;
 mod trial;
+
+use std::collections::BTreeSet;
 
 use perch_model::{ApiError, Connector};
 use perch_store::{Store, connectors};
@@ -29,6 +33,7 @@ pub(crate) use hosted::Processes;
 pub(crate) use incidents::Incidents;
 pub(crate) use installs::Installs;
 pub(crate) use loops::Loops;
+pub(crate) use organizing::find_group;
 pub(crate) use plugins::Plugins;
 pub(crate) use read_marks::ReadMarks;
 pub(crate) use settings::SettingsEdit;
@@ -43,4 +48,13 @@ pub(crate) async fn find_connector(store: &Store, name: &str) -> Result<Connecto
     store.read(move |db| connectors::named(db, &wanted)).await?.ok_or_else(|| {
         ApiError::not_found(format!("There is no connector named \"{name}\". Check the spelling."))
     })
+}
+
+/// Each of them once.
+async fn find_connectors(store: &Store, names: &[String]) -> Result<Vec<Connector>, ApiError> {
+    let mut found = Vec::new();
+    for name in names.iter().map(|name| name.trim()).collect::<BTreeSet<_>>() {
+        found.push(find_connector(store, name).await?);
+    }
+    Ok(found)
 }

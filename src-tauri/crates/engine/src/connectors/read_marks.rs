@@ -1,14 +1,15 @@
-//! Keeps read marks in step with services that have their own.
+//! Keeps read marks in step with services that have their own, and passes on Done and Unsubscribe.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use perch_connector::{Context, Failure, FailureKind, Mirror};
-use perch_model::{Connector, ConnectorId, MessageId};
+use perch_connector::{Context, Failure, FailureKind, Mirror, ServiceAction};
+use perch_model::views::StoredMessage;
+use perch_model::{ApiError, Connector, ConnectorId, MessageId, failure_policy};
 use perch_store::{Store, connectors, mirrored};
 
 use super::open_mirrors::OpenMirrors;
-use super::{OpenSource, Slots, Sources};
+use super::{OpenSource, Slots, Sources, find_connector};
 use crate::clock::WallClock;
 use crate::net::deadline;
 use crate::tasks::Tasks;
@@ -32,16 +33,7 @@ impl ReadMarks {
         });
         let Some((connector, mark)) = reading.await? else { return Ok(()) };
         let slot = self.slots.get(connector.id);
-        if let Some(limit) = slot.rate_limit(self.clock.now()) {
-            return Err(limit);
-        }
-        // More requests with a rejected token could get the account locked.
-        if let Some(failure) = &connector.health.failure
-            && failure.kind == FailureKind::Auth
-        {
-            return Err(failure.clone());
-        }
-        let open = self.sources.open(&connector).await?;
+        let open = self.open(&connector).await?;
         if let Some(mirror) = open.source.mirror() {
             if mark.thread_has_unread && mirror.marks_threads() {
                 return Ok(());
@@ -59,6 +51,43 @@ impl ReadMarks {
             })?;
         }
         Ok(self.store.write_quietly(move |db| mirrored::mark_mirrored(db, message)).await?)
+    }
+
+    /// Returns once the message's service has done it.
+    pub async fn act(&self, message: StoredMessage, action: ServiceAction) -> Result<(), ApiError> {
+        let unoffered = || ApiError::invalid("This message's service does not offer that.");
+        let name = message.connector.ok_or_else(unoffered)?;
+        let connector = find_connector(&self.store, &name).await?;
+        let open = self.open(&connector).await?;
+        let metadata = message.metadata.unwrap_or_default();
+        let source = message.source;
+        let mirror = open.source.mirror();
+        let mirror = mirror.filter(|mirror| mirror.actions(&source, &metadata).contains(&action));
+        let mirror = mirror.ok_or_else(unoffered)?;
+        let acting = deadline::run(&open.cx, open.timeout, |cx| async move {
+            mirror.act(&cx, &source, &metadata, action).await
+        });
+        acting.await.map_err(|failure| {
+            let failure = open.redactor.failure(failure);
+            self.slots.get(connector.id).note_rate_limit(&failure);
+            // The user asked once, and nothing will ask again.
+            let message = failure_policy::without_promise_to_retry(&failure.message);
+            ApiError { message, ..failure.into() }
+        })
+    }
+
+    /// Fails while the service must not be asked.
+    async fn open(&self, connector: &Connector) -> Result<OpenSource, Failure> {
+        if let Some(limit) = self.slots.get(connector.id).rate_limit(self.clock.now()) {
+            return Err(limit);
+        }
+        // More requests with a rejected token could get the account locked.
+        if let Some(failure) = &connector.health.failure
+            && failure.kind == FailureKind::Auth
+        {
+            return Err(failure.clone());
+        }
+        self.sources.open(connector).await
     }
 
     /// After a sync, marks as read here what has been read at the service. A failure loses no

@@ -25,6 +25,13 @@ pub(crate) struct OpenSource {
 }
 
 impl Sources {
+    /// A source to ask about its settings, with placeholders for secrets. Never for a request.
+    pub fn inspect(&self, connector: &Connector) -> Option<Box<dyn Source>> {
+        let plugin = self.plugins.get(&connector.plugin).ok()?;
+        let resolved = settings::with_placeholders(&connector.settings, plugin.manifest()).ok()?;
+        plugin.program().is_none().then(|| resolved.open(&*plugin).ok())?
+    }
+
     pub async fn open(&self, connector: &Connector) -> Result<OpenSource, Failure> {
         let Connector { uid, settings, added, .. } = connector;
         let plugin = self.plugins.get(&connector.plugin)?;

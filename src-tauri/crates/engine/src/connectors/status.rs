@@ -6,7 +6,7 @@ use chrono::TimeDelta;
 use perch_connector::Failure;
 use perch_model::views::{ConnectorCondition, ConnectorDetail, ConnectorStatus, State};
 use perch_model::{ApiError, Connector, ConnectorId, clock_time};
-use perch_store::{Store, connectors, history, inbox};
+use perch_store::{Store, connectors, counts, history};
 
 use super::{Plugins, Slots};
 use crate::clock::WallClock;
@@ -25,8 +25,9 @@ pub(crate) struct Statuses {
 
 impl Statuses {
     pub async fn get(&self, id: ConnectorId) -> Result<ConnectorStatus, ApiError> {
-        let reading =
-            self.store.read(move |db| Ok((connectors::get(db, id)?, inbox::unread_count(db, id)?)));
+        let reading = self
+            .store
+            .read(move |db| Ok((connectors::get(db, id)?, counts::unread_count(db, id)?)));
         let (connector, unread) = reading.await?;
         let connector = connector.ok_or_else(|| ApiError::not_found("This connector is gone."))?;
         Ok(self.of(connector, unread))
@@ -93,7 +94,10 @@ impl Statuses {
             warning: health.warning,
             remark: health.remark.filter(|_| is_connected && overdue.is_none()),
             acknowledged: connector.acknowledged,
-            noise: connector.noise,
+            noise: connector.handling.noise.unwrap_or_default(),
+            group: connector.group,
+            own: connector.own,
+            address: connector.settings.address().map(str::to_owned),
             unchecked: is_connected && health.unchecked,
             incidents: connector.incidents,
             condition: Default::default(),

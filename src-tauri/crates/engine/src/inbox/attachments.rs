@@ -5,9 +5,9 @@ use std::time::Duration;
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use perch_connector::{Attachment, Context, form};
 use perch_model::{ApiError, MessageId};
-use perch_store::attachments;
+use perch_store::{attachments, inbox};
 
-use super::Inbox;
+use super::{Inbox, message_gone};
 use crate::net::deadline;
 
 const DOWNLOAD_WAIT: Duration = Duration::from_secs(120);
@@ -15,7 +15,8 @@ const DOWNLOAD_WAIT: Duration = Duration::from_secs(120);
 impl Inbox {
     /// One that has only an address is downloaded, without credentials.
     pub async fn attachment(&self, message: MessageId, index: u32) -> Result<Attachment, ApiError> {
-        let listed = self.open(message).await?.message.attachments;
+        let listed = self.store.read(move |db| inbox::get(db, message)).await?;
+        let listed = listed.ok_or_else(message_gone)?.attachments;
         let attachment = listed
             .into_iter()
             .nth(index as usize)

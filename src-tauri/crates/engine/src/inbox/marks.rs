@@ -2,11 +2,11 @@
 
 use chrono::TimeDelta;
 use perch_connector::Time;
-use perch_model::views::{Change, Marks, MessageFilter, Position, Selection};
+use perch_model::views::{Change, Marks, Rows, Selection};
 use perch_model::{Job, MeetingId, MessageId, tag};
-use perch_store::{Connection, Result, agenda, inbox, marks, messages, mirrored, outbox};
+use perch_store::{Connection, Result, agenda, marks, messages, mirrored, outbox};
 
-use super::Inbox;
+use super::{Inbox, selection};
 use crate::notifications::announcements;
 
 /// Some services cannot mark a message unread again, so they are told only once undo is unlikely.
@@ -15,12 +15,12 @@ const MIRROR_WAIT: TimeDelta = TimeDelta::seconds(8);
 impl Inbox {
     /// Returns the earlier marks of the messages that it changed.
     pub async fn change(&self, selection: Selection, change: Change) -> Result<Vec<Marks>> {
-        if let Selection::Matching(filter) = &selection {
+        if let Selection::Matching(filter) | Selection::Rows(Rows { filter, .. }) = &selection {
             self.index_if_searching(filter).await?;
         }
         let now = self.clock.now();
         let changing = self.store.write_rows(usize::MAX, move |db| {
-            let before = marks::change(db, &selected_ids(db, selection)?, change)?;
+            let before = marks::change(db, &selection::ids(db, selection, change)?, change)?;
             queue_follow_ups(db, &before, now)?;
             Ok(before)
         });
@@ -65,20 +65,7 @@ impl Inbox {
     }
 }
 
-fn selected_ids(db: &Connection, selection: Selection) -> Result<Vec<MessageId>> {
-    let typed = |ids: Vec<i64>| ids.into_iter().map(MessageId).collect::<Vec<_>>();
-    match selection {
-        Selection::Messages(ids) => Ok(typed(ids)),
-        Selection::Threads(ids) => inbox::with_threads(db, &typed(ids)),
-        Selection::Matching(filter) => {
-            let filter = MessageFilter { threads: None, ..filter };
-            let found = inbox::find(db, &filter, None, usize::MAX)?;
-            Ok(found.into_iter().map(|Position(_, id)| MessageId(id)).collect())
-        }
-    }
-}
-
-fn queue_follow_ups(db: &Connection, changed: &[Marks], now: Time) -> Result<()> {
+pub(crate) fn queue_follow_ups(db: &Connection, changed: &[Marks], now: Time) -> Result<()> {
     let ids: Vec<_> = changed.iter().map(|marks| MessageId(marks.id)).collect();
     for (message, connector) in mirrored::read_only_here(db, &ids)? {
         let job = Job::MirrorRead { message };

@@ -3,11 +3,12 @@
 mod attachments;
 mod housekeeping;
 mod marks;
+mod selection;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use perch_model::views::{MessageFilter, OpenedMessage, Page, Position, StoredMessage};
+use perch_model::views::{MessageFilter, Page, Position, StoredMessage};
 use perch_model::{ApiError, EventId, LoggedEvent, MessageId};
 use perch_store::page_size::Size;
 use perch_store::{Connection, Result, Store, events, inbox};
@@ -15,6 +16,8 @@ use perch_store::{Connection, Result, Store, events, inbox};
 use crate::clock::WallClock;
 use crate::net::HttpClient;
 use crate::tasks::Tasks;
+
+pub(crate) use self::marks::queue_follow_ups;
 
 /// The longest that a call waits for a new event.
 const EVENT_WAIT: Duration = Duration::from_secs(60);
@@ -42,17 +45,6 @@ impl Inbox {
     pub async fn message(&self, id: MessageId) -> Result<StoredMessage, ApiError> {
         let message = self.store.read(move |db| inbox::get_with_attachments(db, id)).await?;
         message.ok_or_else(message_gone)
-    }
-
-    /// Reads no attachment.
-    pub async fn open(&self, id: MessageId) -> Result<OpenedMessage, ApiError> {
-        let reading = self.store.read(move |db| {
-            let Some(message) = inbox::get(db, id)? else { return Ok(None) };
-            let positions = 0..message.attachments.len() as u32;
-            let sizes = positions.map(|position| perch_store::attachments::size(db, id, position));
-            Ok(Some(OpenedMessage { attachment_sizes: sizes.collect::<Result<_>>()?, message }))
-        });
-        reading.await?.ok_or_else(message_gone)
     }
 
     /// With `wait`, waits a while for an event if there is none yet.
@@ -89,6 +81,6 @@ impl Inbox {
     }
 }
 
-fn message_gone() -> ApiError {
+pub(crate) fn message_gone() -> ApiError {
     ApiError::not_found("This message is no longer in the inbox.")
 }

@@ -45,13 +45,16 @@ pub struct Intake<'a> {
     first_sync: bool,
     announces: bool,
     noise: Noise,
+    /// For messages that come without one.
+    classification: Option<Classification>,
     /// Loaded on first use, because most polls bring nothing new.
     rules: OnceCell<RuleSet>,
 }
 
 impl<'a> Intake<'a> {
     pub fn new(db: &'a Connection, connector: &'a Connector, now: Time) -> Result<Self> {
-        let (first_sync_done, noise) = connectors::first_sync_done_and_noise(db, connector.id)?;
+        let (first_sync_done, handling) =
+            connectors::first_sync_done_and_handling(db, connector.id)?;
         Ok(Self {
             db,
             connector,
@@ -59,7 +62,8 @@ impl<'a> Intake<'a> {
             now,
             first_sync: !first_sync_done,
             announces: false,
-            noise,
+            noise: handling.noise.unwrap_or_default(),
+            classification: handling.classification,
             rules: OnceCell::new(),
         })
     }
@@ -89,10 +93,11 @@ impl<'a> Intake<'a> {
             .as_ref()
             .map_or(Ok(false), |run| runs::is_watched(self.db, self.connector.id, run, ended))?;
         let read = backlog || (backfilled && !waiting) || watched || self.noise == Noise::Mute;
-        let is_spam = message.classification == Some(Classification::Spam);
+        let classification = message.classification.or(self.classification);
+        let is_spam = classification == Some(Classification::Spam);
         let is_news = !read && !self.first_sync && !waiting;
         let announce = is_news && !is_spam && self.noise == Noise::Notify;
-        let arrival = Arrival { at: self.now, read, announce, mirrored };
+        let arrival = Arrival { at: self.now, read, announce, mirrored, classification };
         let (id, first_event) =
             messages::insert(self.db, message, Some(self.connector.id), arrival)?;
         if !waiting {
@@ -139,7 +144,8 @@ impl<'a> Intake<'a> {
         let rules = self.rules()?;
         let read = if rules.reads_attachments() { inbox::get_with_attachments } else { inbox::get };
         let message = message.map(|message| read(self.db, message)).transpose()?.flatten();
-        let unfired = message.map(|message| rules.unfired_by(&message));
+        let unfired =
+            message.map(|message| rules.unfired_by(message, self.connector.group.clone()));
         unfired.as_ref().unwrap_or(rules).apply(self.db, id, self.first_sync)
     }
 

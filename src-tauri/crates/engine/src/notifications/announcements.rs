@@ -1,6 +1,6 @@
 //! New messages that the user is still to be told of.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use chrono::TimeDelta;
 use perch_connector::{Priority, Time};
@@ -37,7 +37,7 @@ pub(crate) fn queue(db: &Connection, now: Time, wait: TimeDelta) -> Result<()> {
     Ok(())
 }
 
-/// The unannounced messages of one priority.
+/// The unannounced messages of one priority, without those of connectors that are quiet now.
 #[derive(Default)]
 pub(super) struct Unannounced {
     /// Newest first.
@@ -55,8 +55,14 @@ pub(super) struct Source {
 }
 
 impl Unannounced {
-    pub fn read(db: &Connection, priority: Priority, now: Time) -> Result<Self> {
-        let all = arrivals::unannounced(db, priority)?;
+    pub fn read(
+        db: &Connection,
+        priority: Priority,
+        quiet: &HashSet<ConnectorId>,
+        now: Time,
+    ) -> Result<Self> {
+        let mut all = arrivals::unannounced(db, priority)?;
+        all.retain(|(_, connector)| connector.is_none_or(|id| !quiet.contains(&id)));
         let mut by_connector = HashMap::<Option<ConnectorId>, (usize, MessageId)>::new();
         for &(id, connector) in &all {
             by_connector.entry(connector).or_insert((0, id)).0 += 1;

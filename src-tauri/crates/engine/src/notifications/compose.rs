@@ -30,10 +30,10 @@ impl Composed {
 
 /// Gives one notification, or none if all has been read, or one for each of a few important messages.
 pub(super) fn compose(db: &Connection, group: &Group, now: Time) -> Result<Vec<Composed>> {
-    let Group { entries, was_deferred, preferences } = group;
+    let Group { entries, was_deferred, preferences, quiet } = group;
     let read = |priority| match entries.iter().any(|entry| entry.job.announces() == Some(priority))
     {
-        true => Unannounced::read(db, priority, now),
+        true => Unannounced::read(db, priority, &quiet.connectors, now),
         false => Ok(Unannounced::default()),
     };
     let important = read(Priority::High)?;

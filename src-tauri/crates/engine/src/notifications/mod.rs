@@ -6,6 +6,7 @@ pub(crate) mod announcements;
 mod buttons;
 mod compose;
 mod grouping;
+pub(crate) mod quiet_times;
 pub(crate) mod recovery;
 mod screen;
 mod wording;
@@ -22,6 +23,7 @@ use perch_store::{Result, Store, StoreError, arrivals, state};
 use tokio::time::Instant;
 
 use self::compose::{Composed, compose};
+use self::quiet_times::QuietNow;
 use self::screen::Screen;
 use crate::clock::WallClock;
 
@@ -68,6 +70,7 @@ pub(crate) struct Group {
     pub entries: Vec<OutboxEntry>,
     was_deferred: bool,
     preferences: Arc<Preferences>,
+    quiet: Arc<QuietNow>,
 }
 
 impl NotificationCenter {
@@ -93,7 +96,7 @@ impl NotificationCenter {
         locked(&self.state).storage_problem.clone()
     }
 
-    /// Applies mute, quiet hours and the cool-down to the due entries, and groups the rest.
+    /// Applies mute, quiet hours, quiet times and the cool-down to the due entries, and groups the rest.
     pub async fn select(&self, mut entries: Vec<OutboxEntry>, now: Time) -> Result<Selected> {
         if entries.is_empty() {
             locked(&self.state).deferred = false;
@@ -103,6 +106,7 @@ impl NotificationCenter {
             Ok((state::get(db, state::MUTED_UNTIL)?, state::get(db, state::PREFERENCES)?))
         });
         let (muted_until, preferences): (Option<Time>, Preferences) = reading.await?;
+        let quiet = self.hold_quiet(&mut entries, preferences.urgent_passes_quiet_hours).await?;
         let muted_until = muted_until.filter(|until| *until > now);
         let quiet_until = preferences.quiet_until(self.clock.port());
         let mut state = locked(&self.state);
@@ -121,9 +125,43 @@ impl NotificationCenter {
             entries.retain(|entry| wait(entry).is_none());
         }
         let preferences = Arc::new(preferences);
-        let group = |entries| Group { entries, was_deferred, preferences: preferences.clone() };
+        let group = |entries| Group {
+            entries,
+            was_deferred,
+            preferences: preferences.clone(),
+            quiet: quiet.clone(),
+        };
         let groups = grouping::group(entries, was_deferred).into_iter().map(group).collect();
-        Ok(Selected { groups, recheck })
+        Ok(Selected { groups, recheck: recheck.into_iter().chain(quiet.recheck).min() })
+    }
+
+    /// Takes out the entries that their connector's quiet times hold.
+    async fn hold_quiet(
+        &self,
+        entries: &mut Vec<OutboxEntry>,
+        urgent_passes: bool,
+    ) -> Result<Arc<QuietNow>> {
+        let clock = self.clock.clone();
+        let due = std::mem::take(entries);
+        let reading = self.store.read(move |db| {
+            let quiet = QuietNow::read(db, clock.port())?;
+            let mut free = Vec::new();
+            for entry in due {
+                if (urgent_passes && entry.is_urgent()) || !quiet.covers(db, &entry)? {
+                    free.push(entry);
+                }
+            }
+            Ok((quiet, free))
+        });
+        let (quiet, free) = reading.await?;
+        *entries = free;
+        Ok(Arc::new(quiet))
+    }
+
+    /// Runs `Job::AnnounceHeld`.
+    pub async fn announce_held(&self) -> Result<()> {
+        let now = self.clock.now();
+        self.store.write_quietly(move |db| announcements::queue(db, now, TimeDelta::zero())).await
     }
 
     /// The inner error is the desktop's.

@@ -178,6 +178,7 @@ impl Dispatcher {
             Job::Fire { firing } => self.rules.deliver(*firing).await,
             Job::MirrorRead { message } => self.read_marks.send(*message).await,
             Job::EndSnoozes => Ok(self.inbox.end_snoozes().await?),
+            Job::AnnounceHeld => Ok(self.notifications.announce_held().await?),
             Job::ForgetSecret { owner, key } => Ok(self.vault.delete(owner, key).await?),
             Job::PurgeConnector { id } => self.editor.purge(*id).await,
             Job::PurgeWatch { id } => Ok(self.watches.purge(*id).await?),

@@ -1,10 +1,11 @@
 //! Saves how a job went: it is finished, kept for a desktop, or due again later.
 
-use perch_connector::{Failure, Time};
+use perch_connector::{Clock, Failure, Time};
 use perch_model::{Job, OutboxEntry, STORE_RETRY, Work, failure_policy};
-use perch_store::{Connection, Result, arrivals, outbox, state};
+use perch_store::{Connection, Result, outbox, state};
 
 use super::Dispatcher;
+use crate::notifications::quiet_times::has_more_to_announce;
 use crate::rules::record_delivery;
 use crate::watches::record_callback;
 
@@ -33,11 +34,12 @@ impl Dispatcher {
             let entries = entries.clone();
             let outcome = outcome.clone();
             let rate_limits = self.client.rate_limits();
+            let clock = self.clock.clone();
             let saving = self.store.write(move |db| {
                 state::save_rate_limits(db, &rate_limits)?;
-                entries
-                    .iter()
-                    .try_for_each(|entry| record(db, entry, &outcome, receiver_failures, now))
+                entries.iter().try_for_each(|entry| {
+                    record(db, entry, &outcome, receiver_failures, clock.port(), now)
+                })
             });
             if saving.await.is_ok() || !self.tasks.is_started() {
                 return;
@@ -52,6 +54,7 @@ fn record(
     entry: &OutboxEntry,
     outcome: &Result<Outcome, Failure>,
     receiver_failures: u32,
+    clock: &dyn Clock,
     now: Time,
 ) -> Result<()> {
     let failure = outcome.as_ref().err();
@@ -68,7 +71,7 @@ fn record(
         }
     }
     // More messages may have come while the notification was being shown.
-    let more = entry.job.announces().map(|priority| arrivals::any_unannounced(db, priority));
+    let more = entry.job.announces().map(|priority| has_more_to_announce(db, priority, clock));
     let has_more = more.transpose()? == Some(true);
     match outcome {
         Ok(Outcome::OnlyLogged) if entry.notice().is_some_and(|notice| notice.lasting) => {

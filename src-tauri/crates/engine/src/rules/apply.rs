@@ -3,12 +3,12 @@
 
 use perch_connector::text::one_line;
 use perch_connector::{Classification, Priority};
-use perch_model::views::{Action, ActionKind, Change, Rule, StoredEvent, StoredMessage};
+use perch_model::views::{Action, ActionKind, Rule, StoredMessage};
 use perch_model::{
-    EventId, EventSnapshot, Job, LoggedEvent, MESSAGE_RECEIVED, MessageId, Notice, PendingDelivery,
-    RuleId, page, tag, template,
+    EventId, EventSnapshot, Job, LoggedEvent, MessageId, Notice, PendingDelivery, RuleId, page,
+    tag, template,
 };
-use perch_store::{Connection, Result, arrivals, events, firings, marks, messages, outbox, rules};
+use perch_store::{Connection, Result, arrivals, events, firings, marks, outbox, rules};
 
 use super::condition::{Condition, FoldedText};
 use super::queue;
@@ -48,18 +48,10 @@ impl RuleSet {
     }
 
     /// Leaves out the rules that this message's arrival has already fired.
-    pub fn unfired_by(&self, message: &StoredMessage) -> Self {
-        let received = StoredEvent {
-            kind: MESSAGE_RECEIVED.into(),
-            connector: message.connector.clone(),
-            payload: serde_json::json!(message),
-            timestamp: message.timestamp,
-        };
+    pub fn unfired_by(&self, message: StoredMessage, group: Option<String>) -> Self {
+        let received = LoggedEvent::received(message, group);
         let folded = FoldedText::default();
-        let unfired = self
-            .0
-            .iter()
-            .filter(|active| !active.condition.matches(&received, Some(message), &folded));
+        let unfired = self.0.iter().filter(|active| !active.condition.matches(&received, &folded));
         Self(unfired.cloned().collect())
     }
 
@@ -77,33 +69,19 @@ impl RuleSet {
         let mut muted = false;
         for active in &self.0 {
             // A rule fires once for the events of one message, even if a wildcard matches several.
-            let is_match = |(one, folded): (&LoggedEvent, _)| {
-                active.condition.matches(&one.event, one.message.as_ref(), folded)
-            };
+            let is_match = |(one, folded): (&LoggedEvent, _)| active.condition.matches(one, folded);
             let Some(event) = events.iter().zip(&folded).position(is_match) else { continue };
             for (step, action) in (0..).zip(&active.rule.then) {
-                let effect = match action.action {
-                    ActionKind::MarkRead => Effect::Mark(Change::Read),
-                    ActionKind::Star => Effect::Mark(Change::Star),
-                    ActionKind::Classify => Effect::Mark(Change::Classify(action.classification)),
-                    ActionKind::Prioritize => {
-                        Effect::Prioritize(action.priority.unwrap_or_default())
-                    }
-                    ActionKind::Mute => Effect::Mute,
-                    ActionKind::Notify | ActionKind::Webhook | ActionKind::Command => {
-                        outward.push(MatchedAction { active, step, action, event });
-                        continue;
-                    }
-                };
+                if action.action == ActionKind::Notify || action.action.is_delivery() {
+                    outward.push(MatchedAction { active, step, action, event });
+                    continue;
+                }
                 let Some(message) = &events[event].message else { continue };
                 let message = MessageId(message.id);
-                match effect {
-                    Effect::Mark(change) => drop(marks::change(db, &[message], change)?),
-                    Effect::Prioritize(priority) => messages::set_priority(db, message, priority)?,
-                    Effect::Mute => {
-                        arrivals::silence(db, message)?;
-                        muted = true;
-                    }
+                marks::edit(db, &[message], |marks| marks.after_action(action))?;
+                if action.action == ActionKind::Mute {
+                    arrivals::silence(db, message)?;
+                    muted = true;
                 }
                 firings::add(
                     db,
@@ -134,13 +112,6 @@ impl RuleSet {
         }
         Ok(())
     }
-}
-
-/// What an action does to the message itself.
-enum Effect {
-    Mark(Change),
-    Prioritize(Priority),
-    Mute,
 }
 
 fn is_spam(logged: &LoggedEvent) -> bool {

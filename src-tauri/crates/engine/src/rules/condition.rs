@@ -3,8 +3,9 @@
 use std::cell::OnceCell;
 
 use perch_connector::{Classification, Priority};
-use perch_model::views::{StoredEvent, StoredMessage, When};
-use perch_model::{ApiError, MESSAGE_RECEIVED, fold, template};
+use perch_model::views::When;
+use perch_model::{ApiError, LoggedEvent, MESSAGE_RECEIVED, fold, group, template};
+use perch_store::inbox::Envelope;
 use serde_json::Value;
 use serde_json_path::JsonPath;
 use wildmatch::WildMatchPattern;
@@ -16,6 +17,7 @@ type Pattern = WildMatchPattern<'*', '\0'>;
 pub(crate) struct Condition {
     event: Pattern,
     connector: Option<Pattern>,
+    group: Option<Pattern>,
     channel: Option<Pattern>,
     sender: Option<Pattern>,
     classification: Option<Classification>,
@@ -41,6 +43,10 @@ impl Condition {
         Ok(Self {
             event: pattern(&when.event).unwrap_or_else(|| Pattern::new(MESSAGE_RECEIVED)),
             connector: pattern(&when.connector),
+            group: pattern(
+                &group::parse(when.group.as_deref().unwrap_or_default())
+                    .map_err(|error| error.on("when.group"))?,
+            ),
             channel: pattern(&when.channel),
             sender: pattern(&when.sender),
             classification: when.classification,
@@ -56,18 +62,10 @@ impl Condition {
 
     /// Channel, sender, classification, priority and text are those of the message that the event
     /// came with, or of its payload if there is none.
-    pub fn matches(
-        &self,
-        event: &StoredEvent,
-        message: Option<&StoredMessage>,
-        folded: &FoldedText,
-    ) -> bool {
+    pub fn matches(&self, logged: &LoggedEvent, folded: &FoldedText) -> bool {
+        let event = &logged.event;
+        let message = logged.message.as_ref();
         let payload = &event.payload;
-        let fits = |pattern: &Option<Pattern>, texts: &[Option<&str>]| {
-            pattern
-                .as_ref()
-                .is_none_or(|pattern| texts.iter().flatten().any(|text| pattern.matches(text)))
-        };
         let senders = match message.and_then(|message| message.sender.as_ref()) {
             Some(sender) => [Some(&*sender.name), Some(&*sender.id)],
             None => [payload["sender"].as_str(), payload["sender"]["name"].as_str()],
@@ -82,7 +80,7 @@ impl Condition {
             folded.0.get_or_init(fold_all).iter().any(|text| text.contains(wanted))
         };
         self.accepts(&event.kind)
-            && fits(&self.connector, &[event.connector.as_deref()])
+            && self.fits_source(event.connector.as_deref(), logged.group.as_deref())
             && fits(
                 &self.channel,
                 &[message.map(|message| &*message.channel).or(payload["channel"].as_str())],
@@ -100,6 +98,40 @@ impl Condition {
                 .all(|(path, wanted)| path.query(payload).iter().any(|found| same(found, wanted)))
             && self.text.as_ref().is_none_or(has_text)
     }
+
+    /// False if no event of this message can match.
+    fn may_match(&self, message: &Envelope) -> bool {
+        let sender = message.sender.as_ref();
+        self.fits_source(message.connector.as_deref(), message.group.as_deref())
+            && fits(&self.channel, &[Some(&message.channel)])
+            && sender.is_none_or(|one| fits(&self.sender, &[Some(&one.name), Some(&one.id)]))
+            && self.classification.is_none_or(|wanted| message.classification == Some(wanted))
+            && self.priority.is_none_or(|wanted| message.priority == wanted)
+    }
+
+    /// The answer for the message's `message.received`, unless it takes more than the envelope.
+    pub fn matches_envelope(&self, message: &Envelope) -> Option<bool> {
+        if !self.may_match(message) {
+            return Some(false);
+        }
+        let asks_for_more = self.text.is_some() || !self.fields.is_empty();
+        let has_sender = self.sender.is_none() || message.sender.is_some();
+        match self.accepts(MESSAGE_RECEIVED) {
+            true if !has_sender => Some(false),
+            true if !asks_for_more => Some(true),
+            _ => None,
+        }
+    }
+
+    fn fits_source(&self, connector: Option<&str>, path: Option<&str>) -> bool {
+        let mut groups = path.into_iter().flat_map(group::lineage);
+        fits(&self.connector, &[connector])
+            && self.group.as_ref().is_none_or(|pattern| groups.any(|path| pattern.matches(path)))
+    }
+}
+
+fn fits(pattern: &Option<Pattern>, texts: &[Option<&str>]) -> bool {
+    pattern.as_ref().is_none_or(|pattern| texts.iter().flatten().any(|text| pattern.matches(text)))
 }
 
 fn filled(typed: &Option<String>) -> Option<&str> {

@@ -68,6 +68,16 @@ impl Rules {
         Ok(switching.await?)
     }
 
+    /// Those that `ids` leaves out keep their order, after the others.
+    pub async fn reorder(&self, ids: Vec<RuleId>) -> Result<()> {
+        let ranking = self.store.write(move |db| {
+            let mut all: Vec<_> = rules::all(db)?.into_iter().map(|view| RuleId(view.id)).collect();
+            all.sort_by_key(|id| ids.iter().position(|wanted| wanted == id).unwrap_or(usize::MAX));
+            (0..).zip(all).try_for_each(|(rank, id)| rules::set_rank(db, id, rank))
+        });
+        ranking.await
+    }
+
     /// Hides it, and queues its purge for when it is too late to undo.
     pub async fn remove(&self, id: RuleId) -> Result<()> {
         let now = self.clock.now();

@@ -12,6 +12,7 @@ mod import;
 mod preview;
 mod queue;
 mod samples;
+mod stored;
 mod validate;
 mod webhook_secrets;
 

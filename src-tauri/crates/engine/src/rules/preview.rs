@@ -28,9 +28,7 @@ impl Rules {
                 let message = one.message.as_ref().map(|message| message.id);
                 // A rule fires once for the events of one message.
                 let has_fired = message.is_some() && message == last_message;
-                if !has_fired
-                    && condition.matches(&one.event, one.message.as_ref(), &FoldedText::default())
-                {
+                if !has_fired && condition.matches(&one, &FoldedText::default()) {
                     last_message = message;
                     matches.matched += 1;
                     if examples.len() < SHOWN {
@@ -73,7 +71,7 @@ impl Rules {
         let reading = self.store.read(move |db| {
             let mut latest = None;
             events::scan_latest(db, EXAMINED, reads_attachments, |one| {
-                if !condition.matches(&one.event, one.message.as_ref(), &FoldedText::default()) {
+                if !condition.matches(&one, &FoldedText::default()) {
                     return ControlFlow::Continue(());
                 }
                 latest = Some(EventSnapshot::of(&one));

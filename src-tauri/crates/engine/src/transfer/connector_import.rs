@@ -3,14 +3,15 @@
 use std::collections::HashMap;
 
 use chrono::SubsecRound;
+use perch_connector::Values;
 use perch_connector::form::{self, Input};
 use perch_connector::http::host_of;
 use perch_connector::text::one_line;
-use perch_connector::{Manifest, Values};
-use perch_model::views::SecretPlace;
-use perch_model::{ApiError, Settings, page};
+use perch_model::views::{Handling, Noise, SecretPlace};
+use perch_model::{ApiError, ConnectorId, Settings, group, page};
 use perch_store::connectors;
 
+use super::identity::Identity;
 use super::{ImportOutcome, Imported, SavedConnector, Transfer, VARIABLE_DROPPED};
 use crate::connectors::{NAME_LIMIT, SettingsEdit, settings};
 
@@ -19,19 +20,25 @@ pub(super) const FEED_URL: &str = "url";
 
 pub(super) struct ConnectorImport<'a> {
     transfer: &'a Transfer,
-    /// The plugin of each connector, by its name.
-    plugins: HashMap<String, String>,
+    /// What each connector follows, by its name.
+    identities: HashMap<String, Identity>,
     /// The name of each connector, by what it follows.
     names_by_identity: HashMap<String, String>,
+    /// The stored connectors that have no group, by their name.
+    ungrouped: HashMap<String, ConnectorId>,
     queued: Vec<(String, SavedConnector, Settings)>,
+    moves: Vec<(ConnectorId, String)>,
 }
 
 impl<'a> ConnectorImport<'a> {
     pub async fn begin(transfer: &'a Transfer) -> Result<Self, ApiError> {
-        let mut plugins = HashMap::new();
+        let all = transfer.store.read(connectors::all).await?;
+        let mut locations = transfer.feed_locations(&all).await?;
+        let mut identities = HashMap::new();
+        let mut ungrouped = HashMap::new();
         let mut names_by_identity = HashMap::new();
         let mut keyring_answers = true;
-        for mut known in transfer.store.read(connectors::all).await? {
+        for mut known in all {
             if known.plugin == FEED
                 && keyring_answers
                 && known.settings.secrets.contains_key(FEED_URL)
@@ -43,34 +50,57 @@ impl<'a> ConnectorImport<'a> {
                     .entered
                     .extend(private.ok().flatten().map(|url| (FEED_URL.into(), url)));
             }
+            let mut identity = Identity::default();
             if let Ok(plugin) = transfer.plugins.get(&known.plugin) {
-                names_by_identity.extend(
-                    identity(plugin.manifest(), &known.settings).zip(Some(known.name.clone())),
-                );
+                identity = Identity::of(plugin.manifest(), &known.settings);
+                let at_location = locations.remove(&known.id).and_then(|url| {
+                    known.settings.plain.insert(FEED_URL.into(), url.as_str().into());
+                    Identity::of(plugin.manifest(), &known.settings).whole
+                });
+                let both = identity.whole.clone().into_iter().chain(at_location);
+                names_by_identity.extend(both.map(|whole| (whole, known.name.clone())));
             }
-            plugins.insert(known.name, known.plugin);
+            if known.group.is_none() {
+                ungrouped.insert(known.name.clone(), known.id);
+            }
+            identities.insert(known.name, identity);
         }
-        Ok(Self { transfer, plugins, names_by_identity, queued: Vec::new() })
+        Ok(Self {
+            transfer,
+            identities,
+            names_by_identity,
+            ungrouped,
+            queued: Vec::new(),
+            moves: Vec::new(),
+        })
     }
 
-    pub async fn feed(&mut self, title: &str, url: String) -> Result<Imported, ApiError> {
+    pub async fn feed(
+        &mut self,
+        title: &str,
+        url: String,
+        group: Option<String>,
+        noise: Option<Noise>,
+    ) -> Result<Imported, ApiError> {
         let host = form::web_address(&url).map(|url| host_of(&url)).unwrap_or_default();
         let name = if title.trim().is_empty() { host } else { title.to_owned() };
         let settings = Values::from_iter([(FEED_URL.to_owned(), url.into())]);
-        self.add(
-            SavedConnector { name, plugin: FEED.into(), settings, ..Default::default() },
-            false,
-        )
-        .await
+        let handling = Handling { noise, ..Handling::default() };
+        let plugin = FEED.to_owned();
+        let saved =
+            SavedConnector { name, plugin, settings, group, handling, ..Default::default() };
+        self.add(saved, false).await
     }
 
     pub async fn connector(&mut self, mut saved: SavedConnector) -> Result<Imported, ApiError> {
         saved.plugin = saved.plugin.trim().to_lowercase();
+        let noise = Some(saved.noise).filter(|noise| *noise != Noise::Notify);
+        saved.handling.noise = saved.handling.noise.or(noise);
         self.add(saved, true).await
     }
 
-    /// With `by_name`, a connector with the same name and plugin counts as this one, even if its
-    /// settings differ.
+    /// With `by_name`, a connector with the same name counts as this one if only a secret that is
+    /// not at hand could tell them apart.
     async fn add(
         &mut self,
         mut saved: SavedConnector,
@@ -78,6 +108,8 @@ impl<'a> ConnectorImport<'a> {
     ) -> Result<Imported, ApiError> {
         let plugin = self.transfer.plugins.get(&saved.plugin)?;
         let manifest = plugin.manifest();
+        saved.handling.check()?;
+        saved.group = group::parse(saved.group.as_deref().unwrap_or_default())?;
         let mut settings = Settings::default();
         let edit =
             SettingsEdit { values: std::mem::take(&mut saved.settings), ..Default::default() };
@@ -99,9 +131,9 @@ impl<'a> ConnectorImport<'a> {
 
         let wanted = Some(one_line(&saved.name, NAME_LIMIT)).filter(|name| !name.is_empty());
         let wanted = wanted.unwrap_or_else(|| manifest.name.clone());
-        let identity = identity(manifest, &settings);
+        let identity = Identity::of(manifest, &settings);
         let mut twin =
-            identity.as_ref().and_then(|identity| self.names_by_identity.get(identity)).cloned();
+            identity.whole.as_ref().and_then(|whole| self.names_by_identity.get(whole)).cloned();
         // The plugin goes into the new name, because a bare number could clash with a later
         // connector in the file.
         let kind = if by_name { format!("{} ", saved.plugin) } else { String::new() };
@@ -109,14 +141,21 @@ impl<'a> ConnectorImport<'a> {
         for name in
             std::iter::once(wanted.clone()).chain((2..).map(|n| format!("{stem} {kind}{n}")))
         {
-            let Some(plugin) = self.plugins.get(&name) else {
+            let Some(namesake) = self.identities.get(&name) else {
                 saved.name = name;
                 break;
             };
-            twin = twin.or((by_name && *plugin == saved.plugin).then_some(name));
+            twin = twin.or((by_name && namesake.may_be(&identity)).then_some(name));
         }
         if let Some(twin) = twin {
-            return Ok(Imported::known(&wanted, format!("Perch has it already, as \"{twin}\".")));
+            let mut note = format!("Perch has it already, as \"{twin}\".");
+            if let Some(path) = saved.group
+                && let Some(id) = self.ungrouped.remove(&twin)
+            {
+                note += &format!(" It is now in the group {}.", group::names(&path).join(" › "));
+                self.moves.push((id, path));
+            }
+            return Ok(Imported::known(&wanted, note));
         }
 
         let uid = perch_model::uid();
@@ -134,50 +173,25 @@ impl<'a> ConnectorImport<'a> {
         let note = (!notes.is_empty()).then(|| notes.join(" "));
         let added = Imported::new(&saved.name, ImportOutcome::Added, note);
         let page = Some(page::connector(&saved.name));
-        self.names_by_identity.extend(identity.zip(Some(saved.name.clone())));
-        self.plugins.insert(saved.name.clone(), saved.plugin.clone());
+        self.names_by_identity.extend(identity.whole.clone().zip(Some(saved.name.clone())));
+        self.identities.insert(saved.name.clone(), identity);
         self.queued.push((uid, saved, settings));
         Ok(Imported { page, ..added })
     }
 
     pub async fn commit(self) -> Result<(), ApiError> {
-        let Self { transfer, queued, .. } = self;
+        let Self { transfer, queued, moves, .. } = self;
         let now = transfer.clock.now().trunc_subsecs(0);
-        let inserting = transfer.store.write_rows(queued.len(), move |db| {
+        let inserting = transfer.store.write_rows(queued.len() + moves.len(), move |db| {
             for (uid, saved, settings) in queued {
                 let id = connectors::insert(db, &uid, &saved.name, &saved.plugin, &settings, now)?;
                 connectors::set_paused(db, id, saved.paused)?;
-                connectors::set_noise(db, id, saved.noise)?;
+                connectors::set_group(db, id, saved.group.as_deref())?;
+                connectors::set_handling(db, id, &saved.handling)?;
             }
-            Ok(())
+            moves.iter().try_for_each(|(id, path)| connectors::set_group(db, *id, Some(path)))
         });
         inserting.await?;
         Ok(transfer.loops.start_all().await?)
     }
-}
-
-/// What a connector follows. `None` when that depends on a secret which is not at hand, since two
-/// accounts on one server differ in nothing else.
-fn identity(manifest: &Manifest, settings: &Settings) -> Option<String> {
-    let schedule = form::schedule_fields(0);
-    let mut parts = vec![manifest.id.clone()];
-    for field in manifest.fields.iter().filter(|one| schedule.iter().all(|any| any.key != one.key))
-    {
-        let value = match settings.entered.get(&field.key) {
-            Some(secret) if matches!(field.input, Input::Address { .. }) => secret.expose().into(),
-            _ if settings.secrets.contains_key(&field.key) => return None,
-            _ => settings
-                .plain
-                .get(&field.key)
-                .or(field.default.as_ref())
-                .cloned()
-                .unwrap_or_default(),
-        };
-        parts.push(
-            value
-                .as_str()
-                .map_or_else(|| value.to_string(), |text| text.trim_end_matches('/').into()),
-        );
-    }
-    Some(parts.join("\n"))
 }

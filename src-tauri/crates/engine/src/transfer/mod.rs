@@ -4,24 +4,26 @@
 mod connector_import;
 mod escape;
 mod export;
+mod identity;
 mod opml;
 mod settings_file;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use perch_connector::Values;
 use perch_connector::text::one_line;
-use perch_model::views::{Noise, Rule};
-use perch_model::{ApiError, ErrorCode, Preferences};
-use perch_store::{Store, inbox, state};
+use perch_model::views::{Handling, Noise, Rule};
+use perch_model::{ApiError, Connector, ConnectorId, ErrorCode, Preferences, group};
+use perch_store::{Store, connectors, groups, inbox, state};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
+use url::Url;
 
 use self::connector_import::ConnectorImport;
 use crate::clock::WallClock;
-use crate::connectors::{ConnectorEditor, Loops, Plugins};
+use crate::connectors::{ConnectorEditor, Loops, Plugins, Sources};
 use crate::rules::{RuleImport, Rules};
 use crate::secrets::Vault;
 
@@ -34,7 +36,16 @@ pub enum ImportRow {
     Feed {
         title: String,
         url: String,
+        /// The path of its folder.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[ts(optional)]
+        group: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[ts(optional)]
+        noise: Option<Noise>,
     },
+    /// What is set on a group.
+    Group(SavedGroup),
     Connector(SavedConnector),
     Rule {
         rule: Rule,
@@ -63,6 +74,20 @@ pub struct SavedConnector {
     pub paused: bool,
     #[serde(default)]
     pub noise: Noise,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub group: Option<String>,
+    /// What is set on the connector itself. Its noise, if it has one, counts before `noise`.
+    #[serde(default, skip_serializing_if = "Handling::is_empty")]
+    #[ts(as = "Option<Handling>", optional)]
+    pub handling: Handling,
+}
+
+/// A group in the settings file.
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct SavedGroup {
+    pub path: String,
+    pub handling: Handling,
 }
 
 /// What became of one row.
@@ -106,6 +131,7 @@ pub(crate) struct Transfer {
     pub vault: Arc<Vault>,
     pub rules: Arc<Rules>,
     pub plugins: Arc<Plugins>,
+    pub sources: Arc<Sources>,
     pub loops: Arc<Loops>,
     pub editor: Arc<ConnectorEditor>,
 }
@@ -130,7 +156,10 @@ impl Transfer {
         let mut rows_of_new_rules = Vec::new();
         for row in rows {
             let (name, outcome) = match row {
-                ImportRow::Feed { title, url } => (title.clone(), import.feed(&title, url).await),
+                ImportRow::Feed { title, url, group, noise } => {
+                    (title.clone(), import.feed(&title, url, group, noise).await)
+                }
+                ImportRow::Group(saved) => (saved.path.clone(), self.import_group(saved).await),
                 ImportRow::Connector(saved) => (saved.name.clone(), import.connector(saved).await),
                 ImportRow::Rule { rule, enabled } => {
                     let name = rule.name.clone();
@@ -158,6 +187,36 @@ impl Transfer {
             report[row].page = Some(id.page());
         }
         Ok(report)
+    }
+
+    /// Never replaces what the user has set on a group.
+    async fn import_group(
+        &self,
+        SavedGroup { path, handling }: SavedGroup,
+    ) -> Result<Imported, ApiError> {
+        handling.check()?;
+        let path = group::parse(&path)?.ok_or_else(|| ApiError::invalid("It has no path."))?;
+        let name = format!("The settings of the group {path}");
+        let mut present = self.store.read(groups::settings).await?;
+        if present.0.remove(&path).is_some_and(|own| !own.is_empty()) {
+            return Ok(Imported::known(&name, "Yours are kept.".into()));
+        }
+        self.store.write(move |db| groups::set_handling(db, &path, &handling)).await?;
+        Ok(Imported::new(&name, ImportOutcome::Added, None))
+    }
+
+    /// The address of each feed that was added by its site's page, or has moved.
+    async fn feed_locations(
+        &self,
+        all: &[Connector],
+    ) -> Result<HashMap<ConnectorId, Url>, ApiError> {
+        let cursors: HashMap<_, _> =
+            self.store.read(connectors::cursors_with_location).await?.into_iter().collect();
+        let location = |connector: &Connector| {
+            let cursor = perch_model::parse_own_json(cursors.get(&connector.id)?).ok()?;
+            Some((connector.id, self.sources.inspect(connector)?.location(cursor)?))
+        };
+        Ok(all.iter().filter_map(location).collect())
     }
 
     /// Imported preferences never replace ones that the user has set, and never make Perch delete a

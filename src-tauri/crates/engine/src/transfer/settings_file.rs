@@ -31,6 +31,9 @@ pub(super) fn read(text: &str) -> Result<Vec<ImportRow>, ApiError> {
         one => vec![in_lower_case(one)],
     };
     let mut rows = Vec::new();
+    for (number, group) in (1..).zip(listed("groups")) {
+        rows.push(row(group, &format!("Group {number}"), ImportRow::Group));
+    }
     for (number, connector) in (1..).zip(listed("connectors")) {
         rows.push(row(connector, &format!("Connector {number}"), ImportRow::Connector));
     }
@@ -43,11 +46,12 @@ pub(super) fn read(text: &str) -> Result<Vec<ImportRow>, ApiError> {
         rows.push(row(file["preferences"].clone(), PREFERENCES, ImportRow::Preferences));
     }
     let others = file.as_object().into_iter().flatten().map(|(key, _)| key);
-    let is_known =
-        |key: &&String| ["perch", "connectors", "rules", "preferences"].contains(&&***key);
+    let is_known = |key: &&String| {
+        ["perch", "groups", "connectors", "rules", "preferences"].contains(&&***key)
+    };
     rows.extend(others.filter(|key| !is_known(key)).map(|key| ImportRow::Unusable {
         name: key.clone(),
-        why: "Perch reads only connectors, rules and preferences from this file.".into(),
+        why: "Perch reads only groups, connectors, rules and preferences from this file.".into(),
     }));
     Ok(rows)
 }

@@ -53,7 +53,9 @@ pub(super) fn record(db: &Connection, id: WatchId, now: Time) -> Result<()> {
     payload["id"] = id.0.into();
     payload["name"] = watch.name.clone().into();
     // Not announced, because the watch has its own notification below.
-    let arrival = Arrival { at: now, read: false, announce: false, mirrored: false };
+    let classification = message.classification;
+    let arrival =
+        Arrival { at: now, read: false, announce: false, mirrored: false, classification };
     let row = NewMessage::new(message, vec![Event::new(WATCH_FINISHED, payload)]);
     let (message, first_event) = messages::insert(db, &row, watch.connector, arrival)?;
     RuleSet::open(db)?.apply(db, first_event, false)?;

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use ts_rs::TS;
 
-use super::{Glance, OpenIncident, WatchSummary};
+use super::{Glance, Group, Handling, OpenIncident, WatchSummary};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -43,6 +43,12 @@ pub struct Overview {
     /// Set during quiet hours.
     #[serde(default)]
     pub quiet_until: Option<Time>,
+    /// Each is followed by those within it.
+    #[serde(default)]
+    pub groups: Vec<Group>,
+    /// No stored message has a higher id.
+    #[serde(default)]
+    pub newest_message: i64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -80,7 +86,17 @@ pub struct ConnectorStatus {
     pub unreliable: bool,
     /// The failure no longer colours the tray.
     pub acknowledged: bool,
+    /// Its own, or else its group's.
     pub noise: Noise,
+    /// The path of its group.
+    #[serde(default)]
+    pub group: Option<String>,
+    /// What is set on the connector itself.
+    #[serde(default)]
+    pub own: Handling,
+    /// The address or host that it reads, unless that is a secret or the plugin's default.
+    #[serde(default)]
+    pub address: Option<String>,
     /// It has not contacted its service, so being `connected` says nothing about that.
     #[serde(default)]
     pub unchecked: bool,

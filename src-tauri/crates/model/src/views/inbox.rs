@@ -1,6 +1,6 @@
 //! Messages and events as the API takes and shows them.
 
-use perch_connector::{Attachment, Classification, Priority, Sender, Time, Values};
+use perch_connector::{Attachment, Classification, Priority, Sender, ServiceAction, Time, Values};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
@@ -12,6 +12,8 @@ use ts_rs::TS;
 pub struct MessageFilter {
     pub place: Option<Place>,
     pub connector: Option<String>,
+    /// The path of a group. It includes the groups within it.
+    pub group: Option<String>,
     pub channel: Option<String>,
     pub classification: Option<Classification>,
     /// This priority or a higher one.
@@ -24,6 +26,20 @@ pub struct MessageFilter {
     pub search: Option<String>,
     /// Lists each thread once, by its latest message that matches. A search lists every match.
     pub threads: Option<bool>,
+    /// No higher id than this, which leaves out what has arrived since.
+    pub up_to: Option<i64>,
+}
+
+impl MessageFilter {
+    /// The words to search for, unless they are blank.
+    pub fn words(&self) -> Option<&str> {
+        self.search.as_deref().filter(|typed| !typed.trim().is_empty())
+    }
+
+    /// Whether each row of its list stands for a thread.
+    pub fn lists_threads(&self) -> bool {
+        self.threads == Some(true) && self.words().is_none()
+    }
 }
 
 /// Where a message is. It is always in exactly one place.
@@ -70,6 +86,13 @@ pub struct MessageSummary {
     /// The messages in its thread, itself included.
     pub thread_size: u32,
     pub thread_unread: u32,
+    /// It has a star, or another message of its thread has.
+    #[serde(default)]
+    pub thread_starred: bool,
+    /// What lists are ordered by: its time, or its arrival if that is earlier, or the end of its
+    /// last snooze.
+    #[serde(default)]
+    pub listed_at: Time,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -108,6 +131,26 @@ pub struct OpenedMessage {
     pub message: StoredMessage,
     /// In bytes, for each attachment. Null for one whose content is not stored.
     pub attachment_sizes: Vec<Option<u32>>,
+    /// Its body, made safe. Null if it came as plain text, or cannot be laid out.
+    #[serde(default)]
+    pub html: Option<String>,
+    /// Why `html` is null although it came with markup.
+    #[serde(default)]
+    pub notice: Option<String>,
+    /// Its remote pictures are to be fetched only when the user asks.
+    #[serde(default)]
+    pub pictures_on_request: bool,
+    /// What `actOnMessage` can do to it.
+    #[serde(default)]
+    pub service_actions: Vec<ServiceAction>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct RichMessage {
+    #[serde(flatten)]
+    pub message: StoredMessage,
+    /// Its body, made safe. Null if it came as plain text, or cannot be laid out.
+    pub html: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
@@ -117,6 +160,23 @@ pub enum Selection {
     /// These messages and the rest of their threads.
     Threads(Vec<i64>),
     Matching(MessageFilter),
+    Rows(Rows),
+}
+
+/// Rows of a list, as the user selected them. A thread's row stands for those of its messages that
+/// are in the same place. A star or "unread" goes on the row's own message, and a star comes off
+/// the whole thread.
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Rows {
+    pub filter: MessageFilter,
+    /// Null for all rows.
+    pub ids: Option<Vec<i64>>,
+    #[serde(default)]
+    pub except: Vec<i64>,
+    /// The overview's `newestMessage` when they were selected. What arrived later is not touched.
+    /// Without `ids`, neither is a thread that has had a reply since.
+    pub up_to: i64,
 }
 
 impl Default for Selection {
@@ -130,6 +190,7 @@ impl Default for Selection {
 pub enum Change {
     #[default]
     Read,
+    /// Also brings it back to the inbox.
     Unread,
     Star,
     Unstar,
@@ -138,6 +199,7 @@ pub enum Change {
     /// Out of the archive, or back early from a snooze.
     ToInbox,
     /// Hides it until this time. It then comes back unread, at the top, with a notification.
+    /// Of a thread that comes back together, only the newest message is unread.
     Snooze(Time),
     Classify(Option<Classification>),
 }
@@ -152,6 +214,10 @@ pub struct Marks {
     pub archived: bool,
     pub snoozed_until: Option<Time>,
     pub classification: Option<Classification>,
+    /// Set only where a rule has changed it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub priority: Option<Priority>,
 }
 
 /// The ways to narrow the inbox, with their unread counts.

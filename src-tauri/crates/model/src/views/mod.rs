@@ -3,6 +3,7 @@
 
 mod attention;
 mod connectors;
+mod groups;
 mod inbox;
 mod lenient;
 mod rules;
@@ -10,6 +11,7 @@ mod watches;
 
 pub use attention::*;
 pub use connectors::*;
+pub use groups::*;
 pub use inbox::*;
 pub use rules::*;
 pub use watches::*;

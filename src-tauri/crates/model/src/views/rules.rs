@@ -6,7 +6,7 @@ use perch_connector::{Classification, Priority, Time, Values};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::StoredEvent;
+use super::{Marks, MessageSummary, StoredEvent};
 use crate::Endpoint;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
@@ -27,6 +27,9 @@ pub struct When {
     pub event: Option<String>,
     /// May hold `*`.
     pub connector: Option<String>,
+    /// The path of the connector's group, or of a group above that. May hold `*`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub group: Option<String>,
     /// May hold `*`.
     pub channel: Option<String>,
     /// The sender's name or id. May hold `*`.
@@ -127,6 +130,23 @@ pub struct Matches {
     pub matched: u32,
     /// The newest few.
     pub events: Vec<MatchedEvent>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+pub struct StoredMatches {
+    /// How many stored messages were looked at, from the newest back. A condition on text or on
+    /// fields looks at fewer than all.
+    pub examined: u32,
+    pub matched: u32,
+    /// The newest few.
+    pub messages: Vec<MessageSummary>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct AppliedRule {
+    pub matched: u32,
+    /// The earlier marks of the messages that it changed, for `restoreMarks`.
+    pub marks: Vec<Marks>,
 }
 
 /// An event that can happen, with a made-up example.

@@ -183,7 +183,7 @@ impl Host for ConnectorHost {
         let job = Job::Notify(
             Notice::news(&title, format!("{name}: {body}"), page).with_private_title(name),
         );
-        let tag = tag::plugin_notice();
+        let tag = tag::plugin_notice(self.connector.id);
         let now = self.processes.clock.now();
         Ok(self.processes.store.write(move |db| outbox::put(db, &tag, &job, now)).await?)
     }

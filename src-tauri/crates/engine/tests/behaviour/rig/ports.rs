@@ -180,7 +180,9 @@ impl Network for TestNetwork {
         self.1.notified().await;
     }
 
-    async fn resolve(&self, _: &str) -> std::io::Result<Vec<std::net::IpAddr>> {
-        Err(std::io::ErrorKind::NotFound.into())
+    /// Only `home.test` exists, and it is this machine.
+    async fn resolve(&self, host: &str) -> std::io::Result<Vec<std::net::IpAddr>> {
+        let found = (host == "home.test").then(|| vec![std::net::Ipv4Addr::LOCALHOST.into()]);
+        found.ok_or(std::io::ErrorKind::NotFound.into())
     }
 }

@@ -1,0 +1,41 @@
+//! The messages that a selection stands for.
+
+use std::collections::HashSet;
+
+use perch_model::MessageId;
+use perch_model::views::{Change, MessageFilter, Position, Rows, Selection};
+use perch_store::{Connection, Result, inbox};
+
+pub(super) fn ids(db: &Connection, selection: Selection, change: Change) -> Result<Vec<MessageId>> {
+    match selection {
+        Selection::Messages(ids) => Ok(typed(ids)),
+        Selection::Threads(ids) => inbox::with_threads(db, &typed(ids)),
+        Selection::Matching(filter) => listed(db, &MessageFilter { threads: None, ..filter }),
+        Selection::Rows(rows) => of_rows(db, rows, change),
+    }
+}
+
+fn of_rows(db: &Connection, rows: Rows, change: Change) -> Result<Vec<MessageId>> {
+    let Rows { filter, ids, except, up_to } = rows;
+    let except: HashSet<_> = except.into_iter().collect();
+    let mut rows = match ids {
+        Some(ids) => typed(ids),
+        None => listed(db, &filter)?.into_iter().filter(|id| id.0 <= up_to).collect(),
+    };
+    rows.retain(|id| !except.contains(&id.0));
+    match change {
+        _ if !filter.lists_threads() => Ok(rows),
+        Change::Star | Change::Unread => Ok(rows),
+        Change::Unstar => inbox::with_threads(db, &rows),
+        _ => inbox::with_threads_in_place(db, &rows, MessageId(up_to)),
+    }
+}
+
+fn listed(db: &Connection, filter: &MessageFilter) -> Result<Vec<MessageId>> {
+    let found = inbox::find(db, filter, None, usize::MAX)?;
+    Ok(found.into_iter().map(|Position(_, id)| MessageId(id)).collect())
+}
+
+fn typed(ids: Vec<i64>) -> Vec<MessageId> {
+    ids.into_iter().map(MessageId).collect()
+}
