@@ -20,6 +20,7 @@ mod obstacles;
 mod outside_text;
 mod plugins;
 mod preferences;
+mod reading;
 mod reminders;
 mod rules;
 mod session;

@@ -1,14 +1,44 @@
-// What a message says.
+// What a message says: the engine's safe HTML where there is any, and otherwise its plain text.
 
+import "./body.css";
 import type { OpenedMessage } from "../api/types";
 import { Linked } from "../controls/Linked";
+import { Notice } from "../controls/Notice";
+import { QUOTE_LABEL, splitQuoted } from "./quotes";
+import { RichText } from "./RichText";
 
 export function Body({ message }: { message: OpenedMessage }) {
-  const { title, content } = message;
-  const repeatsTitle = `${content}\n`.startsWith(`${title}\n`);
+  const { id, html, notice, picturesOnRequest } = message;
+  if (html) return <RichText key={id} id={id} html={html} picturesOnRequest={picturesOnRequest} />;
   return (
-    <p class="reader-text" dir="auto">
-      <Linked text={repeatsTitle ? content.slice(title.length).trimStart() : content} />
-    </p>
+    <>
+      {notice && (
+        <div class="body-notice">
+          <Notice tone="idle" text={notice} />
+        </div>
+      )}
+      <PlainText message={message} />
+    </>
+  );
+}
+
+function PlainText({ message: { title, content, channel } }: { message: OpenedMessage }) {
+  const repeatsTitle = `${content}\n`.startsWith(`${title}\n`);
+  const text = repeatsTitle ? content.slice(title.length).trimStart() : content;
+  const { own, quoted } = channel === "email" ? splitQuoted(text) : { own: text, quoted: "" };
+  return (
+    <>
+      <p class="reader-text" dir="auto">
+        <Linked text={own} />
+      </p>
+      {quoted && (
+        <details class="quote-fold">
+          <summary>{QUOTE_LABEL}</summary>
+          <p class="reader-text" dir="auto">
+            <Linked text={quoted} />
+          </p>
+        </details>
+      )}
+    </>
   );
 }

@@ -1,10 +1,11 @@
-//! The inbox's queries and the glance, on 200,000 messages from 1,000 feeds, through the socket.
+//! The inbox's queries and the glance, on 200,000 messages from 1,000 feeds in 50 groups,
+//! through the socket.
 
 use std::time::Instant;
 
 use perch_engine::api::{
-    Change, ChangeMessages, GetFacets, GetGlance, GetOverview, GetToday, ListMessages,
-    MessageFilter, Place, Selection,
+    Change, ChangeConnectors, ChangeMessages, ConnectorChange, GetFacets, GetGlance, GetOverview,
+    GetToday, ListMessages, MessageFilter, OpenMessage, Place, Selection,
 };
 use perch_standins::{FeedSite, Response};
 use perch_tests::{Home, Prose};
@@ -22,6 +23,11 @@ pub async fn run(report: &mut Report) {
     subscribe(&home, (0..1000).map(feed)).await;
     home.run(&["sync"]).await.ok();
     let _serve = home.serve().await;
+    for group in 0..50 {
+        let names = (0..20).map(|number| format!("feed {}", group * 20 + number)).collect();
+        let change = ConnectorChange::Move(Some(format!("Group {}/{group}", group / 10)));
+        home.call(ChangeConnectors { names, change }).await.expect("a group");
+    }
     let all = ChangeMessages {
         selection: Selection::Matching(MessageFilter::default()),
         change: Change::Unread,
@@ -31,6 +37,10 @@ pub async fn run(report: &mut Report) {
     let inbox =
         MessageFilter { place: Some(Place::Inbox), threads: Some(true), ..Default::default() };
     let search = |typed: String| MessageFilter { search: Some(typed), ..Default::default() };
+    let in_group = |path: &str, filter: &MessageFilter| MessageFilter {
+        group: Some(path.into()),
+        ..filter.clone()
+    };
     for (case, filter, is_empty) in [
         ("first page", inbox.clone(), false),
         (
@@ -38,6 +48,9 @@ pub async fn run(report: &mut Report) {
             MessageFilter { connector: Some("feed 7".into()), ..inbox.clone() },
             false,
         ),
+        ("first page of one group", in_group("Group 0/7", &inbox), false),
+        ("first page of ten groups", in_group("Group 3", &inbox), false),
+        ("search within one group", in_group("Group 0/7", &search(prose.word(30).into())), false),
         ("a filter that nothing matches", MessageFilter { starred: Some(true), ..inbox }, true),
         ("search for a rare word", search(prose.word(20_000).into()), false),
         (
@@ -76,6 +89,28 @@ pub async fn run(report: &mut Report) {
             Target::AtMost(20.0),
         );
     }
+    let article = open_article(&home, &site, &mut prose).await;
+    report.add("Opening an article of 1 MiB", article, "ms", Target::AtMost(100.0));
+}
+
+async fn open_article(home: &Home, site: &FeedSite, prose: &mut Prose) -> f64 {
+    let mut html = String::new();
+    while html.len() < 1 << 20 {
+        let [heading, start, link, end, item] =
+            [30, 300, 20, 200, 60].map(|bytes| prose.text(bytes));
+        html += &format!(
+            "<h2>{heading}</h2><p>{start} <a href='/more'>{link}</a> <em>{end}</em></p><ul><li>{item}</li></ul>"
+        );
+    }
+    site.publish_html("Long", &html);
+    home.run(&["add", "feed", "long", &format!("url={}", site.feed_url())]).await.ok();
+    home.run(&["sync", "long"]).await.ok();
+    let id = home.call(GetOverview {}).await.expect("an overview").newest_message;
+    let open = async || {
+        let opened = home.call(OpenMessage { id }).await.expect("the article");
+        assert!(opened.html.is_some_and(|html| html.len() > 1 << 20));
+    };
+    millis(open).await
 }
 
 async fn millis(ask: impl AsyncFn()) -> f64 {
