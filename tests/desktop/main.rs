@@ -7,6 +7,7 @@
 mod accessibility;
 mod editing;
 mod failure;
+mod forge;
 mod forms;
 mod harness;
 mod inbox;

@@ -43,7 +43,19 @@ const CORRECTED: &[(&str, &str, &str)] = &[
     ("threadId", "null", r#""incident:"#),
     // A calendar that is read every 15 minutes misses a meeting that is added at short notice.
     ("default", "900", "120"),
+    // A notification from a forge says who did what.
+    ("content", r#""You were mentioned in octo/hello.""#, r#""hubot opened issue octo/hello#"#),
+    ("content", r#""You were mentioned in octo/private.""#, r#""hubot opened issue octo/private#"#),
+    (
+        "content",
+        r#""You were mentioned in acme/web/shop!7.""#,
+        r#""ada mentioned you in merge request"#,
+    ),
+    ("sender", "null", r#"{"id":"2","name":"hubot"}"#),
 ];
+/// The sources of recorded messages that now share the row of a notification. Their own events must
+/// still be raised.
+const JOINED: &[&str] = &["github:issue:5000000007:2026-12-27T11:05:27Z"];
 /// Keys that name an item of such a list.
 const IDENTIFIERS: &[&str] = &["key", "id", "name", "type"];
 
@@ -104,6 +116,8 @@ impl Comparison {
     }
 
     fn compare_lists(&self, path: &str, recorded: &[Value], actual: &[Value]) -> Vec<String> {
+        let recorded: &[Value] =
+            &recorded.iter().filter(|item| !is_joined(item)).cloned().collect::<Vec<_>>();
         let compare = |place: usize, actual: &Value| {
             self.compare(&format!("{path}[{place}]"), &recorded[place], actual, Depth::Value)
         };
@@ -154,6 +168,13 @@ fn is_corrected(key: &str, recorded: &Value, actual: &Value) -> bool {
             && recorded.to_string().as_str() == then
             && actual.to_string().starts_with(now)
     })
+}
+
+/// For a message, and for its `message.received`.
+fn is_joined(recorded: &Value) -> bool {
+    JOINED
+        .iter()
+        .any(|source| recorded["source"] == *source || recorded["payload"]["source"] == *source)
 }
 
 fn may_grow(path: &str, recorded: &[Value]) -> bool {

@@ -66,6 +66,18 @@ impl Gitea {
         id
     }
 
+    /// A run in Forgejo's own shape, which shares few names with Gitea's.
+    pub fn add_forgejo_run(&self, title: &str, status: &str) {
+        let id = self.add("runs", title);
+        self.edit("runs", id, |run| {
+            *run = json!({
+                "id": id, "title": title, "workflow_id": "ci.yml", "index_in_repo": id + 10,
+                "prettyref": "main", "event": "push", "status": status, "html_url": run["html_url"],
+                "trigger_user": {"id": 2, "login": "bob"}, "started": run["started_at"], "stopped": run["completed_at"],
+            });
+        });
+    }
+
     pub fn edit(&self, list: &str, id: usize, change: impl FnOnce(&mut Value)) {
         let mut lists = locked(&self.lists);
         let mut rows = lists.iter_mut().filter_map(|lists| lists.get_mut(list)).flatten();

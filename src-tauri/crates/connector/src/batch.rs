@@ -1,5 +1,7 @@
 //! The result of one poll step. The engine commits all of it in one transaction, or none.
 
+use std::convert::Infallible;
+
 use perch_ports::Time;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -51,6 +53,11 @@ impl<C> Batch<C> {
             unchecked: false,
             title: None,
         }
+    }
+
+    pub fn map_cursor<D>(self, convert: impl FnOnce(C) -> D) -> Batch<D> {
+        let Ok(batch) = self.try_map_cursor(|cursor| Ok::<_, Infallible>(convert(cursor)));
+        batch
     }
 
     pub(crate) fn try_map_cursor<D, E>(
@@ -107,6 +114,9 @@ pub struct Item {
     /// incident opens or ends in this batch, the last such item tells of that, in place of a
     /// message from the engine.
     pub incident: Option<String>,
+    /// The source of an earlier item that tells of the same thing. If that is still stored, this
+    /// item raises its events on that message, and gets no row or notification of its own.
+    pub joins: Option<String>,
 }
 
 impl Item {
@@ -134,6 +144,7 @@ impl From<Message> for Item {
             mirrored: false,
             run: None,
             incident: None,
+            joins: None,
         }
     }
 }

@@ -1,15 +1,24 @@
 //! Messages whose service has a read mark for them.
 
-use perch_model::{ConnectorId, MessageId};
+use perch_model::{ConnectorId, MessageId, NewMessage};
 use rusqlite::Connection;
 
 use crate::Result;
-use crate::columns::{Json, Sql};
+use crate::columns::{Json, Rank, Sql};
 
 /// The sources of a connector's messages that are unread here and, as far as is known, there.
 pub fn unread_on_both_sides(db: &Connection, connector: ConnectorId) -> Result<Vec<String>> {
     let sql = "SELECT source FROM messages WHERE connector = ? AND mirrored AND NOT read ORDER BY id DESC";
     db.rows(sql, [connector.0], |row| row.get(0))
+}
+
+/// Gives a message the read mark of a later item that tells of the same thing. The service knows
+/// that mark by the item's source and metadata.
+pub fn adopt(db: &Connection, id: MessageId, item: &NewMessage) -> Result<()> {
+    let sql = "UPDATE messages SET mirrored = 1, source = ?, priority = max(priority, ?),
+                   metadata = json_patch(coalesce(metadata, '{}'), coalesce(?, '{}'))
+               WHERE id = ?";
+    db.run(sql, (&item.source, Rank(item.priority), &item.metadata, id.0)).map(drop)
 }
 
 pub fn mark_read_there(db: &Connection, connector: ConnectorId, sources: &[String]) -> Result<()> {

@@ -4,7 +4,7 @@ use chrono::TimeDelta;
 use serde_json::{Value, json};
 
 use super::repo::Contents;
-use super::{Account, GitHub, Limit, lists};
+use super::{Account, GitHub, Limit, lists, timeline};
 use crate::exchange::read_http_date;
 use crate::{Request, Response};
 
@@ -78,6 +78,15 @@ fn route(account: &mut Account, request: &Request) -> Response {
                 Response::status(205)
             })
         }
+        ("DELETE", ["notifications", "threads", id]) => {
+            let place = account.notifications.iter().position(|thread| thread["id"] == *id);
+            place.map(|place| account.notifications.remove(place)).map(|_| Response::status(204))
+        }
+        ("PUT", ["notifications", "threads", id, "subscription"]) => {
+            let is_ignored = request.json()["ignored"] == true;
+            account.ignored.extend(is_ignored.then(|| id.to_string()));
+            Some(Response::json(200, &json!({"subscribed": !is_ignored, "ignored": is_ignored})))
+        }
         ("GET", ["repositories", id, rest @ ..]) => {
             let repo = account.repos.iter().find(|repo| repo.id.to_string() == *id);
             repo.and_then(|repo| in_repo(repo, rest, request, &by_id(repo, rest)))
@@ -148,7 +157,34 @@ fn in_repo(repo: &Contents, rest: &[&str], request: &Request, list_url: &str) ->
         ["issues"] => Some(lists::issues(&repo.issues, request, list_url)),
         ["releases"] => Some(lists::releases(&repo.releases, request, list_url)),
         ["actions", "runs"] => Some(lists::runs(&repo.runs, request, list_url)),
-        ["issues" | "pulls", number] => one(&repo.issues, "number", number),
+        ["issues", number] => one(&repo.issues, "number", number),
+        ["pulls", number] => one(
+            &repo.issues.iter().filter_map(timeline::as_pull).collect::<Vec<_>>(),
+            "number",
+            number,
+        ),
+        ["issues", "comments", id] => {
+            let comments = repo.timeline.iter().filter(|(_, entry)| entry["event"] == "commented");
+            one(&comments.map(|(_, comment)| comment.clone()).collect::<Vec<_>>(), "id", id)
+        }
+        ["issues", number, "timeline"] => {
+            let entries = repo.timeline.iter().filter(|(issue, _)| issue.to_string() == *number);
+            Some(lists::timeline(
+                &entries.map(|(_, entry)| entry).collect::<Vec<_>>(),
+                request,
+                list_url,
+            ))
+        }
+        ["comments", id] => one(&repo.commit_comments, "id", id),
+        ["commits", commit, "check-runs"] => {
+            let runs: Vec<_> =
+                repo.check_runs.iter().filter(|run| run["head_sha"] == *commit).collect();
+            Some(Response::json(200, &json!({"total_count": runs.len(), "check_runs": runs})))
+        }
+        // A commit with no statuses is pending.
+        ["commits", _, "status"] => {
+            Some(Response::json(200, &json!({"state": "pending", "statuses": []})))
+        }
         ["releases", id] => one(&repo.releases, "id", id),
         ["actions", "runs", id] => one(&repo.runs, "id", id),
         _ => None,

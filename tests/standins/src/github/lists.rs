@@ -35,6 +35,11 @@ pub(super) fn releases(releases: &[Value], request: &Request, url: &str) -> Resp
     page(&releases, 100, request, url, |releases| json!(releases))
 }
 
+/// Oldest first, with no filter.
+pub(super) fn timeline(entries: &[&Value], request: &Request, url: &str) -> Response {
+    page(entries, 100, request, url, |entries| json!(entries))
+}
+
 pub(super) fn runs(runs: &[Value], request: &Request, url: &str) -> Response {
     let mut runs: Vec<_> = runs.iter().rev().collect();
     if let Some(created) = request.query("created") {

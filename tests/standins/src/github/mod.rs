@@ -3,6 +3,7 @@
 mod api;
 mod lists;
 mod repo;
+mod timeline;
 
 use std::ops::Deref;
 use std::sync::{Arc, Mutex};
@@ -41,6 +42,8 @@ struct Account {
     limit: Option<Limit>,
     used: u32,
     notifications: Vec<Value>,
+    /// The ids of the threads that the user has unsubscribed from.
+    ignored: Vec<String>,
     repos: Vec<repo::Contents>,
     issued_ids: u64,
 }
@@ -99,6 +102,15 @@ impl GitHub {
 
     pub fn set_limit(&self, limit: Option<Limit>) {
         locked(&self.account).limit = limit;
+    }
+
+    /// As if other programs had made this many requests in this hour.
+    pub fn use_quota(&self, requests: u32) {
+        locked(&self.account).used = requests;
+    }
+
+    pub fn is_ignored(&self, thread: u64) -> bool {
+        locked(&self.account).ignored.contains(&thread.to_string())
     }
 
     /// The repository `OWNER/NAME`, which is created on first use.

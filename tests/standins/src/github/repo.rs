@@ -7,7 +7,7 @@ use crate::locked;
 
 #[derive(Clone)]
 pub struct Repo {
-    github: GitHub,
+    pub(super) github: GitHub,
     place: usize,
 }
 
@@ -21,6 +21,10 @@ pub(super) struct Contents {
     pub issues: Vec<Value>,
     pub releases: Vec<Value>,
     pub runs: Vec<Value>,
+    /// Each entry with the number of its issue.
+    pub timeline: Vec<(u64, Value)>,
+    pub commit_comments: Vec<Value>,
+    pub check_runs: Vec<Value>,
 }
 
 impl Repo {
@@ -184,15 +188,15 @@ impl Repo {
         self.with(|repo| change(find(&mut repo.issues, "number", number)));
     }
 
-    fn name(&self) -> String {
+    pub(super) fn name(&self) -> String {
         self.with(|repo| repo.name.clone())
     }
 
-    fn new_id(&self) -> u64 {
+    pub(super) fn new_id(&self) -> u64 {
         locked(&self.github.account).new_id()
     }
 
-    fn with<T>(&self, act: impl FnOnce(&mut Contents) -> T) -> T {
+    pub(super) fn with<T>(&self, act: impl FnOnce(&mut Contents) -> T) -> T {
         act(&mut locked(&self.github.account).repos[self.place])
     }
 }

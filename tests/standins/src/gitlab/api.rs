@@ -41,6 +41,7 @@ fn refusal(state: &State, request: &Request) -> Option<Response> {
 fn route(state: &mut State, request: &Request, path: &[&str]) -> Option<Response> {
     let body = match (request.method.as_str(), path) {
         ("GET", ["personal_access_tokens", "self"]) => json!({"expires_at": state.expires_at}),
+        ("GET", ["user"]) => json!({"id": 1, "username": GitLab::LOGIN}),
         ("GET", ["todos"]) => return Some(list(state, "todos", request)),
         ("POST", ["todos", id, "mark_as_done"]) => {
             let todo = state.row("todos", id)?;
@@ -69,6 +70,22 @@ fn project(state: &mut State, request: &Request, path: &[&str]) -> Option<Respon
             })
         }
         ("GET", [name]) => return Some(list(state, name, request)),
+        ("GET", [name @ ("issues" | "merge_requests"), number]) => {
+            state.numbered(name, number)?.clone()
+        }
+        ("GET", [name, number, "notes"]) => {
+            let notes = state.lists.get("notes").into_iter().flatten().rev();
+            let notes: Vec<_> =
+                notes.filter(|note| note["parent"] == format!("{name}/{number}")).collect();
+            json!(request.page(&notes, "per_page", (20, 100)).0)
+        }
+        ("POST", [name, number, "unsubscribe"]) => {
+            let row = state.numbered(name, number)?;
+            if std::mem::replace(&mut row["subscribed"], false.into()) == false {
+                return Some(Response::status(304));
+            }
+            row.clone()
+        }
         ("GET", [name, id]) => shown(name, state.row(name, id)?, request),
         ("GET", ["pipelines", _, "jobs"]) => json!([
             {"name": "test", "status": "failed", "allow_failure": false},
@@ -113,6 +130,7 @@ fn list(state: &State, name: &str, request: &Request) -> Response {
     if name == "todos" {
         let wanted = request.query("state").unwrap_or_else(|| "pending".to_owned());
         rows.retain(|todo| todo["state"] == wanted);
+        rows.retain(|todo| time_of(todo, "snoozed_until") <= Some(request.at));
     } else {
         rows.retain(|row| time_of(row, "updated_at") >= request.time("updated_after"));
         rows.retain(|row| request.query("ref").is_none_or(|branch| row["ref"] == branch));

@@ -31,6 +31,7 @@ struct State {
 
 impl GitLab {
     pub const TOKEN: &str = "glpat-standin0123456789ab";
+    pub const LOGIN: &str = "robin";
     pub const PROJECT: &str = "acme/web/shop";
 
     pub async fn start() -> Self {
@@ -83,6 +84,35 @@ impl GitLab {
             "target_type": "MergeRequest", "target": {"iid": 7, "title": title, "state": "opened"},
             "target_url": self.page("merge_requests/7"), "project": {"path_with_namespace": Self::PROJECT},
         }))
+    }
+
+    /// A to-do about a merge request, or about one of its notes.
+    pub fn add_todo_about(&self, merge_request: u64, action: &str, note: Option<u64>) -> u64 {
+        let mut target = self.get("merge_requests", merge_request);
+        target.as_object_mut().map(|fields| fields.remove("head_pipeline"));
+        let body =
+            note.map_or(target["title"].clone(), |note| self.get("notes", note)["body"].take());
+        let anchor = note.map(|note| format!("#note_{note}")).unwrap_or_default();
+        let page = self.page(&format!("merge_requests/{}{anchor}", target["iid"]));
+        self.add("todos", |_| {
+            json!({
+                "action_name": action, "state": "pending", "body": body, "author": author(),
+                "target_type": "MergeRequest", "target": target, "target_url": page,
+                "project": {"path_with_namespace": Self::PROJECT},
+            })
+        })
+    }
+
+    /// A comment, or with `is_system` what GitLab notes by itself.
+    pub fn add_note(&self, list: &str, id: u64, body: &str, is_system: bool) -> u64 {
+        let parent = self.get(list, id);
+        let count = parent["user_notes_count"].as_u64().unwrap_or(0) + u64::from(!is_system);
+        self.edit(list, id, json!({"user_notes_count": count}));
+        let parent = format!("{list}/{}", parent["iid"]);
+        self.add(
+            "notes",
+            |_| json!({"body": body, "system": is_system, "author": author(), "parent": parent}),
+        )
     }
 
     /// A new row among the `issues` or the `merge_requests`.
@@ -158,6 +188,12 @@ impl State {
         row["updated_at"] = stamp.into();
         rows.push(row);
         ID_OFFSET + number
+    }
+
+    /// Issues and merge requests are addressed by their number in the project.
+    fn numbered(&mut self, list: &str, number: &str) -> Option<&mut Value> {
+        let number = number.parse::<u64>().ok()?;
+        self.lists.get_mut(list)?.iter_mut().find(|row| row["iid"] == number)
     }
 
     fn row(&mut self, list: &str, id: &str) -> Option<&mut Value> {

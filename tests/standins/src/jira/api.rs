@@ -31,6 +31,7 @@ pub(super) fn answer(site: &Site, request: &Request) -> Response {
         (true, "/rest/api/3/search/jql") | (false, "/jira/rest/api/2/search") => {
             search(site, request, is_user).unwrap_or_else(|why| error(400, why))
         }
+        (true, "/rest/api/3/jql/parse") if request.method == "POST" => parse(site, request),
         (true, "/rest/api/2/search" | "/rest/api/3/search") => {
             error(410, "The requested API has been removed.")
         }
@@ -49,6 +50,29 @@ fn error(status: u16, message: &str) -> Response {
     Response::json(status, &json!({"errorMessages": [message], "errors": {}}))
 }
 
+fn unknown_name(site: &Site, jql: &str) -> Option<&'static str> {
+    if jql.contains("projekt") {
+        return Some("Field 'projekt' does not exist or you do not have permission to view it.");
+    }
+    let is_missing = site.is_project_deleted && jql.to_lowercase().contains("project = ops");
+    is_missing.then_some("The value 'OPS' does not exist for the field 'project'.")
+}
+
+/// Answers 200 whatever it finds.
+fn parse(site: &Site, request: &Request) -> Response {
+    let is_strict = request.query("validation").is_some_and(|level| level == "strict");
+    let check = |query: &Value| match query.as_str().and_then(|jql| unknown_name(site, jql)) {
+        Some(why) if is_strict => json!({"query": query, "errors": [why]}),
+        _ => json!({"query": query, "structure": {}}),
+    };
+    match request.json()["queries"].as_array() {
+        Some(queries) => {
+            Response::json(200, &json!({"queries": queries.iter().map(check).collect::<Value>()}))
+        }
+        None => error(400, "Invalid request payload."),
+    }
+}
+
 fn search(site: &Site, request: &Request, is_user: bool) -> Result<Response, &'static str> {
     let jql = request.query("jql").unwrap_or_default();
     // Every other part is inside quotes.
@@ -56,8 +80,10 @@ fn search(site: &Site, request: &Request, is_user: bool) -> Result<Response, &'s
     let (condition, order) = bare.split_once("order by").unwrap_or((&bare, ""));
     if order.contains(')') || order.contains("order by") {
         return Err("Error in the JQL Query: Expecting ')' but got 'ORDER'.");
-    } else if condition.contains("projekt") {
-        return Err("Field 'projekt' does not exist or you do not have permission to view it.");
+    } else if let Some(why) = unknown_name(site, condition) {
+        // Cloud's search validates nothing.
+        let nothing = Response::json(200, &json!({"issues": [], "isLast": true}));
+        return if site.is_cloud { Ok(nothing) } else { Err(why) };
     } else if condition.trim().is_empty() && site.is_cloud {
         return Err("Unbounded JQL queries are not allowed here.");
     }
@@ -106,6 +132,13 @@ fn shown(issue: &Value, request: &Request) -> Value {
     let mut shown = json!({"id": issue["id"], "key": issue["key"], "fields": fields});
     if request.query("expand").is_some_and(|expand| expand.contains("changelog")) {
         shown["changelog"] = issue["changelog"].clone();
+    }
+    if request.query("expand").is_some_and(|expand| expand.contains("renderedFields")) {
+        let render = |markup: &Value| markup.as_str().map(|text| format!("<p>{text}</p>"));
+        let comments = issue["fields"]["comment"]["comments"].as_array().into_iter().flatten();
+        let comments: Value =
+            comments.map(|one| json!({"id": one["id"], "body": render(&one["body"])})).collect();
+        shown["renderedFields"] = json!({"description": render(&issue["fields"]["description"]), "comment": {"comments": comments}});
     }
     shown
 }

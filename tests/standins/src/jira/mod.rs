@@ -24,6 +24,7 @@ struct Site {
     has_expired: bool,
     is_scoped: bool,
     hides_login_headers: bool,
+    is_project_deleted: bool,
     /// Each with the time of its last update.
     issues: Vec<(Time, Value)>,
 }
@@ -74,6 +75,11 @@ impl Jira {
         locked(&self.site).hides_login_headers = true;
     }
 
+    /// From now on, `project = OPS` names nothing.
+    pub fn delete_project(&self) {
+        locked(&self.site).is_project_deleted = true;
+    }
+
     /// A new issue in the project `OPS`. Returns its number.
     pub fn create(&self, summary: &str) -> usize {
         let now = self.now();
@@ -105,7 +111,10 @@ impl Jira {
     pub fn comment(&self, number: usize, text: &str) {
         let body = self.rich(text);
         self.update(number, |issue, at| {
-            let comment = json!({"updated": at, "author": {"displayName": "Grace"}, "body": body});
+            let author = json!({"displayName": "Grace"});
+            let comment = json!({
+                "id": at, "created": at, "updated": at, "author": author, "updateAuthor": author, "body": body,
+            });
             issue["fields"]["comment"]["comments"].as_array_mut().expect("a list").push(comment);
         });
     }

@@ -1,12 +1,19 @@
 //! What `github`, `gitlab` and `gitea` share: repositories, what to follow, and the wording of
 //! messages.
 
+mod activity;
 mod follow;
+mod history;
+mod lookup;
+pub mod markdown;
+mod poller;
 mod read_marks;
 mod repo;
 pub mod rows;
 pub mod samples;
 mod site;
+mod story;
+mod topic;
 
 use chrono::TimeDelta;
 use perch_connector::http::Reply;
@@ -14,10 +21,15 @@ use perch_connector::{Batch, Warning};
 use serde_json::Value;
 use url::Url;
 
+pub use self::activity::{Activity, Detail, Kind, Reason};
 pub use self::follow::{Follow, Subject};
+pub use self::lookup::{Details, Lookup};
+pub use self::poller::{Cursor, ForgePoller};
 pub use self::read_marks::{read_among, thread_of, version_of};
 pub use self::repo::Repo;
 pub use self::site::{Layout, Site};
+pub use self::story::set_fact;
+pub use self::topic::{Topic, TopicKind};
 
 /// How long before a token expires the user is told.
 pub const EXPIRY_WARNING_PERIOD: TimeDelta = TimeDelta::days(7);

@@ -4,7 +4,7 @@ use perch_connector::text::one_line;
 use perch_connector::{Event, Item, Message, Sender};
 use serde_json::{Value, json};
 
-use super::Repo;
+use super::{Repo, markdown};
 use crate::listing::{Row, State};
 use crate::service::{id, text, time};
 
@@ -61,27 +61,33 @@ impl FieldNames {
             "assignees": names("assignees", self.login), "comments": issue[self.comments],
             "updatedAt": issue["updated_at"],
         });
+        let ends = [&issue["merged_at"], &issue["pull_request"]["merged_at"], &issue["closed_at"]];
+        facts["createdAt"] = issue["created_at"].clone();
+        facts["closedAt"] = ends.into_iter().find_map(text).into();
+        if kind == "pull_request" {
+            facts["draft"] =
+                (issue["draft"] == true || issue["pull_request"]["draft"] == true).into();
+        }
         if kind == "merge_request" {
             facts["reviewers"] = json!(names("reviewers", self.login));
             facts["draft"] = issue["draft"].clone();
             facts["sourceBranch"] = issue["source_branch"].clone();
             facts["targetBranch"] = issue["target_branch"].clone();
         }
-        let lead = format!("{noun} {repo}{sign}{number} was {action}.");
+        let lead = issue_lead(&format!("{noun} {repo}{sign}{number}"), action);
         let message = Message {
             source: self.versioned(kind, &id, issue),
-            content: with_body(lead, &issue[self.body]),
             title: Some(one_line(text(&issue["title"]).unwrap_or(noun), 300)),
             url: text(&issue[self.url]).map(str::to_owned),
             sender: self.sender(&issue[self.author]),
             thread_id: Some(format!("{}:{kind}:{id}", self.service)),
             timestamp: time(&issue["updated_at"]),
-            ..Message::default()
+            ..with_body(lead, &issue[self.body])
         };
         Some(self.row(id, message, kind, facts, ReadMark::None))
     }
 
-    /// Infers the latest action from the timestamps.
+    /// Infers the latest action from the timestamps. The poller corrects it by the reading before.
     fn action<'a>(&self, issue: &Value, state: &'a str) -> &'a str {
         let is_latest = |at: &Value, slack: i64| {
             let times = time(&issue["updated_at"]).zip(time(at));
@@ -119,12 +125,11 @@ impl FieldNames {
         let lead = format!("{noun} {tag} of {repo} was published.");
         let message = Message {
             source: format!("{}:release:{id}", self.service),
-            content: with_body(lead, &release[self.body]),
             title: Some(one_line(&format!("{repo} {name}"), 300)),
             url: text(&release[self.url]).map(str::to_owned),
             sender: self.sender(&release["author"]),
             timestamp: time(&release["published_at"]),
-            ..Message::default()
+            ..with_body(lead, &release[self.body])
         };
         Some(self.row(id, message, "release", facts, ReadMark::None))
     }
@@ -149,7 +154,8 @@ impl FieldNames {
     ) -> Row {
         let listed = message.timestamp;
         let metadata = facts.as_object().cloned();
-        let message = Message { channel: self.service.to_owned(), metadata, ..message };
+        let mut message = Message { channel: self.service.to_owned(), metadata, ..message };
+        markdown::resolve_uploads(&mut message);
         let item = Item {
             backlog: mark == ReadMark::Read,
             mirrored: mark == ReadMark::Unread,
@@ -167,9 +173,15 @@ pub enum ReadMark {
     Read,
 }
 
-pub fn with_body(lead: String, body: &Value) -> String {
-    match text(body) {
-        Some(body) => format!("{lead}\n\n{}", body.replace("\r\n", "\n")),
-        None => lead,
-    }
+/// "Issue octo/hello#7 was closed."
+pub fn issue_lead(name: &str, action: &str) -> String {
+    let (first, rest) = name.split_at_checked(1).unwrap_or_default();
+    format!("{}{rest} was {action}.", first.to_uppercase())
+}
+
+/// A message with only its text.
+pub fn with_body(lead: String, body: &Value) -> Message {
+    let mut message = Message::default();
+    markdown::write(&mut message, &[(lead, text(body))]);
+    message
 }

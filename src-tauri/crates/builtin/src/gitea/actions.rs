@@ -1,4 +1,4 @@
-//! The results of Actions runs.
+//! The results of Actions runs. Gitea and Forgejo name most of their fields differently.
 
 use perch_connector::runs::Outcome;
 use serde_json::{Value, json};
@@ -13,10 +13,11 @@ pub fn row(repo: &Repo, run: &Value) -> Option<Row> {
     let id = id(&run["id"])?;
     let status = text(&run["conclusion"]).or(text(&run["status"]))?;
     // Gitea sends a zero date for something that has not happened yet.
-    let date = |key: &str| time(&run[key]).filter(|at| at.timestamp() > 0);
-    let started = date("started_at");
-    let finished = date("completed_at");
-    let workflow = text(&run["path"])?.split('@').next()?;
+    let date = |value: &Value| time(value).filter(|at| at.timestamp() > 0);
+    let field = |gitea: &str, forgejo: &str| run.get(gitea).unwrap_or(&run[forgejo]);
+    let started = date(field("started_at", "started"));
+    let finished = date(field("completed_at", "stopped"));
+    let workflow = text(field("path", "workflow_id"))?.split('@').next()?;
     let report = RunReport {
         service: "gitea",
         id: &id,
@@ -32,11 +33,11 @@ pub fn row(repo: &Repo, run: &Value) -> Option<Row> {
         },
         finished,
         url: text(&run["html_url"]).map(str::to_owned),
-        sender: GITEA.sender(&run["actor"]),
-        note: text(&run["display_title"]).map(str::to_owned),
+        sender: GITEA.sender(field("actor", "trigger_user")),
+        note: text(field("display_title", "title")).map(str::to_owned),
         facts: json!({
-            "repo": repo.to_string(), "workflow": workflow, "branch": run["head_branch"],
-            "number": run["run_number"], "event": run["event"],
+            "repo": repo.to_string(), "workflow": workflow, "branch": field("head_branch", "prettyref"),
+            "number": field("run_number", "index_in_repo"), "event": run["event"],
         }),
     };
     let state = match status {

@@ -64,7 +64,7 @@ pub fn explain_failure(reply: &Reply, subject: &Subject) -> Failure {
         (404, Subject::Runs(repo), _) => (
             "repos",
             format!(
-                "{repo} has no Actions runs to list. Check its name, that Actions are turned on, and that the server is Gitea 1.25 or later."
+                "{repo} has no Actions runs to list. Check its name, that Actions are turned on, and that the server is Gitea 1.25, Forgejo 12 or later."
             ),
         ),
         (404, _, Some(repo)) if !server_message.is_empty() => (

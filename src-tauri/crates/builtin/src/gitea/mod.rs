@@ -3,8 +3,10 @@
 
 mod actions;
 mod api;
+mod details;
 mod lists;
 mod notifications;
+mod subscription;
 
 use std::sync::Arc;
 
@@ -22,8 +24,7 @@ use self::lists::GiteaList;
 use self::notifications::ReadMarks;
 use crate::forge::rows::{FieldNames, GITHUB};
 use crate::forge::samples::{self, PAGE, TIME};
-use crate::forge::{Follow, Layout, Repo, Site, Subject, with_repo_title};
-use crate::listing::{Cursor, ListPoller};
+use crate::forge::{Cursor, Follow, ForgePoller, Layout, Repo, Site, Subject, with_repo_title};
 use crate::service::segments;
 
 const GITEA: FieldNames = FieldNames { service: "gitea", settle_seconds: 5, ..GITHUB };
@@ -46,7 +47,7 @@ pub struct Settings {
     base_url: Url,
     /// # Token
     /// Generate one on that server under Settings › Applications. Allow it to read and write
-    /// "notification", and to read "issue" and "repository".
+    /// "notification" and "issue", and to read "repository" and "user".
     #[schemars(with = "form::Password", extend("perch" = {"link": {
         "label": "Create a token on Codeberg",
         "url": "https://codeberg.org/user/settings/applications",
@@ -74,7 +75,7 @@ pub struct Gitea {
     api: Arc<Api>,
     repos: Vec<Repo>,
     lists: Vec<GiteaList>,
-    poller: ListPoller,
+    poller: ForgePoller,
 }
 
 impl Connector for Gitea {
@@ -96,7 +97,7 @@ impl Connector for Gitea {
         let api = Arc::new(Api::new(site.api, &settings.token)?);
         let subjects = Subject::all(&settings.follow, &repos, LAYOUT.shape)?.into_iter();
         let lists = subjects.map(|subject| GiteaList { api: api.clone(), subject }).collect();
-        Ok(Self { api, repos, lists, poller: ListPoller::new(settings.unread) })
+        Ok(Self { api, repos, lists, poller: ForgePoller::new(settings.unread) })
     }
 
     async fn poll(
@@ -104,8 +105,7 @@ impl Connector for Gitea {
         cx: &Context,
         cursor: Option<Cursor>,
     ) -> Result<Batch<Cursor>, Failure> {
-        let mut batch = self.poller.step(cx, cursor, &self.api.root, &self.lists).await?;
-        batch.known = batch.items.iter().filter_map(notifications::source_once_read).collect();
+        let batch = self.poller.step(cx, cursor, &self.api.root, &self.lists, &*self.api).await?;
         Ok(with_repo_title(batch, &self.repos))
     }
 

@@ -9,14 +9,14 @@ use std::sync::Arc;
 
 use perch_connector::http::{Method, Reply, append_path};
 use perch_connector::text::one_line;
-use perch_connector::{Context, Failure, Item, Message, Mirror, Time};
+use perch_connector::{Context, Failure, Item, Message, Mirror, ServiceAction, Time, Values};
 use serde_json::{Value, json};
 use url::Url;
 
-use super::GITEA;
 use super::api::{self, Api, PAGE_SIZE};
+use super::{GITEA, subscription};
 use crate::forge::rows::ReadMark;
-use crate::forge::{Subject, read_among, thread_of, version_of};
+use crate::forge::{Subject, Topic, TopicKind, read_among, thread_of, version_of};
 use crate::listing::Row;
 use crate::service::{id, text, time, unexpected_reply};
 
@@ -144,5 +144,26 @@ impl Mirror for ReadMarks {
     async fn read_there(&self, cx: &Context, sources: &[String]) -> Result<Vec<String>, Failure> {
         let is_read = |thread| async move { Ok(self.unread_since(cx, thread).await?.is_none()) };
         read_among(sources, self.unread(cx).await?, is_read).await
+    }
+
+    /// Gitea has no Done: a thread is unread, read or pinned.
+    fn actions(&self, source: &str, metadata: &Values) -> Vec<ServiceAction> {
+        let topic = Topic::read(source, metadata).filter(|topic| topic.kind != TopicKind::Other);
+        topic.map(|_| ServiceAction::Unsubscribe).into_iter().collect()
+    }
+
+    async fn act(
+        &self,
+        cx: &Context,
+        source: &str,
+        metadata: &Values,
+        action: ServiceAction,
+    ) -> Result<(), Failure> {
+        match Topic::read(source, metadata) {
+            Some(topic) if self.actions(source, metadata).contains(&action) => {
+                subscription::end(cx, &self.0, &topic).await
+            }
+            _ => Err(Failure::internal("Gitea has no such action for this item.")),
+        }
     }
 }

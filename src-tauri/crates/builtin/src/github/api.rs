@@ -1,7 +1,7 @@
 //! Sends requests to GitHub, and interprets its errors, most of which are a 403.
 
 use chrono::DateTime;
-use perch_connector::http::{Credential, Method, Reply, Validators};
+use perch_connector::http::{Credential, Method, Reply, Request, Validators};
 use perch_connector::{Context, Failure, Secret, Time, Warning};
 use serde_json::Value;
 use url::Url;
@@ -36,11 +36,16 @@ impl Api {
         url: Url,
         known: &Validators,
     ) -> Result<Reply, Failure> {
-        let request = cx.http.request(method, url).credential(&self.credential);
+        self.submit(cx, cx.http.request(method, url).unless_unchanged(known)).await
+    }
+
+    /// Like [`Self::send`], for a request that has a body.
+    pub async fn submit(&self, cx: &Context, request: Request<'_>) -> Result<Reply, Failure> {
         let request = request
+            .credential(&self.credential)
             .header("accept", "application/vnd.github+json")
             .header("x-github-api-version", "2022-11-28");
-        let reply = request.unless_unchanged(known).send().await?;
+        let reply = request.send().await?;
         let Some(until) = limited_until(cx, &reply) else { return Ok(reply) };
         Err(Failure::rate_limited(until, "GitHub's rate limit was reached.")
             .detail(reply.summary()))

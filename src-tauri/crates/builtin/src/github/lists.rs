@@ -1,7 +1,6 @@
 //! The four kinds of list that a connector can follow.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use chrono::{SecondsFormat, TimeDelta};
 use perch_connector::http::{Reply, Validators, append_path};
@@ -14,15 +13,11 @@ use super::{actions, rows};
 use crate::forge::rows::GITHUB;
 use crate::forge::{Subject, default_branch};
 use crate::listing::{List, Page, Row};
-use crate::service::{text, unexpected_reply, with_query};
-
-const RELEASE_CACHE_LIMIT: usize = 200;
+use crate::service::{unexpected_reply, with_query};
 
 pub struct GitHubList {
     api: Arc<Api>,
     subject: Subject,
-    /// The web pages of releases by their API address, since a thread is listed many times.
-    release_pages: Mutex<HashMap<String, Option<String>>>,
 }
 
 #[async_trait::async_trait]
@@ -72,7 +67,7 @@ impl List for GitHubList {
         let page = if reply.unchanged() && *known != Validators::default() {
             Page::empty(reply)
         } else {
-            Page { next, ..self.read(cx, reply).await? }
+            Page { next, ..self.read(reply)? }
         };
         Ok(Page { warning, not_before, ..page })
     }
@@ -104,49 +99,21 @@ impl List for GitHubList {
 
 impl GitHubList {
     pub fn new(api: Arc<Api>, subject: Subject) -> Self {
-        Self { api, subject, release_pages: Mutex::default() }
+        Self { api, subject }
     }
 
-    async fn read(&self, cx: &Context, reply: Reply) -> Result<Page, Failure> {
+    fn read(&self, reply: Reply) -> Result<Page, Failure> {
         if !reply.status.is_success() {
             return Err(api::explain_failure(&reply, self.subject.repo()));
         }
-        let mut body: Value = reply.json()?;
+        let body: Value = reply.json()?;
         match &self.subject {
-            Subject::Notifications => {
-                for thread in body.as_array_mut().into_iter().flatten() {
-                    if thread["subject"]["type"] == "Release"
-                        && let Some(url) = text(&thread["subject"]["url"])
-                    {
-                        thread["subject"]["html_url"] = self.release_page(cx, url).await?.into();
-                    }
-                }
-                Page::read(reply, &body, rows::notification)
-            }
+            Subject::Notifications => Page::read(reply, &body, rows::notification),
             Subject::Issues(repo) => Page::read(reply, &body, |row| GITHUB.issue(repo, row)),
             Subject::Releases(repo) => Page::read(reply, &body, |row| GITHUB.release(repo, row)),
             Subject::Runs(repo) => {
                 Page::read(reply, &body["workflow_runs"], |row| actions::row(repo, row))
             }
         }
-    }
-
-    /// A release's API address has its id, but its web address has its tag, so finding the page
-    /// takes a request.
-    async fn release_page(&self, cx: &Context, api_url: &str) -> Result<Option<String>, Failure> {
-        let pages = || perch_connector::locked(&self.release_pages);
-        if let Some(page) = pages().get(api_url) {
-            return Ok(page.clone());
-        }
-        let url = Url::parse(api_url).ok().filter(|url| url.origin() == self.api.root.origin());
-        let Some(url) = url else { return Ok(None) };
-        let reply = self.api.get(cx, url, &Validators::default()).await?;
-        let page = text(&reply.json::<Value>().unwrap_or_default()["html_url"]).map(str::to_owned);
-        let mut pages = pages();
-        if pages.len() == RELEASE_CACHE_LIMIT {
-            pages.clear();
-        }
-        pages.insert(api_url.to_owned(), page.clone());
-        Ok(page)
     }
 }

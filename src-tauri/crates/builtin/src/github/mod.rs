@@ -4,6 +4,7 @@
 mod actions;
 mod address;
 mod api;
+mod details;
 mod lists;
 mod read_marks;
 mod rows;
@@ -26,8 +27,7 @@ use self::api::Api;
 use self::lists::GitHubList;
 use self::read_marks::ReadMarks;
 use crate::forge::samples::{self, PAGE, TIME};
-use crate::forge::{Follow, Repo, Subject, with_repo_title};
-use crate::listing::{Cursor, ListPoller};
+use crate::forge::{Cursor, Follow, ForgePoller, Repo, Subject, with_repo_title};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Settings {
@@ -85,7 +85,7 @@ pub struct GitHub {
     api: Arc<Api>,
     repos: Vec<Repo>,
     lists: Vec<GitHubList>,
-    poller: ListPoller,
+    poller: ForgePoller,
     read_marks: Arc<ReadMarks>,
     provider: Option<Provider>,
 }
@@ -119,7 +119,7 @@ impl Connector for GitHub {
             api,
             repos,
             provider,
-            poller: ListPoller::new(settings.unread),
+            poller: ForgePoller::new(settings.unread),
         })
     }
 
@@ -128,7 +128,7 @@ impl Connector for GitHub {
         cx: &Context,
         cursor: Option<Cursor>,
     ) -> Result<Batch<Cursor>, Failure> {
-        let batch = self.poller.step(cx, cursor, &self.api.root, &self.lists).await?;
+        let batch = self.poller.step(cx, cursor, &self.api.root, &self.lists, &*self.api).await?;
         Ok(with_repo_title(batch, &self.repos))
     }
 

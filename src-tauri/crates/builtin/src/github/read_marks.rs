@@ -1,16 +1,16 @@
-//! Keeps the read marks of notifications in step with GitHub's.
+//! Keeps the read marks of notifications in step with GitHub's, and does Done and Unsubscribe there.
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
 use perch_connector::http::{Method, Validators, append_path};
-use perch_connector::{Context, Failure, Mirror};
-use serde_json::Value;
+use perch_connector::{Context, Failure, Mirror, ServiceAction, Values};
+use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
 use super::api::{self, Api};
 use crate::forge::{read_among, thread_of, version_of};
-use crate::service::{id, time, unexpected_reply};
+use crate::service::{id, refused, time, unexpected_reply};
 
 const MAX_PAGES: usize = 10;
 
@@ -86,5 +86,36 @@ impl Mirror for ReadMarks {
     async fn read_there(&self, cx: &Context, sources: &[String]) -> Result<Vec<String>, Failure> {
         let is_read = |thread| async move { Ok(self.thread(cx, thread).await?["unread"] == false) };
         read_among(sources, self.unread(cx).await?, is_read).await
+    }
+
+    fn actions(&self, source: &str, _: &Values) -> Vec<ServiceAction> {
+        match source.starts_with("github:notification:") {
+            true => vec![ServiceAction::Done, ServiceAction::Unsubscribe],
+            false => Vec::new(),
+        }
+    }
+
+    async fn act(
+        &self,
+        cx: &Context,
+        source: &str,
+        _: &Values,
+        action: ServiceAction,
+    ) -> Result<(), Failure> {
+        let thread = append_path(&self.api.root, ["notifications", "threads", thread_of(source)]);
+        let request = match action {
+            ServiceAction::Done => cx.http.request(Method::DELETE, thread),
+            // Deleting the subscription would not silence a thread in a watched repository.
+            ServiceAction::Unsubscribe => {
+                let url = append_path(&thread, ["subscription"]);
+                cx.http.request(Method::PUT, url).json(&json!({"ignored": true}))
+            }
+        };
+        let reply = self.api.submit(cx, request).await?;
+        match reply.status.as_u16() {
+            200..300 | 304 => Ok(()),
+            404 => Err(refused(&reply, "GitHub no longer has this thread.".to_owned())),
+            _ => Err(api::explain_failure(&reply, None)),
+        }
     }
 }

@@ -18,10 +18,16 @@ pub fn notification(thread: &Value) -> Option<Row> {
     let repo = text(&thread["repository"]["full_name"]).unwrap_or("GitHub");
     let kind = text(&subject["type"]).unwrap_or("Notification");
     let url = thread_page(thread);
-    let facts = json!({
+    let mut facts = json!({
         "id": id, "repo": repo, "type": kind, "title": subject["title"], "url": url,
         "reason": thread["reason"], "unread": thread["unread"], "updatedAt": thread["updated_at"],
     });
+    let mut path = text(&subject["url"]).unwrap_or_default().rsplit('/');
+    match (path.next().and_then(|number| number.parse::<u64>().ok()), path.next()) {
+        (Some(number), Some("issues" | "pulls" | "discussions")) => facts["number"] = number.into(),
+        (Some(release), Some("releases")) => facts["releaseId"] = release.into(),
+        _ => {}
+    }
     let message = Message {
         source: GITHUB.versioned("notification", &id, thread),
         content: format!("{} in {repo}.", reason(text(&thread["reason"]).unwrap_or_default())),
@@ -60,9 +66,6 @@ fn reason(reason: &str) -> &'static str {
 /// Builds a thread's web address. The API gives only API addresses, and sometimes none.
 fn thread_page(thread: &Value) -> Option<String> {
     let subject = &thread["subject"];
-    if let Some(page) = text(&subject["html_url"]) {
-        return Some(page.to_owned());
-    }
     let last_two = |key: &str| {
         let mut parts = text(&subject[key])?.rsplit('/');
         let last = parts.next()?;
@@ -83,11 +86,12 @@ fn thread_page(thread: &Value) -> Option<String> {
         _ => String::new(),
     };
     let comment = text(&subject["latest_comment_url"]).unwrap_or_default();
-    let anchor =
-        match (comment.split_once("/issues/comments/"), comment.split_once("/pulls/comments/")) {
-            (Some((_, id)), _) => format!("#issuecomment-{id}"),
-            (_, Some((_, id))) => format!("#discussion_r{id}"),
-            _ => String::new(),
-        };
+    let anchor = match comment.rsplit_once("/comments/") {
+        Some(_) if path.starts_with("/discussions") => String::new(),
+        Some((_, id)) if path.starts_with("/commit/") => format!("#commitcomment-{id}"),
+        Some((list, id)) if list.ends_with("/issues") => format!("#issuecomment-{id}"),
+        Some((list, id)) if list.ends_with("/pulls") => format!("#discussion_r{id}"),
+        _ => String::new(),
+    };
     Some(format!("{}{path}{anchor}", text(&thread["repository"]["html_url"])?))
 }

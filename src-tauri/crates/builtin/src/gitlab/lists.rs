@@ -1,15 +1,16 @@
 //! The five kinds of list that a connector can follow.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use chrono::SecondsFormat;
 use perch_connector::http::{Method, Validators, append_path};
-use perch_connector::{Context, Failure, Time};
+use perch_connector::{Context, Failure, Time, locked};
 use serde_json::{Value, json};
 use url::Url;
 
 use super::api::{self, Api};
 use super::pipelines::{self, Pipelines};
+use super::returns::FirstPage;
 use super::{GITLAB, todos};
 use crate::forge::{Repo, Subject, default_branch};
 use crate::listing::{List, Page, Row, State};
@@ -21,6 +22,8 @@ pub struct GitLabList {
     /// The last part of the list's address.
     resource: &'static str,
     pipelines: Pipelines,
+    /// The first page of to-dos, if this step has read it.
+    first_page: Mutex<Option<FirstPage>>,
 }
 
 #[async_trait::async_trait]
@@ -61,14 +64,22 @@ impl List for GitLabList {
             return Err(api::explain_failure(&reply, self.subject.repo()));
         }
         let next = api::next_page(&url, &reply);
-        let rows = reply.json()?;
+        let rows: Value = reply.json()?;
+        let at = reply.server_time();
         let page = Page::read(reply, &rows, |row| match &self.subject {
             Subject::Notifications => todos::row(row),
             Subject::Issues(project) => GITLAB.issue(project, row),
             Subject::Releases(project) => self.release(project, row),
             Subject::Runs(project) => self.pipelines.listed(cx, project, row),
         });
-        Ok(Page { next, ..page? })
+        let page = Page { next, ..page? };
+        if url == todos::first_page(&self.api)
+            && let Value::Array(todos) = rows
+        {
+            *locked(&self.first_page) =
+                Some(FirstPage { todos, is_only_page: page.next.is_none(), at });
+        }
+        Ok(page)
     }
 
     fn has_builds(&self) -> bool {
@@ -113,6 +124,7 @@ impl GitLabList {
             subject,
             resource,
             pipelines: Pipelines::default(),
+            first_page: Mutex::default(),
         };
         match &subject {
             Subject::Notifications => vec![list(subject, "todos")],
@@ -123,6 +135,10 @@ impl GitLabList {
             Subject::Releases(_) => vec![list(subject, "releases")],
             Subject::Runs(_) => vec![list(subject, "pipelines")],
         }
+    }
+
+    pub fn take_first_page(&self) -> Option<FirstPage> {
+        locked(&self.first_page).take()
     }
 
     fn url(&self) -> Url {

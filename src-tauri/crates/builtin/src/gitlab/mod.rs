@@ -3,9 +3,11 @@
 
 mod address;
 mod api;
+mod details;
 mod expiry;
 mod lists;
 mod pipelines;
+mod returns;
 mod runs;
 mod todos;
 
@@ -17,7 +19,7 @@ use perch_connector::{
     About, Batch, Connector, Context, EventSample, Failure, Mirror, Next, Proposal, Secret, form,
 };
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use url::Url;
 
@@ -25,12 +27,12 @@ use self::address::LAYOUT;
 use self::api::Api;
 use self::expiry::Expiry;
 use self::lists::GitLabList;
+use self::returns::Returns;
 use self::runs::PipelineRuns;
 use self::todos::DoneMarks;
 use crate::forge::rows::FieldNames;
 use crate::forge::samples::{self, PAGE, TIME};
-use crate::forge::{Follow, Repo, Subject, with_repo_title};
-use crate::listing::{Cursor, ListPoller};
+use crate::forge::{self, Follow, ForgePoller, Repo, Subject, with_repo_title};
 
 const GITLAB: FieldNames = FieldNames {
     service: "gitlab",
@@ -95,11 +97,19 @@ pub struct Settings {
     sign_in: Option<Secret>,
 }
 
+#[derive(Serialize, Deserialize)]
+pub struct Cursor {
+    #[serde(flatten)]
+    forge: forge::Cursor,
+    #[serde(default)]
+    returns: Returns,
+}
+
 pub struct GitLab {
     api: Arc<Api>,
     projects: Vec<Repo>,
     lists: Vec<GitLabList>,
-    poller: ListPoller,
+    poller: ForgePoller,
     /// Absent for a sign-in, which renews itself.
     expiry: Option<Expiry>,
     provider: Option<Provider>,
@@ -131,7 +141,7 @@ impl Connector for GitLab {
             api,
             projects,
             lists,
-            poller: ListPoller::new(settings.unread),
+            poller: ForgePoller::new(settings.unread),
             expiry,
             provider,
         })
@@ -142,11 +152,17 @@ impl Connector for GitLab {
         cx: &Context,
         cursor: Option<Cursor>,
     ) -> Result<Batch<Cursor>, Failure> {
-        let mut batch = self.poller.step(cx, cursor, &self.api.site.api, &self.lists).await?;
+        let (cursor, returns) = cursor.map(|cursor| (cursor.forge, cursor.returns)).unzip();
+        let mut returns = returns.unwrap_or_default();
+        let mut batch =
+            self.poller.step(cx, cursor, &self.api.site.api, &self.lists, &*self.api).await?;
+        if let Some(page) = self.lists.iter().find_map(GitLabList::take_first_page) {
+            batch.items.extend(returns.compare(page));
+        }
         if let Some(expiry) = self.expiry.as_mut().filter(|_| batch.next != Next::More) {
             batch.warning = expiry.warning(cx, &self.api).await.or(batch.warning);
         }
-        Ok(with_repo_title(batch, &self.projects))
+        Ok(with_repo_title(batch, &self.projects).map_cursor(|forge| Cursor { forge, returns }))
     }
 
     fn events() -> Vec<EventSample> {

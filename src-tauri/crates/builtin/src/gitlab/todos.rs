@@ -5,16 +5,16 @@ use std::sync::Arc;
 
 use perch_connector::http::Method;
 use perch_connector::text::one_line;
-use perch_connector::{Context, Failure, Message, Mirror, Priority};
+use perch_connector::{Context, Failure, Message, Mirror, Priority, ServiceAction, Values};
 use serde_json::{Value, json};
 use url::Url;
 
 use super::GITLAB;
 use super::api::{self, Api};
 use crate::forge::rows::{ReadMark, with_body};
-use crate::forge::thread_of;
+use crate::forge::{Topic, thread_of};
 use crate::listing::Row;
-use crate::service::{id, text, time, unexpected_reply};
+use crate::service::{id, refused, text, time, unexpected_reply};
 
 const MAX_PAGES: usize = 10;
 
@@ -53,21 +53,27 @@ pub fn row(todo: &Value) -> Option<Row> {
         (None, _) => String::new(),
     };
     let lead = format!("{}{reference}.", reason(action));
-    let facts = json!({
+    // Without a comment, the body only repeats the title.
+    let body = if todo["body"] == title { &target["description"] } else { &todo["body"] };
+    let mut facts = json!({
         "id": todo["id"], "repo": place, "type": kind, "number": target["iid"], "title": title,
         "reason": action, "state": target["state"], "author": todo["author"]["username"],
         "url": todo["target_url"], "createdAt": todo["created_at"],
     });
+    if target["draft"] == true {
+        facts["draft"] = true.into();
+    }
+    if action == "build_failed" {
+        facts["checks"] = "failing".into();
+    }
     let message = Message {
         source: format!("gitlab:todo:{id}"),
-        // Without a comment, the body only repeats the title.
-        content: if todo["body"] == title { lead } else { with_body(lead, &todo["body"]) },
         title: Some(one_line(title, 300)),
         url: text(&todo["target_url"]).map(str::to_owned),
         sender: GITLAB.sender(&todo["author"]),
         timestamp: time(&todo["created_at"]),
         priority: FOR_YOU.contains(&action).then_some(Priority::High),
-        ..Message::default()
+        ..with_body(lead, body)
     };
     let mark = if todo["state"] == "done" { ReadMark::Read } else { ReadMark::Unread };
     Some(GITLAB.row(id, message, "todo", facts, mark))
@@ -101,6 +107,10 @@ struct Pending {
 }
 
 impl DoneMarks {
+    fn unsubscribe_url(&self, source: &str, metadata: &Values) -> Option<Url> {
+        self.0.topic_url(&Topic::read(source, metadata)?, &["unsubscribe"])
+    }
+
     async fn pending(&self, cx: &Context, down_to: u64) -> Result<Pending, Failure> {
         let mut ids = Vec::new();
         let mut next = Some(first_page(&self.0));
@@ -151,5 +161,35 @@ impl Mirror for DoneMarks {
             }
         }
         Ok(done.into_iter().map(|(_, source)| source.to_owned()).collect())
+    }
+
+    fn actions(&self, source: &str, metadata: &Values) -> Vec<ServiceAction> {
+        let done = source.starts_with("gitlab:todo:").then_some(ServiceAction::Done);
+        let unsubscribe =
+            self.unsubscribe_url(source, metadata).map(|_| ServiceAction::Unsubscribe);
+        done.into_iter().chain(unsubscribe).collect()
+    }
+
+    async fn act(
+        &self,
+        cx: &Context,
+        source: &str,
+        metadata: &Values,
+        action: ServiceAction,
+    ) -> Result<(), Failure> {
+        let url = match (action, self.unsubscribe_url(source, metadata)) {
+            (ServiceAction::Done, _) if source.starts_with("gitlab:todo:") => {
+                return self.mark_read(cx, source).await;
+            }
+            (ServiceAction::Unsubscribe, Some(url)) => url,
+            _ => return Err(Failure::internal("GitLab has no such action for this item.")),
+        };
+        let reply = self.0.request(cx, Method::POST, url).send().await?;
+        match reply.status.as_u16() {
+            // 304 means that the user was not subscribed.
+            200..300 | 304 => Ok(()),
+            404 => Err(refused(&reply, "GitLab no longer has this item.".to_owned())),
+            _ => Err(api::explain_write_failure(&reply, None, "unsubscribe")),
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Sends requests to Jira, and detects when it treats them as anonymous.
 
 use chrono::NaiveDateTime;
-use perch_connector::http::{Credential, Reply, append_path, host_of};
+use perch_connector::http::{Credential, Reply, Request, append_path, host_of};
 use perch_connector::{Context, Failure, Secret, Time};
 use serde_json::Value;
 use url::Url;
@@ -50,9 +50,13 @@ impl Api {
         )
     }
 
-    /// Returns only a successful reply to an authenticated request.
     pub async fn get(&self, cx: &Context, url: Url) -> Result<Reply, Failure> {
-        let request = cx.http.get(url).header("accept", "application/json");
+        self.send(cx.http.get(url)).await
+    }
+
+    /// Returns only a successful reply to an authenticated request.
+    pub async fn send(&self, request: Request<'_>) -> Result<Reply, Failure> {
+        let request = request.header("accept", "application/json");
         let reply = request.credential(&self.credential).send().await?;
         let reason = reply.header("x-seraph-loginreason").unwrap_or_default();
         let is_anonymous = reason.contains("AUTHENTICATED_FAILED")
@@ -92,10 +96,7 @@ impl Api {
             reply.failure(if self.root == self.site { "base_url" } else { "api_url" }, "token");
         let host = host_of(&reply.url);
         match reply.status.as_u16() {
-            400 if !server_message.is_empty() => {
-                let why = format!("Jira did not accept the query: {}.", server_message.trim_end_matches('.'));
-                Failure::settings("jql", why).detail(reply.summary())
-            }
+            400 if !server_message.is_empty() => invalid_query(&server_message).detail(reply.summary()),
             404 if self.is_cloud && !address::is_cloud(&self.site) => refused(reply, format!(
                 "{host} has no Jira Cloud at this address. Check it. For Data Center, leave the email empty."
             )).on("base_url"),
@@ -133,6 +134,13 @@ impl Api {
         }
         failure
     }
+}
+
+pub fn invalid_query(errors: &str) -> Failure {
+    Failure::settings(
+        "jql",
+        format!("Jira did not accept the query: {}.", errors.trim_end_matches('.')),
+    )
 }
 
 /// Jira Cloud sends the reset as a date and time, where other services send a number.

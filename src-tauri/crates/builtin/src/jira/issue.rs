@@ -3,7 +3,7 @@
 use chrono::{DateTime, TimeDelta};
 use perch_connector::http::append_path;
 use perch_connector::text::one_line;
-use perch_connector::{Event, Item, Message, Sender, Time};
+use perch_connector::{Event, Item, Message, RichText, Sender, Time};
 use serde_json::{Value, json};
 use url::Url;
 
@@ -44,12 +44,14 @@ pub fn row(site: &Url, issue: &Value) -> Option<Row> {
         "url": url, "updatedAt": updated,
     });
     let title = format!("{key} {}", text(&fields["summary"]).unwrap_or_default());
+    let (content, rich) = update.describe(key, text(&status["name"]), &url);
     let message = Message {
         // Uses the id and epoch time, since moving an issue changes its key, and the profile sets
         // the time zone.
         source: format!("jira:issue:{id}:{}", updated.timestamp_millis()),
         channel: "jira".to_owned(),
-        content: update.describe(key, text(&status["name"])),
+        content,
+        rich,
         title: Some(one_line(&title, 300)),
         url: Some(url),
         sender,
@@ -68,6 +70,9 @@ struct Update<'a> {
     changes: &'a [Value],
     /// The comment, or a new issue's description.
     text: &'a Value,
+    /// The same as HTML, from Data Center.
+    rendered: Option<&'a str>,
+    is_edit: bool,
 }
 
 impl<'a> Update<'a> {
@@ -80,21 +85,50 @@ impl<'a> Update<'a> {
         };
         let edit = latest(&issue["changelog"]["histories"], "created");
         let changes = edit.and_then(|edit| edit["items"].as_array()).map_or(&[][..], |all| all);
-        let (action, actor, text) = match (latest(&fields["comment"]["comments"], "updated"), edit)
-        {
-            (Some(comment), _) => ("commented", &comment["author"], &comment["body"]),
-            (None, None) if is_now(&fields["created"]) => {
-                ("created", &fields["reporter"], &fields["description"])
-            }
-            (None, edit) => {
-                ("updated", edit.map_or(&Value::Null, |edit| &edit["author"]), &Value::Null)
-            }
+        let actor = edit.map_or(&Value::Null, |edit| &edit["author"]);
+        let update = Self {
+            action: "updated",
+            actor,
+            changes,
+            text: &Value::Null,
+            rendered: None,
+            is_edit: false,
         };
-        Self { action, actor, changes, text }
+        let rendered = &issue["renderedFields"];
+        match latest(&fields["comment"]["comments"], "updated") {
+            Some(comment) => {
+                let is_edit = time(&comment["created"]).is_some() && !is_now(&comment["created"]);
+                let editor = comment.get("updateAuthor").filter(|user| is_edit && user.is_object());
+                let mut all = rendered["comment"]["comments"].as_array().into_iter().flatten();
+                Self {
+                    action: "commented",
+                    actor: editor.unwrap_or(&comment["author"]),
+                    text: &comment["body"],
+                    rendered: all
+                        .find(|one| one["id"] == comment["id"])
+                        .and_then(|one| text(&one["body"])),
+                    is_edit,
+                    ..update
+                }
+            }
+            None if edit.is_none() && is_now(&fields["created"]) => Self {
+                action: "created",
+                actor: &fields["reporter"],
+                text: &fields["description"],
+                rendered: text(&rendered["description"]),
+                ..update
+            },
+            None => update,
+        }
     }
 
-    fn describe(&self, key: &str, status: Option<&str>) -> String {
-        let verb = if self.action == "commented" { "commented on" } else { self.action };
+    /// `page` is the issue's address.
+    fn describe(&self, key: &str, status: Option<&str>, page: &str) -> (String, Option<RichText>) {
+        let verb = match self.action {
+            "commented" if self.is_edit => "edited a comment on",
+            "commented" => "commented on",
+            other => other,
+        };
         let status = status.map(|status| format!(" ({status})")).unwrap_or_default();
         let lead = match text(&self.actor["displayName"]) {
             Some(actor) => format!("{actor} {verb} {key}{status}."),
@@ -109,9 +143,18 @@ impl<'a> Update<'a> {
                 side("toString")
             ))
         });
-        let description =
-            format!("{lead}{}\n\n{}", changes.collect::<String>(), rich_text::plain(self.text));
-        description.trim_end().to_owned()
+        let head = format!("{lead}{}", changes.collect::<String>());
+        let (plain, html) = match (self.text.as_str(), self.rendered) {
+            (Some(markup), rendered) => {
+                (markup.trim().replace("\r\n", "\n"), rendered.map(str::to_owned))
+            }
+            (None, _) => {
+                (rich_text::to_text(self.text, page), Some(rich_text::to_html(self.text, page)))
+            }
+        };
+        let html = html.filter(|html| !html.is_empty());
+        let rich = html.map(|html| RichText::html(rich_text::paragraph(&head) + &html));
+        (format!("{head}\n\n{plain}").trim_end().to_owned(), rich)
     }
 }
 

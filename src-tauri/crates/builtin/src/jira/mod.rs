@@ -6,9 +6,11 @@ mod issue;
 mod jql;
 mod rich_text;
 mod search;
+mod validation;
 
 use perch_connector::{
-    About, Batch, Connector, Context, EventSample, Failure, FailureKind, Proposal, Secret, form,
+    About, Batch, Connector, Context, EventSample, Failure, FailureKind, Proposal, Secret, Warning,
+    form,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -17,6 +19,7 @@ use url::Url;
 
 use self::api::Api;
 use self::search::Search;
+use self::validation::Validation;
 use crate::listing::{Cursor, ListPoller};
 
 #[derive(Deserialize, JsonSchema)]
@@ -52,6 +55,7 @@ pub struct Settings {
 pub struct Jira {
     search: Search,
     poller: ListPoller,
+    validation: Validation,
 }
 
 impl Connector for Jira {
@@ -71,7 +75,7 @@ impl Connector for Jira {
         let gateway = settings.api_url.map(address::gateway).transpose()?;
         let api = Api::new(site, gateway, settings.email.as_deref(), &settings.token)?;
         let search = Search { api, condition: jql::condition(&settings.jql)? };
-        Ok(Self { search, poller: ListPoller::default() })
+        Ok(Self { search, poller: ListPoller::default(), validation: Validation::default() })
     }
 
     async fn poll(
@@ -81,12 +85,21 @@ impl Connector for Jira {
     ) -> Result<Batch<Cursor>, Failure> {
         let api = &self.search.api;
         let lists = std::slice::from_ref(&self.search);
-        match self.poller.step(cx, cursor, &api.site, lists).await {
+        let mut batch = match self.poller.step(cx, cursor, &api.site, lists).await {
             Err(failure) if failure.kind == FailureKind::Auth => {
-                Err(api.with_gateway_hint(cx, failure).await)
+                return Err(api.with_gateway_hint(cx, failure).await);
             }
-            other => other,
+            other => other?,
+        };
+        match self.validation.check(cx, api, &self.search.condition).await {
+            Ok(()) => {}
+            // A query with one wrong part may still find issues, which must not be held back.
+            Err(Failure { message, field, .. }) if !batch.items.is_empty() => {
+                batch.warning = Some(Warning { message, field });
+            }
+            Err(failure) => return Err(failure),
         }
+        Ok(batch)
     }
 
     fn events() -> Vec<EventSample> {

@@ -30,7 +30,11 @@ impl List for Search {
         url.query_pairs_mut()
             .append_pair("jql", &jql::updated_since(&self.condition, since))
             .append_pair("fields", issue::FIELDS)
-            .append_pair("expand", "changelog")
+            // Data Center's text is wiki markup, which only it can render.
+            .append_pair(
+                "expand",
+                if self.api.is_cloud { "changelog" } else { "changelog,renderedFields" },
+            )
             .append_pair("maxResults", "50");
         url
     }

@@ -173,7 +173,6 @@ impl ListPoller {
             return Ok(Batch { next: Next::More, ..batch });
         }
         let mut cursor = cursor.unwrap_or_default();
-        let is_first = cursor.root == 0;
         let mut refusal = self.refusal.take();
         if let Some(refusal) = refusal.take_if(|_| cursor.pending.is_empty()) {
             return Err(refusal);
@@ -182,6 +181,7 @@ impl ListPoller {
         cursor.prepare(cx, root, &lists.iter().map(|(name, _)| name).collect::<Vec<_>>());
 
         let mut items = Vec::new();
+        let mut failed = 0;
         for _ in 0..REQUESTS_PER_STEP {
             let next = lists.iter().find(|(name, _)| Some(name) == cursor.pending.front());
             let Some((name, list)) = next else { break };
@@ -189,8 +189,13 @@ impl ListPoller {
             cx.report(&format!("Reading {name}"));
             match position.advance(cx, *list, &mut items).await {
                 Ok(not_before) => cursor.not_before = cursor.not_before.max(not_before),
-                Err(failure) if !is_first && concerns_one_list(&failure) => {
+                Err(failure) if failed + 1 < lists.len() && may_concern_one_list(cx, &failure) => {
+                    failed += 1;
                     refusal.get_or_insert(failure);
+                }
+                // Every list has failed, so there is nothing to save.
+                Err(failure) if may_concern_one_list(cx, &failure) => {
+                    return Err(refusal.unwrap_or(failure));
                 }
                 Err(failure) => return Err(failure),
             }
@@ -218,12 +223,18 @@ impl ListPoller {
     }
 }
 
-/// The server works and the token is valid, but this list is missing or forbidden.
-fn concerns_one_list(failure: &Failure) -> bool {
-    failure.kind == FailureKind::Remote && failure.untouched
+/// The server answers and the token is valid, but this list is missing, forbidden or broken. A test
+/// of settings reports that at once.
+fn may_concern_one_list(cx: &Context, failure: &Failure) -> bool {
+    failure.kind == FailureKind::Remote && failure.retry_at.is_none() && !cx.is_trial
 }
 
 impl Cursor {
+    /// By the server's clock, from when on a change may still be missing from some list.
+    pub fn unread_since(&self) -> Option<Time> {
+        self.positions.values().map(Position::unread_since).min()
+    }
+
     /// Brings the cursor in line with the settings, and begins a round unless one is under way.
     fn prepare(&mut self, cx: &Context, root: &Url, names: &[&String]) {
         let root = hash32(root.as_str());

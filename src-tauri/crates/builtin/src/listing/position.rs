@@ -107,6 +107,10 @@ impl Position {
         self.warning.clone().or(self.has_gaps.then(gaps))
     }
 
+    pub fn unread_since(&self) -> Time {
+        self.window.unread_since()
+    }
+
     pub fn is_idle(&self) -> bool {
         self.scan.is_none()
     }

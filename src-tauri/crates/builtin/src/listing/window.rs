@@ -49,6 +49,11 @@ impl Window {
         self.mark.unwrap_or(Time::MIN_UTC).max(self.floor()) - OVERLAP
     }
 
+    /// What happened before this was in an earlier reading, or came before Perch.
+    pub fn unread_since(&self) -> Time {
+        self.checked.map_or(self.added(), |checked| self.added().max(checked - OVERLAP))
+    }
+
     /// Learns the server's clock from a reply. Returns true if the window moved so far back that
     /// the list must be requested again.
     pub fn calibrate(&mut self, reply: &Reply) -> bool {

@@ -2,9 +2,9 @@
 
 use chrono::TimeDelta;
 use perch_connector::{FailureKind, Item};
+use perch_standins::RealGitea;
 use serde_json::{Value, json};
 
-use crate::gitea_server::RealGitea;
 use crate::test_connector::{TestConnector, assert_event, titles};
 use crate::unread;
 
@@ -141,10 +141,10 @@ async fn an_old_issue_and_a_merge_arrive(gitea: &RealGitea, issues: &mut TestCon
     let merge = format!("POST {REPO}/pulls/8/merge");
     let how = json!({"Do": "merge"});
     gitea
-        .until("it merges", async || gitea.send("ada", &merge, &how).await.unwrap().status == 200)
+        .until("it merges", async || gitea.send("ada", &merge, &how).await.unwrap().0 == 200)
         .await;
     let merged = issues.sync().await.pop().unwrap();
-    assert_eq!(merged.message.content, "Pull request ada/engine#8 was merged.");
+    assert_eq!(merged.message.content, "ada merged pull request ada/engine#8.");
 }
 
 async fn a_release_arrives_when_it_is_published(gitea: &RealGitea, releases: &mut TestConnector) {

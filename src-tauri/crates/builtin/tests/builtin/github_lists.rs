@@ -21,7 +21,8 @@ pub async fn following(follow: &str) -> (GitHub, Repo, TestConnector) {
 async fn a_thread_arrives_on_each_update_and_as_read_if_it_was_read_elsewhere() {
     let (github, _, mut connector) = following("notifications").await;
     let thread = github.notify("octo/hello", "Crash");
-    assert_eq!(connector.sync().await[0].message.content, "You were mentioned in octo/hello.");
+    let expected = "hubot opened issue octo/hello#1. You were mentioned.\n\nMore about Crash.";
+    assert_eq!(connector.sync().await[0].message.content, expected);
     github.bump(thread);
     assert_eq!(connector.news().await, ["Crash"]);
     github.bump(thread);

@@ -62,6 +62,7 @@ async fn a_missing_repository_fails_the_sync_while_the_others_deliver() {
 
     let mut untried = TestConnector::new("github", settings(&github, "issues"));
     untried.set("repos", "octo/hello,octo/typo");
+    untried.cx.is_trial = true;
     assert!(untried.step().await.is_err(), "a test of the form shows it at once");
 }
 

@@ -24,7 +24,10 @@ async fn a_to_do_arrives_once_and_says_why_even_without_a_project() {
     let odd = gitlab.add_todo("ssh_key_expired", "laptop");
     gitlab.edit("todos", odd, json!({"project": null, "target": null, "target_type": "Key"}));
     let items = connector.sync().await;
-    assert_eq!(items[0].message.content, "Your review was requested in acme/web/shop!7.");
+    assert_eq!(
+        items[0].message.content,
+        "ada asked for your review of merge request acme/web/shop!7."
+    );
     let facts = json!({"repo": GitLab::PROJECT, "reason": "review_requested", "author": "ada"});
     assert_event(&items[0], "gitlab.todo_updated", facts);
     assert_eq!(items[1].message.content, "A to-do (ssh key expired).");

@@ -12,7 +12,7 @@ pub fn settings(jira: &Jira) -> Value {
     json!({"base_url": jira.base_url(), "token": Jira::TOKEN, "email": jira.is_cloud().then_some(Jira::EMAIL)})
 }
 
-async fn following(jira: Jira) -> (Jira, TestConnector) {
+pub async fn following(jira: Jira) -> (Jira, TestConnector) {
     let connector = TestConnector::synced("jira", settings(&jira)).await;
     (jira, connector)
 }
@@ -115,13 +115,35 @@ async fn a_query_is_bracketed_without_its_own_order() {
     ] {
         connector.set("jql", typed);
         connector.sync().await;
-        let jql = jira.requests().pop().unwrap().query("jql").unwrap();
+        let jql = jira.requests().iter().rev().find_map(|one| one.query("jql")).unwrap();
         assert_eq!(jql.split_once("updated >= ").unwrap().0, sent);
     }
     connector.set("jql", "projekt = OPS");
     let failure = connector.fail().await;
     assert!(failure.message.contains("Field 'projekt' does not exist"), "{failure}");
     assert_eq!(failure.field.as_deref(), Some("jql"));
+}
+
+#[tokio::test]
+async fn a_query_that_stops_making_sense_is_noticed_within_a_day() {
+    let (jira, mut connector) = following(Jira::cloud().await).await;
+    connector.set("jql", "project = OPS");
+    connector.sync().await;
+    jira.delete_project();
+    connector.pass(TimeDelta::hours(25));
+    for _ in 0..2 {
+        let failure = connector.fail().await;
+        assert!(failure.message.contains("The value 'OPS' does not exist"), "{failure}");
+    }
+}
+
+#[tokio::test]
+async fn issues_arrive_when_the_query_cannot_be_checked() {
+    let (jira, mut connector) = following(Jira::cloud().await).await;
+    connector.restart();
+    jira.fail_only(Fault::Status(401), |request| request.path().ends_with("/parse"));
+    jira.create("Disk full");
+    assert_eq!(connector.news().await, ["OPS-1 Disk full"]);
 }
 
 #[tokio::test]

@@ -7,7 +7,8 @@ use chrono::{TimeDelta, Utc};
 use perch_connector::http::Http;
 use perch_connector::runs::{Outcome, Reading, Runs, Start};
 use perch_connector::{
-    Context, Failure, Incident, Item, Mirror, Next, Plugin, Reminder, Source, Time, Warning, form,
+    Context, Failure, Incident, Item, Mirror, Next, Plugin, Reminder, ServiceAction, Source, Time,
+    Warning, form,
 };
 use perch_ports::Clock;
 use serde_json::Value;
@@ -29,6 +30,8 @@ pub struct TestConnector {
     delivered: HashSet<String>,
     /// Stored, and not yet handed to the test, because their sync went on to fail.
     pub stored: Vec<Item>,
+    /// Items that joined one which the test has been handed already.
+    pub joined: Vec<Item>,
     /// The reminders that were not yet due at the last step.
     pub agenda: Vec<Reminder>,
     /// What the last step that could tell reported as wrong.
@@ -63,6 +66,14 @@ pub fn assert_event(item: &Item, kind: &str, expected: Value) {
     }
 }
 
+pub fn event_kinds(item: &Item) -> Vec<&str> {
+    item.events.iter().map(|event| &*event.kind).collect()
+}
+
+pub fn sender(item: &Item) -> &str {
+    item.message.sender.as_ref().map_or("", |sender| &sender.name)
+}
+
 pub fn titles(items: &[Item]) -> Vec<&str> {
     items.iter().map(|item| item.message.title.as_deref().unwrap_or_default()).collect()
 }
@@ -78,6 +89,7 @@ impl TestConnector {
             clock,
             delivered: HashSet::new(),
             stored: Vec::new(),
+            joined: Vec::new(),
             agenda: Vec::new(),
             incidents: Vec::new(),
             cursor: None,
@@ -131,12 +143,29 @@ impl TestConnector {
         let due = self.agenda.extract_if(.., |reminder| reminder.due <= self.cx.now());
         batch.items.extend(due.map(Reminder::into_item));
         self.delivered.extend(batch.known);
-        let is_new = |item: &Item| self.delivered.insert(item.message.source.clone());
-        self.stored.extend(batch.items.into_iter().filter(is_new));
+        for item in batch.items {
+            if self.delivered.insert(item.message.source.clone()) {
+                self.store(item);
+            }
+        }
         self.cursor = Some(serde_json::from_str(&batch.cursor.to_string()).unwrap());
         self.next = batch.next;
         self.warning = batch.warning;
         self.title = batch.title;
+    }
+
+    fn store(&mut self, item: Item) {
+        let Some(source) = item.joins.as_ref().filter(|source| self.delivered.contains(*source))
+        else {
+            return self.stored.push(item);
+        };
+        match self.stored.iter_mut().find(|earlier| earlier.message.source == *source) {
+            Some(earlier) => {
+                earlier.mirrored |= item.mirrored;
+                earlier.events.extend(item.events);
+            }
+            None => self.joined.push(item),
+        }
     }
 
     pub async fn try_sync(&mut self) -> Result<Vec<Item>, Failure> {
@@ -183,6 +212,19 @@ impl TestConnector {
 
     pub async fn mark_read(&self, item: &Item) -> Result<(), Failure> {
         self.source.mirror().unwrap().mark_read(&self.cx, &item.message.source).await
+    }
+
+    pub fn actions(&self, Item { message, .. }: &Item) -> Vec<ServiceAction> {
+        self.source.mirror().unwrap().actions(&message.source, message.metadata.as_ref().unwrap())
+    }
+
+    pub async fn act(
+        &self,
+        Item { message, .. }: &Item,
+        action: ServiceAction,
+    ) -> Result<(), Failure> {
+        let metadata = message.metadata.as_ref().unwrap();
+        self.source.mirror().unwrap().act(&self.cx, &message.source, metadata, action).await
     }
 
     /// The titles of those of `items` that have been read at the service.

@@ -1,6 +1,7 @@
 //! The one way in for messages: dedup, the row, its events and its notification.
 
 mod incidents;
+mod joining;
 pub(crate) mod reminders;
 
 use std::cell::OnceCell;
@@ -27,11 +28,14 @@ pub struct Incoming {
     mirrored: bool,
     run: Option<String>,
     incident: Option<String>,
+    joins: Option<String>,
 }
 
 impl From<Item> for Incoming {
-    fn from(Item { message, events, backlog, waiting, mirrored, run, incident }: Item) -> Self {
-        Self { row: NewMessage::new(message, events), backlog, waiting, mirrored, run, incident }
+    fn from(item: Item) -> Self {
+        let Item { message, events, backlog, waiting, mirrored, run, incident, joins } = item;
+        let row = NewMessage::new(message, events);
+        Self { row, backlog, waiting, mirrored, run, incident, joins }
     }
 }
 
@@ -84,7 +88,7 @@ impl<'a> Intake<'a> {
     /// duplicate changes nothing.
     fn add(&mut self, item: &Incoming) -> Result<Option<MessageId>> {
         let &Incoming { row: ref message, backlog, waiting, mirrored, ref run, .. } = item;
-        if !self.add_dedup_key(&message.source)? {
+        if !self.add_dedup_key(&message.source)? || self.join(item)? {
             return Ok(None);
         }
         let backfilled = self.first_sync && message.timestamp.is_some_and(|at| at < self.added);

@@ -1,15 +1,15 @@
 //! A real Gitea on loopback, with SQLite and no way out. It is stopped when dropped.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use perch_connector::Secret;
-use perch_connector::http::{Credential, Http, Reply};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use tempfile::TempDir;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpStream;
 
 const PASSWORD: &str = "a-throwaway-password";
 const TIMEOUT: Duration = Duration::from_secs(180);
@@ -17,25 +17,23 @@ const TIMEOUT: Duration = Duration::from_secs(180);
 pub struct RealGitea {
     pub url: String,
     process: Child,
-    http: Http,
     folder: TempDir,
 }
 
 impl RealGitea {
     /// With the users `ada` and `bob`. `None` when `make test` could not install it.
-    #[expect(clippy::explicit_write, reason = "the test harness would swallow `eprintln!`")]
     pub async fn start() -> Option<Self> {
-        let installed = Path::new(env!("CARGO_TARGET_TMPDIR")).join("../gitea/bin/gitea");
-        let program = std::env::var_os("PERCH_GITEA").map_or(installed, PathBuf::from);
-        if !program.is_file() {
+        let Some(program) = program() else {
             let why = "skipped: the test against a real Gitea needs micromamba, or PERCH_GITEA";
-            writeln!(std::io::stderr(), "{why}").unwrap();
+            // The test harness would swallow `eprintln!`.
+            writeln!(std::io::stderr(), "{why}").expect("standard error");
             return None;
-        }
-        let folder = TempDir::new().unwrap();
-        let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        };
+        let folder = TempDir::new().expect("a temporary folder");
+        let address = std::net::TcpListener::bind("127.0.0.1:0").and_then(|free| free.local_addr());
+        let port = address.expect("a free port on loopback").port();
         let file = folder.path().join("app.ini");
-        std::fs::write(&file, configuration(port)).unwrap();
+        std::fs::write(&file, configuration(port)).expect("a writable folder");
         let gitea = |arguments: &str| {
             let mut command = Command::new(&program);
             command.arg("--config").arg(&file).arg("--work-path").arg(folder.path());
@@ -50,13 +48,13 @@ impl RealGitea {
             "admin user create --username {name} --password {PASSWORD} --email {name}@example.org --must-change-password=false"
         ));
         for arguments in ["migrate", &users[0], &users[1]] {
-            let output = gitea(arguments).output().unwrap();
+            let output = gitea(arguments).output().expect("Gitea runs");
             assert!(output.status.success(), "{output:?}");
         }
-        let log = std::fs::File::create(folder.path().join("output")).unwrap();
-        let process = gitea("web").stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap();
-        let http = Http::new(Arc::new(perch_ports::SystemClock));
-        let server = Self { url: format!("http://127.0.0.1:{port}"), process, http, folder };
+        let log = std::fs::File::create(folder.path().join("output")).expect("a writable folder");
+        let errors = log.try_clone().expect("an open file");
+        let process = gitea("web").stdout(log).stderr(errors).spawn().expect("Gitea runs");
+        let server = Self { url: format!("http://127.0.0.1:{port}"), process, folder };
         server
             .until("it answers", async || {
                 server.send("ada", "GET /version", &Value::Null).await.is_some()
@@ -67,17 +65,44 @@ impl RealGitea {
 
     /// `call` is a method and a path under the API's root. It must succeed.
     pub async fn call(&self, user: &str, call: &str, body: Value) -> Value {
-        let reply = self.send(user, call, &body).await.unwrap();
-        assert!(reply.status.is_success(), "{call}: {}", reply.summary());
-        reply.json().unwrap_or_default()
+        let (status, reply) = self.send(user, call, &body).await.expect("an answer from Gitea");
+        assert!((200..300).contains(&status), "{call}: {status} {reply}");
+        reply
     }
 
-    pub async fn send(&self, user: &str, call: &str, body: &Value) -> Option<Reply> {
-        let (method, path) = call.split_once(' ').unwrap();
-        let url = format!("{}/api/v1{path}", self.url).parse().unwrap();
-        let login = Credential::basic(&url, user, &Secret::new(PASSWORD)).unwrap();
-        let request = self.http.request(method.parse().unwrap(), url).credential(&login);
-        if body.is_null() { request } else { request.json(body) }.send().await.ok()
+    /// Gives the status and the body. It speaks HTTP/1.0, whose replies simply end.
+    pub async fn send(&self, user: &str, call: &str, body: &Value) -> Option<(u16, Value)> {
+        let (method, path) = call.split_once(' ')?;
+        let host = self.url.trim_start_matches("http://");
+        let login = BASE64_STANDARD.encode(format!("{user}:{PASSWORD}"));
+        let body = if body.is_null() { String::new() } else { body.to_string() };
+        let request = format!(
+            "{method} /api/v1{path} HTTP/1.0\r\nHost: {host}\r\nAuthorization: Basic {login}\r\n\
+            Content-Type: application/json\r\nContent-Length: {}\r\n\r\n{body}",
+            body.len()
+        );
+        let mut stream = TcpStream::connect(host).await.ok()?;
+        stream.write_all(request.as_bytes()).await.ok()?;
+        let mut reply = String::new();
+        stream.read_to_string(&mut reply).await.ok()?;
+        let (head, body) = reply.split_once("\r\n\r\n")?;
+        Some((
+            head.split(' ').nth(1)?.parse().ok()?,
+            serde_json::from_str(body).unwrap_or_default(),
+        ))
+    }
+
+    /// Makes the repository `ada/NAME`, in which `bob` opens pull request 1. Returns its commit.
+    pub async fn open_pull_request(&self, name: &str, title: &str, body: &str) -> String {
+        self.call("ada", "POST /user/repos", json!({"name": name, "auto_init": true})).await;
+        let repo = format!("/repos/ada/{name}");
+        self.call("ada", &format!("PUT {repo}/collaborators/bob"), json!({"permission": "write"}))
+            .await;
+        let file = json!({"content": "YQ==", "new_branch": "topic"});
+        self.call("bob", &format!("POST {repo}/contents/notes"), file).await;
+        let pull = json!({"title": title, "body": body, "head": "topic", "base": "main"});
+        let pull = self.call("bob", &format!("POST {repo}/pulls"), pull).await;
+        pull["head"]["sha"].as_str().expect("a commit").to_owned()
     }
 
     pub async fn token(&self, name: &str, scopes: &[&str]) -> Value {
@@ -89,7 +114,8 @@ impl RealGitea {
     pub async fn until(&self, what: &str, mut holds: impl AsyncFnMut() -> bool) {
         let began = Instant::now();
         while !holds().await {
-            let log = || std::fs::read_to_string(self.folder.path().join("output")).unwrap();
+            let log =
+                || std::fs::read_to_string(self.folder.path().join("output")).unwrap_or_default();
             assert!(began.elapsed() < TIMEOUT, "gave up waiting until {what}\n{}", log());
             tokio::time::sleep(Duration::from_millis(200)).await;
         }
@@ -100,6 +126,16 @@ impl RealGitea {
         let now = chrono::Utc::now().timestamp();
         self.until("the next second", async || chrono::Utc::now().timestamp() > now).await;
     }
+}
+
+/// A test runs from `target/debug/deps`, and Gitea is installed in `target/gitea`.
+fn program() -> Option<PathBuf> {
+    let installed =
+        || Some(std::env::current_exe().ok()?.ancestors().nth(3)?.join("gitea/bin/gitea"));
+    std::env::var_os("PERCH_GITEA")
+        .map(PathBuf::from)
+        .or_else(installed)
+        .filter(|path| path.is_file())
 }
 
 impl Drop for RealGitea {
