@@ -14,6 +14,7 @@ use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
 use crate::signals::Signals;
 use crate::size::SizeFile;
+use crate::view::ViewFile;
 use crate::{actions, ipc, tray, window};
 
 /// Without a `page`, the app starts in the tray with no window.
@@ -64,10 +65,13 @@ pub fn run(page: Option<String>) -> Result<ExitCode, Box<dyn Error>> {
         .manage(engine.clone())
         .manage(Signals::default())
         .manage(SizeFile::of(&folder))
+        .manage(ViewFile::of(&folder))
         .invoke_handler(tauri::generate_handler![
             ipc::call,
             ipc::next_signals,
             ipc::set_unsaved,
+            ipc::read_view,
+            ipc::write_view,
             ipc::open_link,
             ipc::save_file,
             ipc::save_attachment,

@@ -8,10 +8,12 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use perch_engine::api::{FetchAttachment, OpenMessage};
 use perch_engine::{ApiError, Engine};
 use rfd::{AsyncFileDialog, FileHandle};
+use serde_json::Value;
 use tauri::{AppHandle, Manager, State, WebviewWindow};
 use url::Url;
 
 use crate::signals::{SignalState, Signals};
+use crate::view::{ViewFile, zoom_of};
 
 /// The parameters and the result travel as JSON text, since the web view would round large integers.
 #[tauri::command]
@@ -34,6 +36,22 @@ pub async fn next_signals(app: AppHandle, known: Option<SignalState>) -> SignalS
 #[tauri::command]
 pub fn set_unsaved(signals: State<'_, Signals>, unsaved: bool) {
     signals.set_unsaved(unsaved);
+}
+
+#[tauri::command]
+pub fn read_view(file: State<'_, ViewFile>) -> Value {
+    file.read()
+}
+
+/// Also applies the view's zoom. A view that cannot be saved is not worth interrupting the user.
+#[tauri::command]
+pub async fn write_view(window: WebviewWindow, view: Value) {
+    if let Err(error) = window.set_zoom(zoom_of(&view)) {
+        log::warn!("The window could not be zoomed: {error}");
+    }
+    if let Err(error) = window.state::<ViewFile>().write(&view) {
+        log::warn!("The window's view could not be saved: {error}");
+    }
 }
 
 /// Links come from outside, and any other scheme could start a program.

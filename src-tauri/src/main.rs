@@ -8,6 +8,7 @@ mod ipc;
 mod signals;
 mod size;
 mod tray;
+mod view;
 mod window;
 
 use std::process::ExitCode;

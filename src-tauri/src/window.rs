@@ -10,6 +10,7 @@ use url::Url;
 
 use crate::signals::Signals;
 use crate::size::{SMALLEST, SizeFile};
+use crate::view::{ViewFile, zoom_of};
 
 const LABEL: &str = "main";
 /// A sync changes things many times a second, and the window re-reads no more often than this.
@@ -60,7 +61,8 @@ fn show(app: &AppHandle, page: &str) -> tauri::Result<()> {
     }
     let size = app.state::<SizeFile>().read();
     app.state::<Signals>().reset();
-    WebviewWindowBuilder::new(app, LABEL, WebviewUrl::App(format!("index.html#{page}").into()))
+    let address = WebviewUrl::App(format!("index.html#{page}").into());
+    let window = WebviewWindowBuilder::new(app, LABEL, address)
         .title("Perch")
         .inner_size(size.width, size.height)
         .min_inner_size(SMALLEST.0, SMALLEST.1)
@@ -70,8 +72,9 @@ fn show(app: &AppHandle, page: &str) -> tauri::Result<()> {
         .initialization_script(format!("window.timeLocale = {}", Value::from(time_locale())))
         .on_navigation(is_own)
         .on_document_title_changed(|window, title| drop(window.set_title(&title)))
-        .build()?
-        .set_focus()
+        .build()?;
+    window.set_zoom(zoom_of(&app.state::<ViewFile>().read()))?;
+    window.set_focus()
 }
 
 /// The locale in `LC_TIME`. WebKit uses only the system's language, but users can set the time

@@ -58,7 +58,7 @@ async fn markup_in_every_field_of_a_message_stays_text() {
     window.has("document.querySelectorAll('.foreign').length", 0).await;
 
     window.click("Create a rule").await;
-    window.has("document.getElementsByName('when.sender')[0]?.value", markup("name")).await;
+    window.has("document.getElementsByName('when.sender')[0]?.value", markup("id")).await;
     window.shows(&markup("first")).await;
     window.has("document.querySelectorAll('.foreign').length", 0).await;
     assert_eq!(site.request_count(), 0);

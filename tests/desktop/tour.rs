@@ -117,6 +117,34 @@ async fn connectors(
     window.click("A kestrel hovers").await;
     window.reads("A kestrel hovers").await;
     stop("inbox").await;
+    window.click("Snooze").await;
+    window.click("Pick a time…").await;
+    window.shows("Snooze until").await;
+    stop("snooze").await;
+    window.click("Cancel").await;
+    window.visit("/inbox/archive", "Nothing here").await;
+    window.visit("/inbox?connector=news", "A heron waits").await;
+    window.right_click("A heron waits").await;
+    stop("inbox-menu").await;
+    desktop.press("Escape").await;
+    window.stops_showing("Copy the link").await;
+    groups(app, window, stop).await;
+}
+
+async fn groups(app: &App<'_>, window: &Window, stop: &mut impl AsyncFnMut(&str)) {
+    app.run(&["set", "news", "--group", "Home/Birds"]).await.ok();
+    window.visit("/settings/plugins", "By group").await;
+    window.click("Select news").await;
+    stop("groups").await;
+    window.click("Birds").await;
+    window.choose("Quiet times", "At these times").await;
+    window.click("Every day").await;
+    window.shows("and daily").await;
+    stop("group").await;
+    window.click("news").await;
+    window.shows("Set by Birds").await;
+    stop("connector-grouped").await;
+    window.click("Dismiss").await;
 }
 
 async fn automation(app: &App<'_>, window: &Window, stop: &mut impl AsyncFnMut(&str)) {

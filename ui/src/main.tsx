@@ -2,8 +2,11 @@ import "./theme.css";
 import { render } from "preact";
 import { listenForSignals } from "./api/bridge";
 import { clearPrefetched, prefetch } from "./api/live";
+import { restorePlace } from "./inbox/returning";
+import { viewExists } from "./inbox/view";
 import { App } from "./shell/App";
-import { visit } from "./shell/location";
+import { replace, visit } from "./shell/location";
+import { loadRemembered, remembered } from "./shell/remembered";
 import { parse } from "./shell/route";
 
 // A browser's menu (Back, Reload) makes no sense here, but Copy and Paste do.
@@ -14,12 +17,18 @@ addEventListener("contextmenu", (event) => {
 
 // One round trip before the first draw. Each page then reads again, so no change is missed.
 const route = parse(location.hash);
-await Promise.all([
+const [overview] = await Promise.all([
   prefetch("overview", {}),
+  loadRemembered(),
   prefetch("plugins", {}),
   (route.page === "home" || route.page === "today") && prefetch("today", {}),
   route.page === "connector" && prefetch("connector", { name: route.name }),
 ]);
+const last = parse(remembered().page);
+if (route.page === "home" && last.page === "inbox" && overview && viewExists(last, overview)) {
+  restorePlace(last);
+  replace(last);
+}
 render(<App />, document.body);
 clearPrefetched();
 listenForSignals(visit);

@@ -2,6 +2,7 @@
 
 mod app;
 mod desktop;
+mod mailbox;
 mod notifications;
 mod tray;
 mod window;
@@ -11,6 +12,7 @@ use std::time::{Duration, Instant};
 
 pub use app::App;
 pub use desktop::Desktop;
+pub use mailbox::Mailbox;
 pub use window::Window;
 
 /// Long enough for two real backoffs on a busy machine.

@@ -10,7 +10,8 @@ use super::{Desktop, check, free_port, until};
 const ELEMENT: &str = "element-6066-11e4-a52e-4f735466cecf";
 
 const FIND_CONTROL: &str = "
-    const all = document.querySelectorAll('a, button, summary, label, [role=option], .switch');
+    const within = [...document.querySelectorAll('dialog[open]')].at(-1) ?? document;
+    const all = within.querySelectorAll('a, button, summary, label, [role=option], [type=checkbox]');
     const names = (one) => [one.ariaLabel, one.title, ...one.innerText.split('\\n')];
     const found = [...all].find((one) => one.checkVisibility() && one.ariaDisabled !== 'true'
         && names(one).some((name) => name?.trim() === arguments[0]));
@@ -59,6 +60,40 @@ impl Window {
             self.post(&format!("{element}/click"), json!({})).await
         })
         .await;
+    }
+
+    pub async fn right_click(&self, name: &str) {
+        until(&format!("a right click on \"{name}\""), async || {
+            let element = self.element(FIND_CONTROL, name).await?;
+            let origin = json!({ELEMENT: element.trim_start_matches("/element/")});
+            let steps = json!([{"type": "pointerMove", "origin": origin, "x": 0, "y": 0},
+                {"type": "pointerDown", "button": 2}, {"type": "pointerUp", "button": 2}]);
+            let mouse = json!({"type": "pointer", "id": "mouse", "actions": steps});
+            self.post("/actions", json!({"actions": [mouse]})).await
+        })
+        .await;
+        self.has("document.querySelector('dialog[open]') !== null", true).await;
+    }
+
+    /// Clicks a group or a connector in the tree of sources.
+    pub async fn click_source(&self, name: &str) {
+        let find = "return [...document.querySelectorAll('[role=treeitem] bdi')]
+            .find((one) => one.checkVisibility() && one.innerText === arguments[0])";
+        until(&format!("a click on the source \"{name}\""), async || {
+            let element = self.element(find, name).await?;
+            self.post(&format!("{element}/click"), json!({})).await
+        })
+        .await;
+    }
+
+    /// Picks an option of the system's own menu with this label.
+    pub async fn choose(&self, label: &str, option: &str) {
+        let menu = format!("document.querySelector('select[aria-label={}]')", json!(label));
+        self.has(&format!("{menu} !== null"), true).await;
+        let place =
+            format!("[...{menu}.options].findIndex((one) => one.text === {})", json!(option));
+        let change = "dispatchEvent(new Event('change'))";
+        self.evaluate(&format!("{menu}.selectedIndex = {place}; {menu}.{change}")).await;
     }
 
     /// Replaces the text of the field with this key.

@@ -45,6 +45,16 @@ export async function call<M extends Method>(method: M, params: Params<M>): Prom
   return fromJson(await invoke<string>("call", { method, params: toJson(params) }));
 }
 
+/** What `writeView` last saved, or null. */
+export function readView(): Promise<unknown> {
+  return invoke("read_view");
+}
+
+/** Saves how the window is arranged, and applies its zoom. */
+export function writeView(view: { zoom: number }): Promise<void> {
+  return invoke("write_view", { view });
+}
+
 export function openLink(url: string): Promise<void> {
   return invoke("open_link", { url });
 }

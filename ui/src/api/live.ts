@@ -18,11 +18,10 @@ export interface Live<T> {
 const prefetched = new Map<string, unknown>();
 
 /** Errors are ignored here. The page repeats the call, and shows the error itself. */
-export async function prefetch<M extends Method>(method: M, params: Params<M>): Promise<void> {
-  await call(method, params).then(
-    (data) => prefetched.set(method + toJson(params), data),
-    () => {},
-  );
+export async function prefetch<M extends Method>(method: M, params: Params<M>) {
+  const data = await call(method, params).catch(() => undefined);
+  prefetched.set(method + toJson(params), data);
+  return data;
 }
 
 export function clearPrefetched(): void {

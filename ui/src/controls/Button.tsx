@@ -60,6 +60,15 @@ export function Button(props: Props) {
   );
 }
 
+/** Its words give way to its icon alone where `.roomy` is hidden for lack of space. */
+export function ShrinkingButton({ text, ...props }: Props & { text: string }) {
+  return (
+    <Button label={text} {...props}>
+      <span class="roomy">{text}</span>
+    </Button>
+  );
+}
+
 export function WebLink({ url, children }: { url: string; children: ComponentChildren }) {
   // With no `href`, no middle click or drag can take the window itself to an outside page.
   return (

@@ -8,8 +8,8 @@ const MARGIN = 8;
 
 interface Props {
   label: string;
-  /** The element to position the dialog against. Without one, the dialog is centred. */
-  anchor?: HTMLElement | null;
+  /** The area to position the dialog against. Without one, the dialog is centred. */
+  anchor?: DOMRect;
   onClose: () => void;
   children: ComponentChildren;
 }
@@ -19,9 +19,15 @@ export function Dialog({ label, anchor, onClose, children }: Props) {
   useLayoutEffect(() => {
     const dialog = box.current;
     dialog?.showModal();
-    if (dialog && anchor) positionNear(dialog, anchor.getBoundingClientRect());
     return () => dialog?.close();
   }, []);
+  // A new label means new content, which has another size and has lost the focus.
+  useLayoutEffect(() => {
+    const dialog = box.current;
+    if (dialog && anchor) positionNear(dialog, anchor);
+    if (dialog?.contains(document.activeElement)) return;
+    dialog?.querySelector<HTMLElement>("input, [tabindex='0']")?.focus();
+  }, [label]);
 
   return (
     // biome-ignore lint/a11y/useKeyWithClickEvents: a click outside closes it, as Escape does
@@ -32,6 +38,7 @@ export function Dialog({ label, anchor, onClose, children }: Props) {
       onCancel={onClose}
       onClose={onClose}
       onClick={(event) => event.target === box.current && onClose()}
+      onContextMenu={(event) => event.target === box.current && onClose()}
     >
       {children}
     </dialog>
@@ -42,5 +49,7 @@ function positionNear(dialog: HTMLElement, { left, top, bottom }: DOMRect): void
   const { offsetWidth: width, offsetHeight: height } = dialog;
   const fitsBelow = bottom + height + MARGIN < innerHeight;
   dialog.style.left = `${Math.max(MARGIN, Math.min(left, innerWidth - width - MARGIN))}px`;
-  dialog.style.top = `${fitsBelow ? bottom + 4 : Math.max(MARGIN, top - height - 4)}px`;
+  const above = top - height - 4;
+  const otherwise = above >= MARGIN ? above : Math.max(MARGIN, innerHeight - height - MARGIN);
+  dialog.style.top = `${fitsBelow ? bottom + 4 : otherwise}px`;
 }

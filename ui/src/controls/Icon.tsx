@@ -55,6 +55,8 @@ const PATHS = {
   tag: "M4 4h7.5l8.5 8.5-7.5 7.5L4 11.5zM8.5 8.5v.01",
   terminal: "m5 7 5 5-5 5M13 17h6",
   trash: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13M10 11v5M14 11v5",
+  unfollow: `${RING}M5.6 5.6l12.8 12.8`,
+  up: "m6 14.5 6-6 6 6",
   video:
     "M5 6h9a2 2 0 0 1 2 2v8a2 2 0 0 1-2 2H5a2 2 0 0 1-2-2V8a2 2 0 0 1 2-2zM16 10.5 21 8v8l-5-2.5",
 };
@@ -76,12 +78,19 @@ export function Icon({ name, label }: { name: IconName; label?: string }) {
   );
 }
 
+/** Without a `path`, it is a plug. */
+export function PathIcon({ path }: { path?: string }) {
+  return (
+    <svg class="icon" viewBox="0 0 24 24" aria-hidden="true">
+      <path d={path || PATHS.plug} />
+    </svg>
+  );
+}
+
 export function PluginIcon({ path }: { path: string }) {
   return (
     <span class="tile">
-      <svg class="icon" viewBox="0 0 24 24" aria-hidden="true">
-        <path d={path || PATHS.plug} />
-      </svg>
+      <PathIcon path={path} />
     </span>
   );
 }

@@ -1,26 +1,14 @@
-// A button that opens a list of choices. A long list can be narrowed by typing.
+// Menus: under a button, or wherever the user asked for one.
 
 import type { ComponentChildren } from "preact";
-import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { useKeys } from "../shell/keys";
+import { attempt } from "../shell/Toast";
+import { Choices, type Item } from "./Choices";
 import { Dialog } from "./Dialog";
 import { Icon, type IconName } from "./Icon";
-import { matching } from "./matching";
-import { reveal, useVisible } from "./visible";
 
-const ROW_HEIGHT = 32;
-const LONG = 12;
-
-export interface Item {
-  text: string;
-  icon?: IconName;
-  /** At the end of the row. */
-  note?: string;
-  /** The text of the item that it is indented under. */
-  under?: string;
-  current?: boolean;
-  pick: () => void;
-}
+export type { Item };
 
 interface Props {
   label: string;
@@ -38,13 +26,9 @@ export function Menu({ label, icon, shortcut, kind, items, children }: Props) {
   const button = useRef<HTMLButtonElement>(null);
   useKeys(shortcut ? { [shortcut]: () => setOpen(true) } : {});
 
-  function pick(item: Item) {
-    // Closing gives the focus back, so it comes first: the choice may move the focus elsewhere.
-    document.querySelector("dialog")?.close();
-    setOpen(false);
-    item.pick();
-  }
-
+  // A tooltip would cover the first choice, so a button that says what it does has none.
+  const name = children ? undefined : label;
+  const tooltip = shortcut ? `${label} (${shortcut.toUpperCase()})` : name;
   const look = kind === "link" ? kind : `button ${kind ?? ""} ${children ? "" : "quiet square"}`;
   return (
     <>
@@ -52,8 +36,8 @@ export function Menu({ label, icon, shortcut, kind, items, children }: Props) {
         ref={button}
         type="button"
         class={look}
-        title={shortcut ? `${label} (${shortcut.toUpperCase()})` : label}
-        aria-label={children ? undefined : label}
+        title={open ? undefined : tooltip}
+        aria-label={name}
         aria-haspopup="listbox"
         aria-expanded={open}
         onClick={() => setOpen(true)}
@@ -63,99 +47,50 @@ export function Menu({ label, icon, shortcut, kind, items, children }: Props) {
         {kind === "select" && <Icon name="down" />}
       </button>
       {open && (
-        <Dialog label={label} anchor={button.current} onClose={() => setOpen(false)}>
-          <Choices label={label} all={items()} onPick={pick} />
-        </Dialog>
+        <Popup
+          label={label}
+          anchor={button.current?.getBoundingClientRect()}
+          items={items()}
+          onClose={() => setOpen(false)}
+        />
       )}
     </>
   );
 }
 
-function Choices(props: { label: string; all: Item[]; onPick: (item: Item) => void }) {
-  const { label, all, onPick } = props;
-  const id = useId();
-  const [typed, setTyped] = useState("");
-  const [wanted, setWanted] = useState(() => all.findIndex((item) => item.current));
-  const fits = matching(typed);
-  const items = typed ? all.filter(({ text, under }) => fits(`${under ?? ""} ${text}`)) : all;
-  const active = Math.max(0, Math.min(wanted, items.length - 1));
+interface PopupProps {
+  label: string;
+  anchor?: DOMRect;
+  items: Item[];
+  onClose: () => void;
+}
 
-  const scroller = useRef<HTMLDivElement>(null);
-  const list = useRef<HTMLDivElement>(null);
-  const { first, end, style } = useVisible(list, items.length, ROW_HEIGHT);
-  useLayoutEffect(() => {
-    // Until the dialog has opened, the list has no height to scroll in.
-    queueMicrotask(() => reveal(scroller.current, active, ROW_HEIGHT));
-  }, [active, typed]);
+export function Popup({ label, anchor, items, onClose }: PopupProps) {
+  const [inner, setInner] = useState<Item>();
 
-  const long = all.length > LONG;
-  function pressed(event: KeyboardEvent) {
-    if (event.isComposing) return;
-    const letters = long ? {} : { j: 1, k: -1, Home: -all.length, End: all.length };
-    const moves = { ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10, ...letters };
-    const by = moves[event.key as keyof typeof moves];
-    const picks = event.key === "Enter" || (event.key === " " && !long);
-    if (by) setWanted(active + by);
-    else if (picks && items[active]) onPick(items[active]);
-    else return;
-    event.preventDefault();
+  function pick(item: Item) {
+    if (item.more) return setInner(item);
+    // Closing gives the focus back, so it comes first: the choice may move the focus elsewhere.
+    [...document.querySelectorAll("dialog")].at(-1)?.close();
+    onClose();
+    attempt(Promise.resolve(item.pick?.()));
   }
-  const keyboardProps = { "aria-activedescendant": `${id}-${active}`, onKeyDown: pressed };
 
+  const name = inner?.text ?? label;
   return (
-    <div class={long ? "menu long" : "menu"}>
-      {long && (
-        <div class="with-icon">
-          <Icon name="search" />
-          <input
-            type="text"
-            role="combobox"
-            name="narrow"
-            aria-label={label}
-            aria-controls={id}
-            aria-expanded
-            placeholder="Type to narrow"
-            value={typed}
-            onInput={(event) => {
-              setTyped(event.currentTarget.value);
-              setWanted(0);
-            }}
-            {...keyboardProps}
-          />
-        </div>
-      )}
-      <div
-        ref={scroller}
-        id={id}
-        role="listbox"
-        aria-label={label}
-        tabIndex={long ? -1 : 0}
-        {...keyboardProps}
-      >
-        <div ref={list} style={style}>
-          {items.slice(first, end).map((item, offset) => (
-            // biome-ignore lint/a11y: the list holds the focus and takes the keys for its rows
-            <div
-              key={first + offset}
-              id={`${id}-${first + offset}`}
-              class={item.under && !typed ? "menu-item indented" : "menu-item"}
-              role="option"
-              aria-selected={first + offset === active}
-              aria-current={item.current}
-              onMouseMove={() => setWanted(first + offset)}
-              onClick={() => onPick(item)}
-            >
-              {item.icon && <Icon name={item.icon} />}
-              <bdi class="clip">
-                {item.under && typed ? `${item.under} › ${item.text}` : item.text}
-              </bdi>
-              {item.current && <Icon name="check" />}
-              <span class="hint">{item.note}</span>
-            </div>
-          ))}
-        </div>
-      </div>
-      {items.length === 0 && <p class="menu-item hint">Nothing matches.</p>}
-    </div>
+    <Dialog label={name} anchor={anchor} onClose={onClose}>
+      <Choices key={name} label={name} all={inner?.more?.() ?? items} onPick={pick} />
+    </Dialog>
   );
+}
+
+/** Where a context menu goes: at the pointer, or for the keyboard at the start of `row`. */
+export function menuAnchor(event: Event, row?: Element | null): DOMRect {
+  if (event instanceof MouseEvent) return new DOMRect(event.clientX, event.clientY);
+  const { left = 0, top = 0, height = 0 } = row?.getBoundingClientRect() ?? {};
+  return new DOMRect(left + 32, top + height / 2);
+}
+
+export function asksForMenu({ key, shiftKey }: KeyboardEvent): boolean {
+  return key === "ContextMenu" || (key === "F10" && shiftKey);
 }

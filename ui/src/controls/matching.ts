@@ -1,7 +1,10 @@
 /** Tests whether a text holds every word that was typed, whatever its case and accents. */
 export function matching(typed: string): (text: string) => boolean {
   const words = plain(typed).split(/\s+/).filter(Boolean);
-  return (text) => words.every((word) => plain(text).includes(word));
+  return (text) => {
+    const searched = plain(text);
+    return words.every((word) => searched.includes(word));
+  };
 }
 
 function plain(text: string): string {

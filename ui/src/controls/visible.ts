@@ -23,8 +23,8 @@ export function useVisible(list: RefObject<HTMLElement | null>, rows: number, ro
     return () => removeEventListener("scroll", measure, true);
   }, []);
 
-  // No window is taller than the screen, which saves measuring on every resize.
-  const range = visibleRange(passed * rowHeight, screen.height, rowHeight);
+  // The screen's height saves measuring on every resize. Only a zoomed-out window is taller.
+  const range = visibleRange(passed * rowHeight, Math.max(screen.height, innerHeight), rowHeight);
   const first = Math.min(range.first, rows);
   const style = { height: `${rows * rowHeight}px`, paddingTop: `${first * rowHeight}px` };
   return { first, end: range.end, style };

@@ -5,12 +5,16 @@ import { useLive } from "../api/live";
 import { Button } from "../controls/Button";
 import { Group, Row } from "../controls/Group";
 import { Notice } from "../controls/Notice";
+import { Select } from "../controls/Select";
 import { Switch } from "../controls/Switch";
 import { nextMorning } from "../inbox/snooze";
+import { MOD } from "../shell/keys";
 import { Page } from "../shell/Page";
+import { useRemembered } from "../shell/remembered";
 import { showShortcuts } from "../shell/Shortcuts";
 import { useApp } from "../shell/state";
 import { attempt } from "../shell/Toast";
+import { percent, ZOOMS } from "../shell/zoom";
 import { clockTime, fullTime, isSameDay } from "../time/format";
 import { useNow } from "../time/now";
 import { Transfer } from "../transfer/Transfer";
@@ -24,6 +28,7 @@ export function GeneralPage() {
   const { paused } = useApp().overview;
   const { data: about, error } = useLive("about", {});
   const preferences = useLive("preferences", {}).data;
+  const [zoom, setZoom] = useRemembered("zoom");
   const network = useLive("network", {}).data;
   return (
     <Page title="General">
@@ -46,6 +51,16 @@ export function GeneralPage() {
         {preferences && <QuietPreferences preferences={preferences} />}
       </Group>
       {preferences && <NotificationPreferences preferences={preferences} />}
+      <Group title="Window">
+        <Row title="Zoom" text={`Or press ${MOD} with + or −.`}>
+          <Select
+            label="Zoom"
+            options={ZOOMS.map((one) => [one, percent(one)])}
+            value={zoom}
+            onChange={setZoom}
+          />
+        </Row>
+      </Group>
       {preferences && <Retention preferences={preferences} />}
       <Transfer />
       {preferences && network && <NetworkForm saved={network} />}

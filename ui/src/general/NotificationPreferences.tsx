@@ -3,11 +3,9 @@
 import type { ClickTarget, Preferences, Sound, TrayLabel } from "../api/types";
 import { Group, Row } from "../controls/Group";
 import { Select } from "../controls/Select";
-import { Switch } from "../controls/Switch";
 import { PRIORITIES } from "../inbox/view";
-import { attempt } from "../shell/Toast";
 import { every, REMINDER_MINUTES } from "../today/IncidentRow";
-import { save } from "./preferences";
+import { SwitchRow, setPreferences } from "./preferences";
 
 const SOUNDS: [Sound, string][] = [
   ["off", "None"],
@@ -23,8 +21,9 @@ const EXAMPLES = {
 };
 
 export function NotificationPreferences({ preferences }: { preferences: Preferences }) {
-  const { clickOpens, sounds, incidentReminderMinutes, trayLabel, hideText } = preferences;
-  const set = (change: Partial<Preferences>) => attempt(save({ ...preferences, ...change }));
+  const { clickOpens, sounds, incidentReminderMinutes, trayLabel } = preferences;
+  const set = (what: string, change: Partial<Preferences>) =>
+    setPreferences(change, `Changed ${what}.`);
   const reminders = [...new Set([null, ...REMINDER_MINUTES, incidentReminderMinutes])];
   return (
     <Group title="Notifications and tray">
@@ -36,7 +35,7 @@ export function NotificationPreferences({ preferences }: { preferences: Preferen
             ["source", "Its source, in the browser"],
           ]}
           value={clickOpens}
-          onChange={(clickOpens) => set({ clickOpens })}
+          onChange={(clickOpens) => set("what a click opens", { clickOpens })}
         />
       </Row>
       {PRIORITIES.map(([priority, name]) => (
@@ -45,7 +44,9 @@ export function NotificationPreferences({ preferences }: { preferences: Preferen
             label={`${name} priority sound`}
             options={SOUNDS}
             value={sounds[priority]}
-            onChange={(sound) => set({ sounds: { ...sounds, [priority]: sound } })}
+            onChange={(sound) =>
+              set(`the ${priority} priority sound`, { sounds: { ...sounds, [priority]: sound } })
+            }
           />
         </Row>
       ))}
@@ -54,16 +55,17 @@ export function NotificationPreferences({ preferences }: { preferences: Preferen
           label="Remind me of a new incident"
           options={reminders.map((minutes) => [minutes, minutes ? every(minutes) : "Never"])}
           value={incidentReminderMinutes}
-          onChange={(incidentReminderMinutes) => set({ incidentReminderMinutes })}
+          onChange={(incidentReminderMinutes) =>
+            set("the reminder of incidents", { incidentReminderMinutes })
+          }
         />
       </Row>
-      <Row title="Hide message text" text="Notifications say that something came, but not what.">
-        <Switch
-          label="Hide message text"
-          on={hideText}
-          onChange={(hideText) => set({ hideText })}
-        />
-      </Row>
+      <SwitchRow
+        title="Hide message text"
+        text="Notifications say that something came, but not what."
+        name="hideText"
+        preferences={preferences}
+      />
       <Row title="Beside the tray icon" text="On macOS, and Linux panels that show labels.">
         <Select<TrayLabel>
           label="Beside the tray icon"
@@ -73,7 +75,7 @@ export function NotificationPreferences({ preferences }: { preferences: Preferen
             ["meeting", "The next meeting"],
           ]}
           value={trayLabel}
-          onChange={(trayLabel) => set({ trayLabel })}
+          onChange={(trayLabel) => set("what is beside the tray icon", { trayLabel })}
         />
       </Row>
     </Group>

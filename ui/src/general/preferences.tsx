@@ -7,75 +7,82 @@ import { Group, Row } from "../controls/Group";
 import { Select } from "../controls/Select";
 import { Switch } from "../controls/Switch";
 import { attempt, toast } from "../shell/Toast";
-import { clockTime } from "../time/format";
+import { changes } from "../shell/undo";
+import { HoursRange, hoursText, NIGHT } from "./HoursRange";
 
-const NIGHT = { from: "22:00", to: "07:00" };
-const HALF_HOURS = Array.from(
-  { length: 48 },
-  (_, n) => `${String(Math.floor(n / 2)).padStart(2, "0")}:${n % 2 ? "30" : "00"}`,
-);
 const DAYS = [7, 30, 90, 180, 365, 1825];
 const COUNTS = [1000, 10_000, 50_000, 250_000, 1_000_000];
 const MEGABYTES = [500, 1000, 5000, 20_000, 100_000];
 
-export function save(preferences: Preferences) {
-  return call("setPreferences", { preferences });
+/** Changes only these keys, as one step that can be undone. `text` says what happened. */
+export function setPreferences(change: Partial<Preferences>, text: string): void {
+  async function apply(values: Partial<Preferences>) {
+    const before = await call("preferences", {});
+    await call("setPreferences", { preferences: { ...before, ...values } });
+    return before;
+  }
+  const changing = changes.inOrder(async () => {
+    const before = Object.entries(await apply(change)).filter(([key]) => key in change);
+    toast(text, () => apply(Object.fromEntries(before)));
+  });
+  attempt(changing);
+}
+
+interface SwitchProps {
+  title: string;
+  text?: string;
+  name: "hideText" | "urgentPassesMute" | "urgentPassesQuietHours";
+  preferences: Preferences;
+}
+
+export function SwitchRow({ title, text, name, preferences }: SwitchProps) {
+  const turn = (on: boolean) =>
+    setPreferences({ [name]: on }, `Turned ${on ? "on" : "off"} “${title}”.`);
+  return (
+    <Row title={title} text={text}>
+      <Switch label={title} on={preferences[name]} onChange={turn} />
+    </Row>
+  );
 }
 
 export function QuietPreferences({ preferences }: { preferences: Preferences }) {
   const { quietHours, lastQuietHours } = preferences;
-  const set = (change: Partial<Preferences>) => attempt(save({ ...preferences, ...change }));
 
-  function time(label: string, end: "from" | "to", hours: typeof NIGHT) {
-    const other = end === "from" ? hours.to : hours.from;
-    const times = [...new Set([...HALF_HOURS, hours[end]])].filter((one) => one !== other).sort();
-    return (
-      <Select
-        label={label}
-        options={times.map((one) => [one, clockTime(`2000-01-01T${one}`)])}
-        value={hours[end]}
-        onChange={(chosen) => set({ quietHours: { ...hours, [end]: chosen } })}
-      />
-    );
+  function turn(on: boolean) {
+    if (on) setPreferences({ quietHours: lastQuietHours ?? NIGHT }, "Turned on quiet hours.");
+    else
+      setPreferences({ quietHours: null, lastQuietHours: quietHours }, "Turned off quiet hours.");
   }
 
   return (
     <>
       <div>
         <Row title="Quiet hours" text="Notifications wait, and come as one summary afterwards.">
-          <Switch
-            label="Quiet hours"
-            on={Boolean(quietHours)}
-            onChange={(on) =>
-              set(
-                on
-                  ? { quietHours: lastQuietHours ?? NIGHT }
-                  : { quietHours: null, lastQuietHours: quietHours },
-              )
-            }
-          />
+          <Switch label="Quiet hours" on={Boolean(quietHours)} onChange={turn} />
         </Row>
         {quietHours && (
           <div class="row continued">
-            Every day from {time("Quiet from", "from", quietHours)} to{" "}
-            {time("Quiet until", "to", quietHours)}
+            Every day
+            <HoursRange
+              hours={quietHours}
+              onChange={(hours) =>
+                setPreferences({ quietHours: hours }, `Set quiet hours to ${hoursText(hours)}.`)
+              }
+            />
           </div>
         )}
       </div>
-      <Row title="Let urgent through a mute" text="Incidents and reminders of meetings.">
-        <Switch
-          label="Let urgent through a mute"
-          on={preferences.urgentPassesMute}
-          onChange={(urgentPassesMute) => set({ urgentPassesMute })}
-        />
-      </Row>
-      <Row title="Let urgent through quiet hours">
-        <Switch
-          label="Let urgent through quiet hours"
-          on={preferences.urgentPassesQuietHours}
-          onChange={(urgentPassesQuietHours) => set({ urgentPassesQuietHours })}
-        />
-      </Row>
+      <SwitchRow
+        title="Let urgent through a mute"
+        text="Incidents and reminders of meetings."
+        name="urgentPassesMute"
+        preferences={preferences}
+      />
+      <SwitchRow
+        title="Let urgent through quiet hours"
+        name="urgentPassesQuietHours"
+        preferences={preferences}
+      />
     </>
   );
 }
@@ -87,12 +94,12 @@ export function Retention({ preferences }: { preferences: Preferences }) {
     usual: number[],
     name: (n: number) => string,
   ) {
-    async function change(value: number) {
-      await save({ ...preferences, [key]: value });
-      if (value > preferences[key]) return;
-      toast(`Messages beyond ${name(value)} will be deleted within the hour.`, async () =>
-        save({ ...(await call("preferences", {})), [key]: preferences[key] }),
-      );
+    function change(value: number) {
+      const text =
+        value > preferences[key]
+          ? `Set “${label}” to ${name(value)}.`
+          : `Messages beyond ${name(value)} will be deleted within the hour.`;
+      setPreferences({ [key]: value }, text);
     }
     const values = [...new Set([...usual, preferences[key]])].sort((a, b) => a - b);
     return (
@@ -100,7 +107,7 @@ export function Retention({ preferences }: { preferences: Preferences }) {
         label={label}
         options={values.map((value) => [value, name(value)])}
         value={preferences[key]}
-        onChange={(value) => attempt(change(value))}
+        onChange={change}
       />
     );
   }

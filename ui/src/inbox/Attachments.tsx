@@ -6,6 +6,7 @@ import { call, openLink, saveAttachment } from "../api/bridge";
 import { useOnce } from "../api/live";
 import type { Attachment, OpenedMessage } from "../api/types";
 import { Button } from "../controls/Button";
+import { fileSize } from "../controls/count";
 import { Icon } from "../controls/Icon";
 import { canOpen } from "../controls/links";
 import { toast } from "../shell/Toast";
@@ -58,7 +59,7 @@ function File({ id, index, attachment, storedBytes }: FileProps) {
   }
   function about() {
     if (broken || stored.error) return "This picture cannot be shown.";
-    if (bytes !== undefined) return size(bytes);
+    if (bytes !== undefined) return fileSize(bytes);
     return remote ? `At ${hostOf(remote)}, not loaded` : "Too large to keep.";
   }
 
@@ -103,9 +104,4 @@ function hostOf(url: string): string {
   } catch {
     return url;
   }
-}
-
-function size(bytes: number): string {
-  const kilobytes = Math.max(1, Math.round(bytes / 1000));
-  return kilobytes < 1000 ? `${kilobytes} kB` : `${(kilobytes / 1000).toFixed(1)} MB`;
 }

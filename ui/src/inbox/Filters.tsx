@@ -1,10 +1,11 @@
-// The bar that narrows the list: to a connector, a channel, a classification or what is
+// The bar that narrows the list: to a group, a connector, a channel, a classification or what is
 // important, and to the unread.
 
 import { useLive } from "../api/live";
-import type { ChannelCount } from "../api/types";
+import type { ChannelCount, Group } from "../api/types";
 import { type Item, Menu } from "../controls/Menu";
 import { Segments } from "../controls/Segments";
+import { groupTitle } from "../groups/tree";
 import { useKeys } from "../shell/keys";
 import { go } from "../shell/location";
 import type { View } from "../shell/route";
@@ -27,7 +28,7 @@ export function Filters({ view, unreadOnly, onUnreadOnly }: Props) {
       text,
       // Unread messages are always in the inbox, so the counts would mislead in any other folder.
       note: unread && !view.section ? `${unread.toLocaleString()} unread` : undefined,
-      current: nameOf(to) === nameOf(view),
+      current: nameOf(to, []) === nameOf(view, []) && to.group === view.group,
       pick: () => go({ page: "inbox", section: view.section, ...to }),
     };
   }
@@ -48,6 +49,12 @@ export function Filters({ view, unreadOnly, onUnreadOnly }: Props) {
           icon: "tag",
         }),
       ),
+      ...overview.groups.map(
+        ({ path, unread }): Item => ({
+          ...item(groupTitle(overview.groups, path), { group: path }, unread),
+          icon: "folder",
+        }),
+      ),
       ...connectors.flatMap(({ name: connector, unread }): Item[] => {
         const own = channels.get(connector) ?? [];
         return [
@@ -64,7 +71,7 @@ export function Filters({ view, unreadOnly, onUnreadOnly }: Props) {
   return (
     <div class="inbox-filters">
       <Menu label="Filter" kind="select" shortcut="f" items={items}>
-        <bdi class="clip">{nameOf(view) || "Everything"}</bdi>
+        <bdi class="clip">{nameOf(view, overview.groups) || "Everything"}</bdi>
       </Menu>
       <Segments
         label="Show"
@@ -79,8 +86,12 @@ export function Filters({ view, unreadOnly, onUnreadOnly }: Props) {
   );
 }
 
-function nameOf({ connector, channel, classification, priority }: View): string {
+function nameOf(
+  { group, connector, channel, classification, priority }: View,
+  groups: Group[],
+): string {
   return [
+    group && groupTitle(groups, group),
     connector,
     channel,
     classification && CLASSIFICATIONS[classification],

@@ -1,9 +1,8 @@
 // The inbox: filters over a list, beside the message that is open.
 
 import "./inbox.css";
-import { useLayoutEffect, useMemo, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { openLink } from "../api/bridge";
-import { useLive } from "../api/live";
 import type { Change, MessageSummary } from "../api/types";
 import { Button } from "../controls/Button";
 import { count } from "../controls/count";
@@ -12,111 +11,81 @@ import { canOpen } from "../controls/links";
 import { Search } from "../controls/Search";
 import { IncidentNotice, NotSyncingNotice } from "../general/notices";
 import { useKeys } from "../shell/keys";
-import { replace } from "../shell/location";
 import { Page } from "../shell/Page";
+import { useRemembered } from "../shell/remembered";
 import type { View } from "../shell/route";
 import { useApp } from "../shell/state";
 import { attempt } from "../shell/Toast";
 import { Actions } from "./Actions";
+import { useChanging } from "./changing";
+import { type Marked, marksOf } from "./choices";
+import { useCursor } from "./cursor";
 import { Filters } from "./Filters";
 import { MessageList } from "./MessageList";
 import { useMessages } from "./messages";
 import { NoMessages } from "./NoMessages";
 import { Reader } from "./Reader";
+import { RowMenu } from "./RowMenu";
+import { useReturning, useSearchText } from "./returning";
 import { type RowSelection, useRowSelection } from "./rowSelection";
-import { step, successor, withOpened } from "./rows";
-import { selectionOf, triage } from "./triage";
-import { filterOf, removes, SECTIONS } from "./view";
-
-const MAX_THREAD_LENGTH = 200;
+import { SnoozePrompt } from "./SnoozePrompt";
+import { filterOf, SECTIONS, unreadIn } from "./view";
 
 export function InboxPage({ view, message }: { view: View; message?: number }) {
   const { overview } = useApp();
-  const [search, setSearch] = useState("");
-  const [unreadOnly, setUnreadOnly] = useState(false);
-  const [opened, setOpened] = useState<MessageSummary[]>([]);
-  const filter = filterOf(view, search, unreadOnly);
-  const { rows: listed, queryKey, error, reach } = useMessages(filter);
-  const rows = useMemo(() => withOpened(listed ?? [], opened), [listed, opened]);
-  const rowSelection = useRowSelection(rows, queryKey);
-  const several = rowSelection.rows.length > 0;
-
-  const threadOf = message === undefined ? undefined : { threadOf: message };
-  const thread = useLive(
-    "messages",
-    threadOf && { filter: threadOf, limit: MAX_THREAD_LENGTH },
-  ).data;
-  // A new reply replaces its thread's row, and that row must stay the current one.
-  const isInOpenThread = ({ id }: MessageSummary) => thread?.items.some((one) => one.id === id);
-  const current =
-    rows.find(({ id }) => id === message) ??
-    (filter.threads ? rows.find(isInOpenThread) : undefined);
-  const unread = view.connector
-    ? overview.connectors.find(({ name }) => name === view.connector)?.unread
-    : overview.unread;
-
-  const counted = !(
-    view.section ||
-    view.channel ||
-    view.classification ||
-    view.priority ||
-    filter.search
+  const [search, setSearch] = useSearchText(view, message);
+  const [unreadOnly, setUnreadOnly] = useRemembered("unreadOnly");
+  const listing = useMessages(filterOf(view, search, unreadOnly));
+  const { filter, error } = listing;
+  const cursor = useCursor(listing, view, message);
+  const { rows, current } = cursor;
+  const leaveSearch = useReturning(listing, cursor, view, message);
+  const rowSelection = useRowSelection(rows, listing.key);
+  const { changeRow, changeOpen, changeSelected, archivedByEngine, markAllRead } = useChanging(
+    listing,
+    cursor,
+    rowSelection,
   );
+  const [menu, setMenu] = useState<{ row: MessageSummary; anchor: DOMRect }>();
+  const [snoozing, setSnoozing] = useState<MessageSummary>();
 
-  useLayoutEffect(() => setOpened([]), [queryKey]);
-  useLayoutEffect(() => {
-    setOpened((kept) => kept.map((row) => thread?.items.find(({ id }) => id === row.id) ?? row));
-  }, [thread]);
+  const several = rowSelection.rows.length > 0;
+  const selected = rowSelection.rows.map((row) => marksOf(row, filter));
+  const isMenuForSeveral = menu && rowSelection.has(menu.row.id);
+  const unread = unreadIn(view, overview);
+  const isNarrowed =
+    view.section || view.channel || view.classification || view.priority || filter.search;
 
-  const show = (id?: number) => replace({ page: "inbox", ...view, message: id });
+  /** A row's menu acts on the whole selection if the row is part of it. */
+  const changeAt = (row: MessageSummary) => (change: Change) =>
+    rowSelection.has(row.id) ? changeSelected(change) : changeRow(row, change);
 
-  function open(row?: MessageSummary) {
-    if (!row) return;
-    if (unreadOnly && !several) setOpened((kept) => [...kept, row]);
-    show(row.id);
+  function searchFor(text: string) {
+    if (search.trim() && !text.trim()) leaveSearch();
+    setSearch(text);
   }
 
-  function changeOpen(id: number, change: Change) {
-    const selection = selectionOf([id], change, filter);
-    if (!current || !removes(change, filter)) return attempt(triage(selection, change));
-    setOpened((kept) => kept.filter((row) => row.id !== current.id));
-    const next = successor(rows, current.id);
-    if (next) open(next);
-    else show();
-    attempt(triage(selection, change, () => show(id)));
-  }
-
-  function changeSelected(change: Change) {
-    const ids = rowSelection.rows.map(({ id }) => id);
-    const selection = rowSelection.isAll ? { matching: filter } : selectionOf(ids, change, filter);
-    rowSelection.clear();
-    setOpened([]);
-    // Close the reader, or the row under the cursor would be marked as read.
-    show();
-    attempt(triage(selection, change));
-  }
-
-  function markAllRead() {
-    setOpened([]);
-    return triage({ matching: { ...filter, unread: true } }, "read");
+  function move(by: number) {
+    if (several) cursor.moveTo(cursor.step(by));
+    else cursor.open(cursor.step(by));
   }
 
   function extend(by: number) {
-    const row = step(rows, current?.id, by);
+    const row = cursor.step(by);
     if (!row) return;
     rowSelection.extend(row.id, current?.id);
-    show(row.id);
+    cursor.moveTo(row);
   }
 
   useKeys({
-    j: () => open(step(rows, current?.id, 1)),
-    k: () => open(step(rows, current?.id, -1)),
+    j: () => move(1),
+    k: () => move(-1),
     "shift+j": () => extend(1),
     "shift+k": () => extend(-1),
     x: () => (current ? rowSelection.toggle(current.id) : extend(0)),
     "mod+a": rows.length ? rowSelection.all : undefined,
     "shift+a": () => attempt(markAllRead()),
-    escape: several ? rowSelection.clear : () => show(),
+    escape: several ? rowSelection.clear : cursor.close,
   });
 
   return (
@@ -125,7 +94,7 @@ export function InboxPage({ view, message }: { view: View; message?: number }) {
       layout="full"
       actions={
         <>
-          <Search label="Search messages" results=".messages" text={search} onInput={setSearch} />
+          <Search label="Search messages" results=".messages" text={search} onInput={searchFor} />
           {!view.section && (
             <Button icon="checks" disabled={!unread} onClick={markAllRead}>
               Mark all read
@@ -139,22 +108,21 @@ export function InboxPage({ view, message }: { view: View; message?: number }) {
       <div class={message === undefined || several ? "inbox" : "inbox reading"}>
         <div class="inbox-list">
           {several ? (
-            <Selected rowSelection={rowSelection} onChange={changeSelected} />
+            <Selected rowSelection={rowSelection} messages={selected} onChange={changeSelected} />
           ) : (
             <Filters view={view} unreadOnly={unreadOnly} onUnreadOnly={setUnreadOnly} />
           )}
           {error && <Empty icon="alert" title="The inbox cannot be read" text={error.message} />}
-          {listed && rows.length === 0 && <NoMessages filter={filter} section={view.section} />}
+          {listing.rows && rows.length === 0 && (
+            <NoMessages filter={filter} section={view.section} />
+          )}
           {rows.length > 0 && (
             <MessageList
-              key={queryKey}
-              rows={rows}
-              filter={filter}
-              current={current?.id}
-              rowSelection={rowSelection}
-              onMove={open}
-              onOpen={({ url }) => canOpen(url) && attempt(openLink(url))}
-              onReach={reach}
+              key={listing.key}
+              {...{ listing, cursor, rowSelection }}
+              pointedAt={menu?.row.id}
+              onOpenLink={({ url }) => canOpen(url) && attempt(openLink(url))}
+              onMenu={(row, anchor) => setMenu({ row, anchor })}
             />
           )}
         </div>
@@ -163,30 +131,50 @@ export function InboxPage({ view, message }: { view: View; message?: number }) {
             {several ? (
               <Empty
                 icon="checks"
-                title={rowSelection.isAll ? "All selected" : `${rowSelection.rows.length} selected`}
+                title={rowSelection.text}
                 text="Archive them with E, snooze with B, star with S, or press Esc to let go."
               />
             ) : (
-              rows.length > 0 && <Unopened unread={counted ? unread : undefined} />
+              rows.length > 0 && <Unopened unread={isNarrowed ? undefined : unread} />
             )}
           </div>
         ) : (
           <Reader
             key={message}
             id={message}
-            thread={thread?.items}
+            thread={cursor.thread}
             readsThread={filter.threads === true}
             onChange={(change) => changeOpen(message, change)}
-            onClose={() => show()}
+            onDone={() => archivedByEngine(message)}
+            onClose={cursor.close}
           />
         )}
       </div>
+      {menu && (
+        <RowMenu
+          anchor={menu.anchor}
+          messages={isMenuForSeveral ? selected : [marksOf(menu.row, filter)]}
+          row={isMenuForSeveral && selected.length > 1 ? undefined : menu.row}
+          onChange={changeAt(menu.row)}
+          onAskTime={() => setSnoozing(menu.row)}
+          onClose={() => setMenu(undefined)}
+        />
+      )}
+      {snoozing && (
+        <SnoozePrompt onChange={changeAt(snoozing)} onClose={() => setSnoozing(undefined)} />
+      )}
     </Page>
   );
 }
 
-function Selected(props: { rowSelection: RowSelection; onChange: (change: Change) => void }) {
-  const { rows, isAll, all, clear } = props.rowSelection;
+interface SelectedProps {
+  rowSelection: RowSelection;
+  messages: Marked[];
+  onChange: (change: Change) => void;
+}
+
+function Selected({ rowSelection, messages, onChange }: SelectedProps) {
+  const { isAll, text, all, clear } = rowSelection;
   return (
     <div class="inbox-filters selected">
       <input
@@ -196,10 +184,10 @@ function Selected(props: { rowSelection: RowSelection; onChange: (change: Change
         checked={isAll}
         onChange={isAll ? clear : all}
       />
-      <strong class="spacer clip" role="status">
-        {isAll ? "All" : rows.length.toLocaleString()} selected
+      <strong class="spacer two-lines" role="status">
+        {text}
       </strong>
-      <Actions messages={rows} onChange={props.onChange} />
+      <Actions messages={messages} onChange={onChange} />
       <Button icon="close" label="Select none" onClick={clear} />
     </div>
   );

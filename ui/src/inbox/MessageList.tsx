@@ -1,162 +1,145 @@
 // The list of messages. Only the rows in view exist, so its length costs nothing.
 
-import { useLayoutEffect, useRef } from "preact/hooks";
-import type { MessageFilter, MessageSummary } from "../api/types";
-import { Icon } from "../controls/Icon";
-import { reveal, useVisible } from "../controls/visible";
-import { nearTime, shortTime } from "../time/format";
+import "./list.css";
+import { Fragment } from "preact";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import type { MessageSummary } from "../api/types";
+import { asksForMenu, menuAnchor } from "../controls/Menu";
+import { useSourceIcons } from "../shell/state";
+import { dayName } from "../time/format";
 import { useNow } from "../time/now";
+import { marksOf } from "./choices";
+import type { Cursor } from "./cursor";
+import { HEADING_HEIGHT, layOut, ROW_HEIGHT } from "./layout";
+import { MessageRow } from "./MessageRow";
+import type { Listing } from "./messages";
 import type { RowSelection } from "./rowSelection";
-import { step } from "./rows";
-import { CLASSIFICATIONS } from "./view";
+import { useScrolling } from "./scrolling";
 
-const ROW_HEIGHT = 76;
+const SPARE_ROWS = 6;
 const READ_AHEAD = 30;
 
 interface Props {
-  rows: MessageSummary[];
-  filter: MessageFilter;
-  current?: number;
+  listing: Listing;
+  cursor: Cursor;
   rowSelection: RowSelection;
-  onMove: (row: MessageSummary) => void;
-  onOpen: (row: MessageSummary) => void;
-  /** Asks for at least this many rows. */
-  onReach: (rows: number) => void;
+  /** The row that a context menu is open for. */
+  pointedAt?: number;
+  onOpenLink: (row: MessageSummary) => void;
+  onMenu: (row: MessageSummary, anchor: DOMRect) => void;
 }
 
 export function MessageList({
-  rows,
-  filter,
-  current,
+  listing,
+  cursor,
   rowSelection,
-  onMove,
-  onOpen,
-  onReach,
+  pointedAt,
+  onOpenLink,
+  onMenu,
 }: Props) {
+  const { filter, place, reach } = listing;
+  const { rows, current, isOpen } = cursor;
   const now = useNow(60);
+  const icons = useSourceIcons();
   const box = useRef<HTMLDivElement>(null);
-  const content = useRef<HTMLDivElement>(null);
-  const { first, end, style } = useVisible(content, rows.length, ROW_HEIGHT);
-  const place = rows.findIndex(({ id }) => id === current);
+  const slots = useMemo(
+    () => layOut(rows, (row) => (filter.place === "snoozed" && row.snoozedUntil) || row.listedAt),
+    [rows],
+  );
+  const { first, onScroll } = useScrolling(box, slots, place, current?.id);
+  const start = Math.max(0, first - SPARE_ROWS);
+  const end = first + Math.ceil(Math.max(screen.height, innerHeight) / ROW_HEIGHT) + SPARE_ROWS;
+  const at = current ? rows.indexOf(current) : -1;
   const several = rowSelection.rows.length > 0;
-
-  useLayoutEffect(() => onReach(end + READ_AHEAD), [end, onReach]);
-
-  // New arrivals must not push away what is being read further down.
-  const before = useRef(rows);
-  useLayoutEffect(() => {
-    const list = box.current;
-    if (list?.scrollTop) {
-      const was = Math.floor(list.scrollTop / ROW_HEIGHT);
-      const is = rows.findIndex(({ id }) => id === before.current[was]?.id);
-      if (is >= 0 && is !== was) list.scrollTop += (is - was) * ROW_HEIGHT;
-    }
-    before.current = rows;
-  }, [rows]);
-
-  // Only when the cursor moves, or each new message would undo the user's scrolling.
-  useLayoutEffect(() => reveal(box.current, place, ROW_HEIGHT), [current]);
+  // A selected row that is no longer read from the engine would drop out of the selection.
+  const lastTicked = rows.findLastIndex(({ id }) => rowSelection.chosen.ticks.has(id));
+  const depth = Math.max(end, at, lastTicked) + READ_AHEAD;
+  useLayoutEffect(() => reach(depth), [depth, reach, rows]);
 
   function pressed(event: KeyboardEvent) {
+    if (asksForMenu(event) && current) {
+      event.preventDefault();
+      return onMenu(current, menuAnchor(event, document.getElementById(`message-${current.id}`)));
+    }
+    // With a message open, Space scrolls that.
+    if (event.key === " " && isOpen && !several) return;
     const page = Math.floor((box.current?.clientHeight ?? 0) / ROW_HEIGHT);
     const moves = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page };
     const by = { ...moves, End: Infinity, Home: -Infinity, Enter: 0, " ": 0 }[event.key];
-    const row = by === undefined ? undefined : step(rows, current, by);
+    const row = by === undefined ? undefined : cursor.step(by);
     if (!row) return;
     event.preventDefault();
-    if (event.key === " ") return rowSelection.toggle(row.id);
-    if (event.key === "Enter" && row.id === current) return onOpen(row);
-    if (event.shiftKey) rowSelection.extend(row.id, current);
-    onMove(row);
+    if (event.key === " " && several) return rowSelection.toggle(row.id);
+    if (event.key === "Enter" && isOpen) return onOpenLink(row);
+    if (event.shiftKey) rowSelection.extend(row.id, current?.id);
+    if (event.shiftKey || several) cursor.moveTo(row);
+    else cursor.open(row);
   }
 
   function clicked(event: MouseEvent, row: MessageSummary) {
-    const onBox = event.target instanceof Element && event.target.matches(".message-box");
-    if (event.shiftKey) rowSelection.extend(row.id, current);
+    const onBox = event.target instanceof Element && event.target.closest(".message-box");
+    if (event.shiftKey) rowSelection.extend(row.id, current?.id);
     else if (several || onBox || event.ctrlKey || event.metaKey) rowSelection.toggle(row.id);
-    else onMove(row);
+    else cursor.open(row);
   }
 
+  const pinned = slots[first];
+  const height = (slots.at(-1)?.top ?? 0) + ROW_HEIGHT;
   return (
     <div
       ref={box}
       class={several ? "messages several" : "messages"}
+      style={{ "--row": `${ROW_HEIGHT}px`, "--heading": `${HEADING_HEIGHT}px` }}
       role="listbox"
       aria-label="Messages"
       aria-multiselectable
-      aria-activedescendant={place < 0 ? undefined : `message-${current}`}
+      aria-activedescendant={at >= start && at < end ? `message-${current?.id}` : undefined}
       tabIndex={0}
       onKeyDown={pressed}
+      onScroll={onScroll}
     >
-      <div ref={content} style={style}>
-        {rows.slice(first, end).map((row, offset) => {
-          const unread = !row.read || (filter.threads && row.threadUnread > 0);
+      <div style={{ height: `${height}px` }}>
+        <div class="day pinned" aria-hidden="true">
+          {pinned && dayName(pinned.time, now)}
+        </div>
+        {rows.slice(start, end).map((row, offset) => {
+          const index = start + offset;
+          const { top = 0, time = "", startsDay } = slots[index] ?? {};
           return (
-            // biome-ignore lint/a11y: the list holds the focus and takes the keys for its rows
-            <div
-              key={row.id}
-              id={`message-${row.id}`}
-              class={unread ? "message unread" : "message"}
-              style={{ height: `${ROW_HEIGHT}px` }}
-              role="option"
-              aria-current={row.id === current}
-              aria-selected={several ? rowSelection.has(row.id) : row.id === current}
-              aria-posinset={first + offset + 1}
-              aria-setsize={-1}
-              onClick={(event) => clicked(event, row)}
-              onDblClick={() => several || row.id !== current || onOpen(row)}
-            >
-              <span class="message-box" title="Select" aria-hidden="true" />
-              {unread && <span class="spoken">Unread</span>}
-              <Lines row={row} filter={filter} now={now} />
-            </div>
+            <Fragment key={row.id}>
+              {startsDay && index > 0 && (
+                <div class="day" style={{ top: `${top - HEADING_HEIGHT}px` }} aria-hidden="true">
+                  {dayName(time, now)}
+                </div>
+              )}
+              {/* biome-ignore lint/a11y: the list holds the focus and takes the keys for its rows */}
+              <div
+                id={`message-${row.id}`}
+                class={marksOf(row, filter).read ? "message" : "message unread"}
+                style={{ top: `${top}px` }}
+                role="option"
+                aria-current={row === current}
+                aria-selected={several ? rowSelection.has(row.id) : isOpen && row === current}
+                aria-posinset={index + 1}
+                aria-setsize={-1}
+                data-pointed-at={row.id === pointedAt || undefined}
+                onClick={(event) => clicked(event, row)}
+                onDblClick={() => several || row !== current || onOpenLink(row)}
+                onContextMenu={(event) => {
+                  event.preventDefault();
+                  onMenu(row, menuAnchor(event));
+                }}
+              >
+                <MessageRow
+                  {...{ row, filter, now }}
+                  day={time}
+                  icon={icons.get(row.connector ?? "")}
+                />
+              </div>
+            </Fragment>
           );
         })}
       </div>
     </div>
-  );
-}
-
-function Lines({ row, filter, now }: { row: MessageSummary; filter: MessageFilter; now: number }) {
-  const { classification, snoozedUntil } = row;
-  return (
-    <>
-      <div class="message-line message-from hint">
-        <span class="clip">
-          {row.connector}
-          {row.connector && row.sender && " · "}
-          <bdi>{row.sender}</bdi>
-        </span>
-        {row.hasAttachments && <Icon name="clip" label="Has attachments" />}
-        {row.starred && <Icon name="starred" label="Starred" />}
-        <time dateTime={row.timestamp}>{shortTime(row.timestamp, now)}</time>
-      </div>
-      <div class="message-line">
-        {row.priority !== "normal" && (
-          <span class={`message-priority ${row.priority === "urgent" ? "bad" : "busy"}`}>
-            <Icon name="flag" label={row.priority === "urgent" ? "Urgent" : "High priority"} />
-          </span>
-        )}
-        <span class="message-title clip" dir="auto">
-          {row.title}
-        </span>
-        {filter.threads && row.threadSize > 1 && (
-          <span class="tag">
-            {row.threadSize}
-            <span class="spoken"> messages</span>
-          </span>
-        )}
-      </div>
-      <div class="message-line hint">
-        <span class="clip" dir="auto">
-          {row.snippet}
-        </span>
-        {classification && !filter.classification && (
-          <span class="tag">{CLASSIFICATIONS[classification]}</span>
-        )}
-        {row.archived && !filter.place && <span class="tag">Archived</span>}
-        {snoozedUntil && <span class="tag warn">Until {nearTime(snoozedUntil, now)}</span>}
-      </div>
-    </>
   );
 }

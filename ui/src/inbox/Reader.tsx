@@ -1,14 +1,14 @@
 // The reading pane: a message, and the rest of its thread.
 
-import { toJson } from "../api/json";
 import "./reader.css";
-import { useLayoutEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { call, openLink } from "../api/bridge";
 import { useOnce } from "../api/live";
 import type { Change, MessageSummary, OpenedMessage, StoredMessage } from "../api/types";
-import { Button } from "../controls/Button";
+import { Button, ShrinkingButton } from "../controls/Button";
 import { count } from "../controls/count";
 import { Empty } from "../controls/Empty";
+import { Icon } from "../controls/Icon";
 import { Linked } from "../controls/Linked";
 import { canOpen } from "../controls/links";
 import { Summary } from "../controls/Notice";
@@ -17,8 +17,12 @@ import { useKeys } from "../shell/keys";
 import { go } from "../shell/location";
 import { attempt } from "../shell/Toast";
 import { fullTime, shortTime } from "../time/format";
-import { Action, Actions, type Marked } from "./Actions";
+import { Action, Actions } from "./Actions";
 import { Attachments } from "./Attachments";
+import type { Marked } from "./choices";
+import { detailsOf, forgeTags } from "./details";
+import { ServiceActions } from "./ServiceActions";
+import { useSpaceScrolls } from "./spaceScrolls";
 import { CLASSIFICATIONS } from "./view";
 
 const UNFOLDED = 10;
@@ -30,17 +34,21 @@ interface Props {
   /** Opening marks the whole thread as read. */
   readsThread: boolean;
   onChange: (change: Change) => void;
+  onDone: () => void;
   onClose: () => void;
 }
 
-export function Reader({ id, thread, readsThread, onChange, onClose }: Props) {
+export function Reader({ id, thread, readsThread, onChange, onDone, onClose }: Props) {
   const { data: message, error } = useOnce("openMessage", { id });
   const loaded = message && thread;
   const [unreadAtFirst, setUnreadAtFirst] = useState<number[]>([]);
   // Until the engine confirms the read mark, shortcuts must treat the message as read.
   const [reading, setReading] = useState(true);
   const stored = thread?.find((one) => one.id === id) ?? message;
-  const marks = stored && { ...stored, read: stored.read || reading, threadUnread: 0 };
+  const starred = Boolean(stored?.starred || (readsThread && thread?.some((one) => one.starred)));
+  const marks = stored && { ...stored, read: stored.read || reading, starred };
+  const scroller = useRef<HTMLDivElement>(null);
+  useSpaceScrolls(scroller);
 
   useLayoutEffect(() => {
     if (!loaded) return;
@@ -66,7 +74,7 @@ export function Reader({ id, thread, readsThread, onChange, onClose }: Props) {
 
   return (
     <article class="reader" aria-label="Message">
-      <div class="reader-bar">
+      <div class={message?.serviceActions.length || watch ? "reader-bar crowded" : "reader-bar"}>
         <Button icon="back" label="Back to the list" onClick={onClose} />
         {marks && (
           <>
@@ -80,21 +88,27 @@ export function Reader({ id, thread, readsThread, onChange, onClose }: Props) {
           </>
         )}
         <span class="spacer" />
+        {message && <ServiceActions message={message} onDone={onDone} />}
         {typeof watch === "number" && (
-          <Button icon="eye" onClick={() => go({ page: "watch", id: watch })}>
-            Show the watch
-          </Button>
+          <ShrinkingButton
+            icon="eye"
+            text="Show the watch"
+            onClick={() => go({ page: "watch", id: watch })}
+          />
         )}
         {open && (
-          <Button icon="external" hint={url ?? undefined} onClick={open}>
-            Open in browser
-          </Button>
+          <ShrinkingButton
+            icon="external"
+            text="Open in browser"
+            hint={`Open ${url} (O)`}
+            onClick={open}
+          />
         )}
       </div>
       {error && <Empty icon="mail" title="This message cannot be shown" text={error.message} />}
       {message && (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
-        <div class="reader-scroll selectable" tabIndex={0}>
+        <div ref={scroller} class="reader-scroll selectable" tabIndex={0}>
           <Heading message={message} marks={marks ?? message} />
           <Content message={message} />
           <Thread others={thread?.filter((one) => one.id !== id) ?? []} unfolded={unreadAtFirst} />
@@ -117,6 +131,12 @@ function Heading({ message, marks }: { message: StoredMessage; marks: Marked }) 
             .filter(Boolean)
             .join(" · ")}
         </span>
+        {forgeTags(message).map(({ text, tone }) => (
+          <span key={text} class={`tag ${tone}`}>
+            {text}
+          </span>
+        ))}
+        {message.priority === "urgent" && <span class="tag bad">Urgent</span>}
         {marks.classification && <span class="tag">{CLASSIFICATIONS[marks.classification]}</span>}
         {marks.archived && <span class="tag">Archived</span>}
         {marks.snoozedUntil && (
@@ -128,13 +148,6 @@ function Heading({ message, marks }: { message: StoredMessage; marks: Marked }) 
 }
 
 function Content({ message }: { message: OpenedMessage }) {
-  const { channel, sender, metadata } = message;
-  const facts = [
-    ["Channel", channel],
-    ["Sender", sender?.id === sender?.name ? null : sender?.id],
-    ...Object.entries(metadata ?? {}),
-  ].filter(([, value]) => value !== null && value !== undefined && value !== "");
-
   return (
     <>
       <Body message={message} />
@@ -142,11 +155,11 @@ function Content({ message }: { message: OpenedMessage }) {
       <details class="metadata">
         <Summary>Details</Summary>
         <dl>
-          {facts.map(([name, value], place) => (
+          {detailsOf(message).map(([name, value], place) => (
             <div key={place}>
               <dt>{name}</dt>
               <dd>
-                <Linked text={typeof value === "string" ? value : toJson(value)} />
+                <Linked text={value} />
               </dd>
             </div>
           ))}
@@ -176,6 +189,7 @@ function Folded({ row, startsOpen }: { row: MessageSummary; startsOpen: boolean 
     <details open={open} onToggle={(event) => setToggled(event.currentTarget.open)}>
       <Summary>
         {!row.read && <span class="tag busy">New</span>}
+        {row.starred && <Icon name="starred" label="Starred" />}
         {row.sender && <strong dir="auto">{row.sender}</strong>}
         <span class="clip spacer hint" dir="auto">
           {open ? row.title : row.snippet || row.title}

@@ -4,34 +4,55 @@ import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { asApiError, call, onChanged } from "../api/bridge";
 import type { ApiError, MessageFilter, MessageSummary, Position } from "../api/types";
 import { PAGE_SIZE, pager } from "./pager";
+import { type Place, placeOf } from "./places";
 
-interface Listing {
-  /** Absent until the first reply. The previous filter's rows stay until the new ones arrive. */
+export interface Listing {
+  /** Absent until the first reply. */
   rows?: MessageSummary[];
-  /** The filter that `rows` answer, as JSON. */
-  queryKey?: string;
   error?: ApiError;
+  /** What `rows` answer. The previous filter's rows stay until the new ones arrive. */
+  filter: MessageFilter;
+  /** The same as JSON. */
+  key: string;
+  place: Place;
+  /** The rows were read for the wanted filter just now, and are not left from earlier. */
+  isFresh: boolean;
+  /** Asks for at least this many rows. */
+  reach: (rows: number) => void;
 }
 
-export function useMessages(filter: MessageFilter) {
-  const queryKey = JSON.stringify(filter);
-  const [listing, setListing] = useState<Listing>({});
+export function useMessages(filter: MessageFilter): Listing {
+  const key = JSON.stringify(filter);
+  const [answer, setAnswer] = useState<Listing>();
 
   const list = useMemo(() => {
     let wanted = true;
-    const show = (answer: Listing) => wanted && setListing({ ...answer, queryKey });
-    const failed = (thrown: unknown) => show({ error: asApiError(thrown) });
-    const read = (after?: Position) =>
-      call("messages", { filter: JSON.parse(queryKey), after, limit: PAGE_SIZE });
-    const pages = pager(read, (rows) => show({ rows }));
+    const place = placeOf(filter);
+    const start: Listing = { rows: place.rows, filter, key, place, isFresh: false, reach };
+    const read = (after?: Position) => call("messages", { filter, after, limit: PAGE_SIZE });
+    const pages = pager(read, arrived, { items: place.rows ?? [], depth: place.depth });
+
+    function arrived(rows: MessageSummary[]) {
+      if (!wanted) return;
+      place.rows = rows;
+      setAnswer({ ...start, rows, isFresh: true });
+    }
+    function failed(thrown: unknown) {
+      if (wanted) setAnswer({ ...start, rows: undefined, error: asApiError(thrown) });
+    }
+    function reach(rows: number) {
+      if (!wanted) return;
+      place.depth = rows;
+      pages.reach(rows).catch(failed);
+    }
     return {
-      reach: (rows: number) => void pages.reach(rows).catch(failed),
+      start,
       refresh: () => void pages.refresh().catch(failed),
       drop() {
         wanted = false;
       },
     };
-  }, [queryKey]);
+  }, [key]);
 
   useLayoutEffect(() => {
     const stop = onChanged(list.refresh);
@@ -42,5 +63,6 @@ export function useMessages(filter: MessageFilter) {
     };
   }, [list]);
 
-  return { ...listing, reach: list.reach };
+  if (answer?.reach === list.start.reach) return answer;
+  return list.start.rows || !answer ? list.start : { ...answer, isFresh: false };
 }

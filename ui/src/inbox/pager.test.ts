@@ -8,10 +8,13 @@ function inbox(size: number) {
     state.reads += 1;
     const rest = state.rows.filter((row) => !after || row < after[0]);
     const last = rest.length > 10 ? rest[9] : undefined;
-    return { items: rest.slice(0, 10), next: last ? ([last, 0] as Position) : null };
+    return {
+      items: rest.slice(0, 10).map((id) => ({ id })),
+      next: last ? ([last, 0] as Position) : null,
+    };
   }
   const list = pager(read, (items) => {
-    state.shown = items;
+    state.shown = items.map(({ id }) => id);
   });
   return { state, list };
 }
@@ -29,6 +32,15 @@ test("a refresh keeps the depth that is in view", async () => {
   state.rows.unshift(51);
   await list.refresh();
   expect(state.shown).toEqual(state.rows.slice(0, 30));
+});
+
+test("a refresh reaches the same rows, however far arrivals have pushed them down", async () => {
+  const { state, list } = inbox(200);
+  await list.reach(20);
+  state.rows.unshift(...Array.from({ length: 50 }, (_, i) => 250 - i));
+  await list.refresh();
+  await list.refresh();
+  expect(state.shown).toEqual(state.rows.slice(0, 70));
 });
 
 test("a change while a page is being read neither repeats nor skips a row", async () => {

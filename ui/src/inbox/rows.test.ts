@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { MessageSummary } from "../api/types";
-import { between, step, successor, withOpened } from "./rows";
+import { between, stepFrom, successor, withOpened } from "./rows";
 
 function row(id: number): MessageSummary {
   const words = {
@@ -18,10 +18,11 @@ function row(id: number): MessageSummary {
     snoozedUntil: null,
     classification: null,
   };
-  const thread = { threadSize: 1, threadUnread: 1 };
+  const thread = { threadSize: 1, threadUnread: 1, threadStarred: false };
   return {
     id,
     timestamp: "2026-01-01T00:00:00Z",
+    listedAt: "2026-01-01T00:00:00Z",
     hasAttachments: false,
     priority: "normal",
     ...words,
@@ -41,11 +42,17 @@ test("an opened message keeps its place among the unread, once, and shows as rea
 
 test("the keys start at the top and stop at either end", () => {
   const rows = [row(3), row(2), row(1)];
-  expect(step(rows, undefined, -1)?.id).toBe(3);
-  expect(step(rows, 3, 1)?.id).toBe(2);
-  expect(step(rows, 3, -1)?.id).toBe(3);
-  expect(step(rows, 2, Infinity)?.id).toBe(1);
-  expect(step([], 2, 1)).toBeUndefined();
+  const at = (id: number) => ({ id, index: 0 });
+  expect(stepFrom(rows, undefined, -1)?.id).toBe(3);
+  expect(stepFrom(rows, at(3), 1)?.id).toBe(2);
+  expect(stepFrom(rows, at(3), -1)?.id).toBe(3);
+  expect(stepFrom(rows, at(2), Infinity)?.id).toBe(1);
+  expect(stepFrom([], at(2), 1)).toBeUndefined();
+});
+
+test("the keys go on from the gap that a row left, and not from the top", () => {
+  const rows = [row(5), row(4), row(2), row(1)];
+  expect([1, -1].map((by) => stepFrom(rows, { id: 3, index: 2 }, by)?.id)).toEqual([2, 4]);
 });
 
 test("when a row leaves, the next one opens, or at the end the one before", () => {

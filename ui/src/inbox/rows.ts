@@ -1,6 +1,7 @@
 // Which rows the list holds, and moving among them.
 
-import type { MessageSummary } from "../api/types";
+import type { Change, MessageSummary } from "../api/types";
+import type { Place } from "./places";
 
 type Identified = { id: number };
 
@@ -15,17 +16,35 @@ export function withOpened(unread: MessageSummary[], opened: MessageSummary[]): 
   const rows = [...unread];
   for (const row of gone.values()) {
     const isOlder = (other: MessageSummary) =>
-      (Date.parse(other.timestamp) - Date.parse(row.timestamp) || other.id - row.id) < 0;
+      (Date.parse(other.listedAt) - Date.parse(row.listedAt) || other.id - row.id) < 0;
     const place = rows.findIndex(isOlder);
     rows.splice(place < 0 ? rows.length : place, 0, { ...row, read: true, threadUnread: 0 });
   }
   return rows;
 }
 
-/** The row `by` places from the selected one, stopping at the ends. With no selection, the first. */
-export function step<T extends Identified>(rows: T[], selected: number | undefined, by: number) {
-  const from = rows.findIndex(({ id }) => id === selected);
-  return rows[from < 0 ? 0 : Math.max(0, Math.min(rows.length - 1, from + by))];
+/** An opened row as it is after a change that leaves it in the list. */
+export function marked(row: MessageSummary, change: Change): MessageSummary {
+  if (change === "star" || change === "unstar") {
+    return { ...row, starred: change === "star", threadStarred: change === "star" };
+  }
+  const isClassify = typeof change === "object" && "classify" in change;
+  return isClassify ? { ...row, classification: change.classify } : row;
+}
+
+/**
+ * The row `by` places from the cursor, stopping at the ends. With no cursor, the first. If the
+ * cursor's row has left, the count starts from the gap that it left.
+ */
+export function stepFrom<T extends Identified>(
+  rows: T[],
+  cursor: Place["cursor"],
+  by: number,
+): T | undefined {
+  if (!cursor) return rows[0];
+  const found = rows.findIndex(({ id }) => id === cursor.id);
+  const from = found < 0 ? cursor.index - (by > 0 ? 1 : 0) : found;
+  return rows[Math.max(0, Math.min(rows.length - 1, from + by))];
 }
 
 /** The row to open when this one leaves the list: the next, or at the end the one before. */

@@ -24,3 +24,9 @@ export function snoozeTimes(now: Date): [string, Date][] {
     ["In a month", at(30, MORNING)],
   ];
 }
+
+/** A local time as the date and time inputs hold it. */
+export function inputValues(at: Date): { day: string; time: string } {
+  const local = new Date(+at - at.getTimezoneOffset() * 60_000).toISOString();
+  return { day: local.slice(0, 10), time: local.slice(11, 16) };
+}

@@ -1,6 +1,6 @@
 // The inbox's views: their labels, and the filter that each sends to the engine.
 
-import type { Change, Classification, MessageFilter, Priority } from "../api/types";
+import type { Change, Classification, MessageFilter, Overview, Priority } from "../api/types";
 import type { IconName } from "../controls/Icon";
 import type { Section, View } from "../shell/route";
 
@@ -39,9 +39,10 @@ export const PRIORITIES: [Priority, string][] = [
 
 /** A search from the inbox looks everywhere, since nobody remembers what they archived. */
 export function filterOf(view: View, typed: string, unreadOnly: boolean): MessageFilter {
-  const { section, connector, channel, classification, priority } = view;
+  const { section, group, connector, channel, classification, priority } = view;
   const search = typed.trim() || undefined;
   const narrowed = {
+    group,
     connector,
     channel,
     classification,
@@ -53,6 +54,16 @@ export function filterOf(view: View, typed: string, unreadOnly: boolean): Messag
   return search
     ? { ...narrowed, place: section }
     : { ...narrowed, place: section ?? "inbox", threads: true };
+}
+
+/** Of the view's group or connector, or else of all. Absent if that no longer exists. */
+export function unreadIn({ group, connector }: View, overview: Overview): number | undefined {
+  if (connector) return overview.connectors.find(({ name }) => name === connector)?.unread;
+  return group ? overview.groups.find(({ path }) => path === group)?.unread : overview.unread;
+}
+
+export function viewExists(view: View, overview: Overview): boolean {
+  return overview.connectors.length > 0 && unreadIn(view, overview) !== undefined;
 }
 
 /** Whether a message that `filter` lists is gone from the list after this change. */

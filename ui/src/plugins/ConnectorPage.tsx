@@ -1,10 +1,10 @@
 // One connector: how it is doing, its settings and its log. A "Sync Error" leads here.
 
 import "./connector.css";
-import { useLayoutEffect } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { call } from "../api/bridge";
 import { useLive } from "../api/live";
-import type { ConnectorDetail } from "../api/types";
+import type { ConnectorDetail, ConnectorStatus } from "../api/types";
 import { Badge } from "../controls/Badge";
 import { Button } from "../controls/Button";
 import { Empty } from "../controls/Empty";
@@ -13,18 +13,20 @@ import { Notice } from "../controls/Notice";
 import { focusField } from "../form/Fields";
 import { discardUnsavedEdits } from "../form/unsaved";
 import { SyncStoppedNotice } from "../general/notices";
+import { HandlingRows } from "../groups/HandlingRows";
+import { MoveMenu } from "../groups/MoveMenu";
+import { groupTitle } from "../groups/tree";
 import { Tools } from "../packages/Tools";
-import { go, replace } from "../shell/location";
+import { go, previousRoute, replace } from "../shell/location";
 import { Page } from "../shell/Page";
 import { manifestOf, useApp } from "../shell/state";
-import { toast } from "../shell/Toast";
+import { removalToast, toast } from "../shell/Toast";
 import { useNow } from "../time/now";
 import { Capped } from "../today/Capped";
 import { IncidentRow } from "../today/IncidentRow";
 import { ConnectorForm } from "./ConnectorForm";
 import { lookOf } from "./health";
 import { Log } from "./Log";
-import { NoiseCard } from "./NoiseCard";
 import { StatusCard } from "./StatusCard";
 import { UptimeCard } from "./UptimeCard";
 
@@ -33,12 +35,14 @@ const PARENT = { title: "Plugins", route: { page: "plugins" } } as const;
 export function ConnectorPage({ name }: { name: string }) {
   const { data, error } = useLive("connector", { name });
   const { paused } = useApp().overview;
+  const [back] = useState(wayBack);
   const status = error?.code === "notFound" ? undefined : data?.status;
 
   return (
     <Page
       title={name}
       parent={PARENT}
+      back={back}
       badge={status && <Badge look={lookOf(status, paused)} />}
       actions={
         status && (
@@ -68,6 +72,33 @@ export function ConnectorPage({ name }: { name: string }) {
         </>
       )}
     </Page>
+  );
+}
+
+/** Back leads to the list that the connector was opened from. */
+function wayBack() {
+  const route = previousRoute();
+  if (route?.page === "import") return { title: "Import", route };
+  return route?.page === "group" ? { title: "Group", route } : PARENT;
+}
+
+function Handling({ status }: { status: ConnectorStatus }) {
+  const { groups } = useApp().overview;
+  const { name, group, own } = status;
+  return (
+    <div class="card rows">
+      <Row title="Group">
+        {group !== null && (
+          <Button kind="quiet" onClick={() => go({ page: "group", path: group })}>
+            Its settings
+          </Button>
+        )}
+        <MoveMenu connectors={[status]} kind="select">
+          <bdi class="clip">{group === null ? "No group" : groupTitle(groups, group)}</bdi>
+        </MoveMenu>
+      </Row>
+      <HandlingRows owner={{ connector: name }} name={name} own={own} parent={group} />
+    </div>
   );
 }
 
@@ -104,7 +135,7 @@ function Connector({ detail }: { detail: ConnectorDetail }) {
     const id = await call("removeConnector", { name, undoable: true });
     discardUnsavedEdits();
     replace(PARENT.route);
-    toast(`Removed ${name}.`, () => call("restoreConnector", { id }));
+    removalToast(`Removed ${name}.`, () => call("restoreConnector", { id }));
   }
 
   return (
@@ -112,7 +143,7 @@ function Connector({ detail }: { detail: ConnectorDetail }) {
       <SyncStoppedNotice />
       <StatusCard detail={detail} plugin={plugin} />
       {detail.charts.length > 0 && <UptimeCard charts={detail.charts} />}
-      <NoiseCard status={detail.status} />
+      <Handling status={detail.status} />
       <section class="group">
         <h2>{plugin.name} settings</h2>
         <ConnectorForm plugin={plugin} existing={detail} onSaved={saved} />

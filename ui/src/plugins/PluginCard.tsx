@@ -4,23 +4,30 @@ import { useRef } from "preact/hooks";
 import type { ConnectorStatus, Manifest } from "../api/types";
 import { Badge } from "../controls/Badge";
 import { Button } from "../controls/Button";
-import { Icon, PluginIcon } from "../controls/Icon";
+import { PluginIcon } from "../controls/Icon";
 import { useVisible } from "../controls/visible";
 import { go } from "../shell/location";
 import { href } from "../shell/route";
 import { useApp } from "../shell/state";
-import { lookOf, overall } from "./health";
-import { Marks } from "./StatusCard";
+import { ConnectorRow } from "./ConnectorRow";
+import type { ConnectorSelection } from "./connectorSelection";
+import { overall } from "./health";
 
 /** Beyond this many, rows are all one height, so that only those in view need be drawn. */
 const MANY = 40;
 const ROW_HEIGHT = 60;
 
-export function PluginCard(props: { plugin: Manifest; connectors: ConnectorStatus[] }) {
-  const { plugin, connectors } = props;
+interface Props {
+  plugin: Manifest;
+  connectors: ConnectorStatus[];
+  /** Absent where the connectors are listed elsewhere. */
+  selection?: ConnectorSelection;
+}
+
+export function PluginCard({ plugin, connectors, selection }: Props) {
   const { paused } = useApp().overview;
   return (
-    <section class="card rows" aria-label={plugin.name}>
+    <section class="card rows plugin-card" aria-label={plugin.name}>
       <header class="row plugin-head">
         <PluginIcon path={plugin.icon} />
         <div class="row-text">
@@ -42,48 +49,21 @@ export function PluginCard(props: { plugin: Manifest; connectors: ConnectorStatu
           onClick={() => go({ page: "add", plugin: plugin.id })}
         />
       </header>
-      {connectors.length > MANY ? (
-        <Many connectors={connectors} />
-      ) : (
-        connectors.map((status) => <Connector key={status.name} status={status} />)
-      )}
+      {selection && <Connectors connectors={connectors} selection={selection} />}
     </section>
   );
 }
 
-function Many({ connectors }: { connectors: ConnectorStatus[] }) {
+function Connectors({ connectors, selection }: Required<Omit<Props, "plugin">>) {
   const list = useRef<HTMLDivElement>(null);
   const { first, end, style } = useVisible(list, connectors.length, ROW_HEIGHT);
+  const row = (status: ConnectorStatus) => (
+    <ConnectorRow key={status.name} {...{ status, selection }} list={connectors} depth={0} />
+  );
+  if (connectors.length <= MANY) return connectors.map(row);
   return (
     <div ref={list} class="rows many" style={{ ...style, "--row": `${ROW_HEIGHT}px` }}>
-      {connectors.slice(first, end).map((status) => (
-        <Connector key={status.name} status={status} />
-      ))}
+      {connectors.slice(first, end).map(row)}
     </div>
-  );
-}
-
-function Connector({ status }: { status: ConnectorStatus }) {
-  const { paused } = useApp().overview;
-  return (
-    <a class="row connector" href={href({ page: "connector", name: status.name })}>
-      <div class="row-text">
-        <div class="connector-name">
-          <strong class="clip" dir="auto">
-            {status.name}
-          </strong>
-          {status.noise !== "notify" && (
-            <Icon name="muted" label={status.noise === "mute" ? "Muted" : "Counts only"} />
-          )}
-          <Marks status={status} />
-        </div>
-        <p class={status.remark?.isBad ? "hint warn two-lines" : "hint two-lines"}>
-          {status.remark?.text ?? status.message}
-        </p>
-        {status.warning && <p class="hint warn two-lines">{status.warning.message}</p>}
-      </div>
-      <Badge look={lookOf(status, paused)} />
-      <Icon name="forward" />
-    </a>
   );
 }

@@ -1,34 +1,48 @@
-// Settings › Plugins: each plugin with its overall status and its connectors.
+// Settings › Plugins: every connector, under its group or under its plugin.
 
 import "./plugins.css";
 import { useState } from "preact/hooks";
-import type { ConnectorStatus } from "../api/types";
+import { Badge } from "../controls/Badge";
 import { Button } from "../controls/Button";
 import { Empty } from "../controls/Empty";
 import { matching } from "../controls/matching";
 import { Search } from "../controls/Search";
+import { Segments } from "../controls/Segments";
 import { SyncStoppedNotice } from "../general/notices";
 import { go } from "../shell/location";
 import { Page } from "../shell/Page";
+import { useRemembered } from "../shell/remembered";
 import { manifestOf, useApp } from "../shell/state";
+import { BulkBar } from "./BulkBar";
+import { ConnectorTree } from "./ConnectorTree";
+import { useConnectorSelection } from "./connectorSelection";
 import { Cards } from "./Gallery";
-import { byCondition, lookOf } from "./health";
+import { byCondition, overall, searchText, worstWord } from "./health";
 import { PluginCard } from "./PluginCard";
 import { SyncAllButton } from "./SyncAllButton";
 
 const SEARCH_THRESHOLD = 8;
 
+/** The search is still there after a visit to a connector. */
+let lastTyped = "";
+
 export function PluginsPage() {
   const { overview, plugins } = useApp();
-  const [typed, setTyped] = useState("");
+  const [typed, setTyped] = useState(lastTyped);
+  const [byPlugin, setByPlugin] = useRemembered("listsByPlugin");
+  const hasGroups = overview.groups.length > 0;
+  const byGroup = hasGroups && !byPlugin;
   const fits = matching(typed);
-  const isWanted = (status: ConnectorStatus) =>
-    fits(`${status.name} ${status.plugin} ${lookOf(status, overview.paused).word}`);
-  const connectors = overview.connectors.filter(isWanted).sort(byCondition);
+  const connectors = overview.connectors
+    .filter((status) => !typed || fits(searchText(status, overview.paused)))
+    .sort(byCondition);
+  const selection = useConnectorSelection(connectors);
   const installed = plugins.filter((plugin) => plugin.package && !typed).map(({ id }) => id);
-  const shown = [...new Set([...connectors.map((status) => status.plugin), ...installed])];
+  const used = [...new Set([...connectors.map((status) => status.plugin), ...installed])];
+  const worst = worstWord(connectors, overview.paused);
 
   function narrow(text: string) {
+    lastTyped = text;
     setTyped(text);
     document.querySelector(".page-scroll")?.scrollTo({ top: 0 });
   }
@@ -36,10 +50,16 @@ export function PluginsPage() {
   return (
     <Page
       title="Plugins"
+      keepsScroll
       actions={
         <>
           {(overview.connectors.length > SEARCH_THRESHOLD || typed) && (
-            <Search label="Search connectors" results=".connector" text={typed} onInput={narrow} />
+            <Search
+              label="Search connectors"
+              results=".connector a"
+              text={typed}
+              onInput={narrow}
+            />
           )}
           {overview.connectors.length > 0 && <SyncAllButton />}
           <Button kind="primary" icon="plus" onClick={() => go({ page: "gallery" })}>
@@ -49,9 +69,13 @@ export function PluginsPage() {
       }
     >
       <SyncStoppedNotice />
-      {shown.length === 0 &&
+      {used.length === 0 &&
         (typed ? (
-          <Empty icon="search" title="No matches" text="Search by name, plugin or state." />
+          <Empty
+            icon="search"
+            title="No matches"
+            text="Search by name, address, group, plugin or state."
+          />
         ) : (
           <Empty
             icon="plug"
@@ -59,17 +83,41 @@ export function PluginsPage() {
             text="A connector follows one feed or account for you. Pick a plugin to add your first."
           />
         ))}
-      {shown.map((id) => (
+      {connectors.length > 0 && (
+        <BulkBar selection={selection}>
+          {byGroup && worst && !typed && (
+            <Button kind="quiet" hint="Show only these" onClick={() => narrow(worst)}>
+              <Badge look={overall(connectors, overview.paused)} />
+            </Button>
+          )}
+          {hasGroups && (
+            <Segments
+              label="List"
+              options={[
+                [false, "By group"],
+                [true, "By plugin"],
+              ]}
+              value={byPlugin}
+              onChange={setByPlugin}
+            />
+          )}
+        </BulkBar>
+      )}
+      {byGroup && connectors.length > 0 && (
+        <ConnectorTree connectors={connectors} selection={selection} unfolded={Boolean(typed)} />
+      )}
+      {(byGroup ? installed : used).map((id) => (
         <PluginCard
           key={id}
           plugin={manifestOf(plugins, id)}
           connectors={connectors.filter((status) => status.plugin === id)}
+          selection={byGroup ? undefined : selection}
         />
       ))}
       {!typed && (
         <Cards
           title="Not set up yet"
-          plugins={plugins.filter(({ id }) => !shown.includes(id))}
+          plugins={plugins.filter(({ id }) => !used.includes(id))}
           installable
         />
       )}

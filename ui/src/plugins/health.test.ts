@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { ConnectorStatus } from "../api/types";
-import { byCondition, lookOf, overall } from "./health";
+import { byCondition, lookOf, overall, searchText } from "./health";
 
 function status(rest: Partial<ConnectorStatus> = {}): ConnectorStatus {
   return {
@@ -19,6 +19,9 @@ function status(rest: Partial<ConnectorStatus> = {}): ConnectorStatus {
     unreliable: false,
     acknowledged: false,
     noise: "notify",
+    group: null,
+    own: { noise: null, quiet: null, classification: null },
+    address: null,
     unchecked: false,
     incidents: 0,
     condition: "working",
@@ -68,4 +71,15 @@ test("a site that is down comes before any number of feeds, working or not", () 
   const dead = status({ state: "error", condition: "failing" });
   expect([status(), dead, down].sort(byCondition)).toEqual([down, dead, status()]);
   expect(lookOf(down, false)).toMatchObject({ word: "Incident", tone: "bad" });
+});
+
+test("a connector is found by its address, its group and the word for its condition", () => {
+  const broken = status({
+    condition: "failing",
+    address: "https://example.org/feed",
+    group: "Home",
+  });
+  for (const word of ["failing", "example.org", "Home"])
+    expect(searchText(broken, false)).toContain(word);
+  expect(searchText(status(), false)).not.toContain("failing");
 });

@@ -53,13 +53,35 @@ export function lookOf(status: ConnectorStatus, allPaused: boolean): Look {
   return status.unchecked ? UNCHECKED : LOOKS[status.state];
 }
 
+/** All that a search can find a connector by. */
+export function searchText(status: ConnectorStatus, allPaused: boolean): string {
+  const { name, plugin, address, group, condition, noise, unreliable } = status;
+  const conditionWord = WORST_FIRST.find(([one]) => one === condition)?.[2];
+  const marks = [noise === "mute" && "muted", unreliable && "unreliable"];
+  const state = lookOf(status, allPaused).word;
+  return [name, plugin, address, group, state, conditionWord, ...marks].filter(Boolean).join(" ");
+}
+
+function worstOf(connectors: ConnectorStatus[]) {
+  return WORST_FIRST.find(([worst]) =>
+    connectors.some(({ condition, paused }) => !paused && condition === worst),
+  );
+}
+
+/** The search that finds those in the worst condition. Absent if all is well. */
+export function worstWord(connectors: ConnectorStatus[], allPaused: boolean): string | undefined {
+  return allPaused ? undefined : worstOf(connectors)?.[2];
+}
+
 /** The worst condition among them, and how many are in it. The engine works out each condition. */
 export function overall(connectors: ConnectorStatus[], allPaused: boolean): Look {
   const active = connectors.filter((status) => !status.paused);
   if (allPaused || active.length === 0) return PAUSED;
-  for (const [condition, look, word] of WORST_FIRST) {
+  const worst = worstOf(active);
+  if (worst) {
+    const [condition, look, word] = worst;
     const affected = active.filter((status) => status.condition === condition).length;
-    if (affected) return { ...look, word: `${affected} ${word}` };
+    return { ...look, word: `${affected} ${word}` };
   }
   const paused = connectors.length - active.length;
   const word = paused ? `${active.length} working, ${paused} paused` : "All working";

@@ -12,7 +12,14 @@ import { type FieldMessage, FieldMessageLine } from "../form/FieldRow";
 import { focusField } from "../form/Fields";
 import { classifications, PRIORITIES } from "../inbox/view";
 import { useApp } from "../shell/state";
-import { type Condition, condition, MESSAGE_EVENT, type RuleDraft, type Subject } from "./draft";
+import {
+  type Condition,
+  condition,
+  MESSAGE_EVENT,
+  type RuleDraft,
+  type Subject,
+  senderOf,
+} from "./draft";
 import { eventName, fieldsOf, SUBJECTS } from "./words";
 
 const OTHER = "";
@@ -32,34 +39,38 @@ interface Props {
 
 export function Conditions({ draft, marks, model, payloads, examples, onEdit }: Props) {
   const { conditions } = draft;
-  const { connectors } = useApp().overview;
+  const { connectors, groups } = useApp().overview;
   const channels = useOnce("facets", {}).data?.channels ?? [];
   const fields = fieldsOf(payloads);
 
   function suggestions({ subject, path }: Condition): Iterable<string> {
     if (subject === "connector") return connectors.map(({ name }) => name);
+    if (subject === "group") return groups.map(({ path }) => path);
     if (subject === "channel") return new Set(channels.map(({ channel }) => channel));
     if (subject === "text") return [];
-    const wanted = subject === "sender" ? "sender.name" : path;
+    const wanted = subject === "sender" ? "sender.id" : path;
     return fields.get(wanted) ?? fields.get(`$.${wanted}`) ?? [];
   }
 
-  /** Warns of an unknown connector name, unless it is the start of a known one. */
-  function unknownConnectorWarning({ subject, value }: Condition): FieldMessage | undefined {
+  /** Warns of an unknown connector or group, unless it is the start of a known one. */
+  function unknownNameWarning({ subject, value }: Condition): FieldMessage | undefined {
     const typed = value.trim().toLowerCase();
-    if (subject !== "connector" || typed.includes("*")) return;
-    if (!typed || connectors.some(({ name }) => name.toLowerCase().startsWith(typed))) return;
+    if ((subject !== "connector" && subject !== "group") || typed.includes("*")) return;
+    const known =
+      subject === "group" ? groups.map(({ path }) => path) : connectors.map(({ name }) => name);
+    if (!typed || known.some((name) => name.toLowerCase().startsWith(typed))) return;
     return {
       tone: "warn",
-      message: "No connector has this name, so nothing matches until one has.",
+      message: `No ${subject} has this name, so nothing matches until one has.`,
     };
   }
 
   function add(subject: Subject) {
     const known: Partial<Record<Subject, string | null>> = {
       connector: model?.connector,
+      group: connectors.find(({ name }) => name === model?.connector)?.group,
       channel: model?.channel,
-      sender: model?.sender?.name,
+      sender: senderOf(model),
       classification: model?.classification ?? "work",
       priority: model?.priority ?? "urgent",
     };
@@ -91,7 +102,7 @@ export function Conditions({ draft, marks, model, payloads, examples, onEdit }: 
           <ConditionRow
             key={one.key}
             condition={one}
-            mark={marks[`condition${one.key}`] ?? unknownConnectorWarning(one)}
+            mark={marks[`condition${one.key}`] ?? unknownNameWarning(one)}
             paths={[...fields.keys()].map((path) => path.replace(/^\$\./, ""))}
             values={[...suggestions(one)]}
             onEdit={(next) =>

@@ -1,4 +1,4 @@
-// The form for a rule, with the recent events that it would have matched.
+// The form for a rule, with what it would match.
 
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { asApiError, call } from "../api/bridge";
@@ -11,10 +11,12 @@ import { ownField } from "../form/draft";
 import { type FieldMessage, FieldRow } from "../form/FieldRow";
 import { focusField } from "../form/Fields";
 import { discardUnsavedEdits, restoredEdits, useUnsaved } from "../form/unsaved";
+import { attempt } from "../shell/Toast";
 import { Conditions } from "./Conditions";
 import { missingAddress, type RuleDraft, ruleOf, stepOf, validationError, whenOf } from "./draft";
 import { Matching } from "./Matching";
 import { StepCard } from "./StepCard";
+import { appliesToStored, applyToStored, isAboutMessages } from "./stored";
 import { ACTIONS } from "./words";
 
 interface Props {
@@ -30,14 +32,21 @@ export function Editor({ id, start, model, onSaved }: Props) {
   const [draft, setDraft] = useState(() => restoredEdits<RuleDraft>() ?? saved);
   const [error, setError] = useState<Pick<ApiError, "field" | "message"> & Partial<ApiError>>();
   const [busy, setBusy] = useState(false);
+  const [applies, setApplies] = useState(false);
   const lacking = missingAddress(saved.steps.map((step) => step.action));
   const dirty = id === undefined || draft !== saved || Boolean(lacking);
+  const canApply = dirty && appliesToStored(ruleOf(draft));
   useUnsaved(draft === saved ? undefined : draft);
 
   const preview = useLive("previewRuleBriefly", { when: whenOf(draft) });
+  const stored = useLive(
+    "previewStored",
+    isAboutMessages(draft.event) ? { when: whenOf(draft) } : undefined,
+  );
+  const answer = isAboutMessages(draft.event) ? stored : preview;
   // The last answer stays while the next is on its way, or the page would jump with each key.
-  const shown = useRef(preview);
-  if (preview.data || preview.error) shown.current = preview;
+  const shown = useRef(answer);
+  if (answer.data || answer.error) shown.current = answer;
   // Keep the last matches for suggestions, since a half-typed condition matches nothing.
   const matches = useRef<Matches["events"]>([]);
   if (preview.data?.matched) matches.current = preview.data.events;
@@ -94,6 +103,7 @@ export function Editor({ id, start, model, onSaved }: Props) {
       if (lacking) await call("enableRule", { id: savedId, enabled: true });
       discardUnsavedEdits();
       onSaved(savedId);
+      if (canApply && applies) attempt(applyToStored(savedId, draft.name.trim()));
     } catch (thrown) {
       setError(asApiError(thrown));
     }
@@ -117,7 +127,7 @@ export function Editor({ id, start, model, onSaved }: Props) {
           payloads={(real.length || !example ? real : [example]).map(({ event }) => event.payload)}
           onEdit={edit}
         />
-        <Matching {...shown.current} example={example} />
+        <Matching preview={shown.current} example={example} />
       </section>
       <section class="group">
         <h2>Then</h2>
@@ -141,6 +151,12 @@ export function Editor({ id, start, model, onSaved }: Props) {
       </section>
       <footer class={dirty ? "page-foot pinned" : "page-foot"}>
         {error && !field && <Notice tone="bad" text={error.message} detail={error.detail} />}
+        {canApply && (
+          <label class="check apply-stored">
+            <input type="checkbox" checked={applies} onChange={() => setApplies(!applies)} />
+            Also apply to stored messages
+          </label>
+        )}
         {draft !== saved && (
           <Button kind="quiet" onClick={discard}>
             Discard changes

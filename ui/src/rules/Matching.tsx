@@ -1,35 +1,41 @@
-// The recent events that a rule would have matched, or else a made-up one of its kind.
+// What a rule would match: stored messages, or for other events the recent ones.
 
 import type { Live } from "../api/live";
-import type { EventExample, Matches } from "../api/types";
+import type { EventExample, Matches, StoredMatches } from "../api/types";
 import { count } from "../controls/count";
 import { Notice, Summary } from "../controls/Notice";
 import { shortTime } from "../time/format";
 
 const SHOWN = 5;
 
-export function Matching({ data, error, example }: Live<Matches> & { example?: EventExample }) {
+interface Props {
+  preview: Live<Matches | StoredMatches>;
+  /** Shown when nothing matches. */
+  example?: EventExample;
+}
+
+export function Matching({ preview: { data, error }, example }: Props) {
   if (error) return <Notice tone="warn" text={error.message} />;
   if (!data) return null;
-  const { examined, matched, events } = data;
-  const recent = `the last ${count(examined, "event")}`;
+  const { examined, matched } = data;
+  const recent = `the last ${count(examined, "events" in data ? "event" : "stored message")}`;
+  const rows =
+    "events" in data ? data.events.map(({ title, event }) => ({ ...event, title })) : data.messages;
   return (
     <div class="matching preview">
       <p role="status">
-        {examined === 0 && "Nothing has happened yet to try this on."}
+        {examined === 0 && "There is nothing yet to try this on."}
         {examined > 0 &&
           `This would match ${matched ? matched.toLocaleString() : "none"} of ${recent}.`}
       </p>
       <ul aria-label="Recent matches">
-        {events.slice(0, SHOWN).map(({ title, event }, place) => (
+        {rows.slice(0, SHOWN).map(({ title, connector, timestamp }, place) => (
           <li key={place}>
             <span class="clip" dir="auto">
               {title}
             </span>
             <span class="hint clip">
-              {[event.connector, shortTime(event.timestamp, Date.now())]
-                .filter(Boolean)
-                .join(" · ")}
+              {[connector, shortTime(timestamp, Date.now())].filter(Boolean).join(" · ")}
             </span>
           </li>
         ))}

@@ -17,10 +17,11 @@ import { focusField } from "../form/Fields";
 import { discardUnsavedEdits } from "../form/unsaved";
 import { go, replace } from "../shell/location";
 import { Page } from "../shell/Page";
-import { attempt, toast } from "../shell/Toast";
+import { attempt, removalToast, toast } from "../shell/Toast";
 import { draftFrom, draftOf, missingAddress } from "./draft";
 import { Editor } from "./Editor";
 import { History } from "./History";
+import { appliesToStored, applyToStored } from "./stored";
 import { isExternalAction } from "./words";
 
 const PARENT = { title: "Rules", route: { page: "rules" } } as const;
@@ -82,11 +83,26 @@ export function RulePage({ id }: { id: number }) {
       {view && (
         <>
           <Editor id={id} start={() => draftOf(view.rule)} onSaved={saved} />
+          <ApplyCard view={view} />
           <TestCard view={view} />
           <History rule={id} />
         </>
       )}
     </Page>
+  );
+}
+
+function ApplyCard({ view: { id, rule } }: { view: RuleView }) {
+  if (!appliesToStored(rule)) return null;
+  return (
+    <div class="card">
+      <Row
+        title="Stored messages"
+        text="Marks those that match the rule as it is saved. Nothing is announced, sent or run."
+      >
+        <Button onClick={() => applyToStored(id, rule.name)}>Apply to stored messages</Button>
+      </Row>
+    </div>
   );
 }
 
@@ -124,7 +140,7 @@ export function Controls({ view: { id, rule, enabled, owed } }: { view: RuleView
     await call("removeRule", { id, undoable: true });
     discardUnsavedEdits();
     replace(PARENT.route);
-    toast(`Removed ${rule.name}.`, () => call("restoreRule", { id }));
+    removalToast(`Removed ${rule.name}.`, () => call("restoreRule", { id }));
   }
   function turn(enabled: boolean) {
     const lacking = enabled && missingAddress(rule.then);

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import type { Rule } from "../api/types";
+import type { Rule, StoredMessage } from "../api/types";
 import { condition, draftFrom, draftOf, ruleOf, stepOf, validationError } from "./draft";
 
 const SAVED: Rule = JSON.parse(`{
   "name": "Page me",
-  "when": { "event": "github.*", "connector": "work", "where": { "$.priority": "high" } },
+  "when": { "event": "github.*", "connector": "work", "group": "Work/Clients", "where": { "$.priority": "high" } },
   "then": [
     { "action": "webhook", "private": true, "headers": { "Click": "https://example.org/{{title}}" },
       "secretEnv": "HOOK_TOKEN", "timeout": 5,
@@ -16,6 +16,12 @@ const SAVED: Rule = JSON.parse(`{
 test("a rule that is opened and saved untouched stays as it was", () => {
   expect(ruleOf(draftOf(SAVED))).toEqual(SAVED);
   expect(validationError(draftOf(SAVED))).toBeUndefined();
+});
+
+test("a rule made from a mail matches the address, and is named after the person", () => {
+  const sender = { id: "wren@example.org", name: "Wren" };
+  const rule = ruleOf(draftFrom({ connector: "post", sender } as StoredMessage));
+  expect([rule.name, rule.when.sender]).toEqual(["Messages from Wren", "wren@example.org"]);
 });
 
 test("a saved secret stays when its box is left blank, and goes only when it is removed", () => {

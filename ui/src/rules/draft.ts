@@ -5,7 +5,7 @@ import type { Action, ActionKind, Rule, StoredMessage, When } from "../api/types
 import type { Entry } from "../form/draft";
 
 export type Subject =
-  "connector" | "channel" | "sender" | "classification" | "priority" | "text" | "where";
+  "connector" | "group" | "channel" | "sender" | "classification" | "priority" | "text" | "where";
 
 export interface Condition {
   key: number;
@@ -33,7 +33,15 @@ export interface RuleDraft {
 
 export const MESSAGE_EVENT = "message.received";
 
-const SINGLE = ["connector", "channel", "sender", "classification", "priority", "text"] as const;
+const SINGLE = [
+  "connector",
+  "group",
+  "channel",
+  "sender",
+  "classification",
+  "priority",
+  "text",
+] as const;
 
 let keys = 0;
 
@@ -76,16 +84,21 @@ export function missingAddress(actions: Action[]): string | undefined {
   return place < 0 ? undefined : `then[${place}].url`;
 }
 
+/** The sender's address or login. Anyone can take a display name, and a sender can change theirs. */
+export function senderOf(message?: StoredMessage): string | undefined {
+  return message?.sender?.id || message?.sender?.name;
+}
+
 /** Matches messages like this one. */
 export function draftFrom(message?: StoredMessage): RuleDraft {
   if (!message) return { name: "", event: MESSAGE_EVENT, conditions: [], steps: [] };
   const { connector, channel } = message;
-  const sender = message.sender?.name || message.sender?.id;
+  const sender = senderOf(message);
   const conditions = [
     connector ? condition("connector", connector) : condition("channel", channel),
   ];
   if (sender) conditions.push(condition("sender", sender));
-  const name = `Messages from ${sender || connector || channel}`;
+  const name = `Messages from ${message.sender?.name || sender || connector || channel}`;
   return { name, event: MESSAGE_EVENT, conditions, steps: [] };
 }
 

@@ -18,6 +18,7 @@ export const ACTIONS: Record<ActionKind, { title: string; icon: IconName; effect
 
 export const SUBJECTS: Record<Subject, string> = {
   connector: "Connector is",
+  group: "Group is",
   channel: "Channel is",
   sender: "Sender is",
   classification: "Classified as",
@@ -38,6 +39,7 @@ export function eventName(type: string, examples: EventExample[] = []): string {
 export function summary({ when, then }: Rule, examples?: EventExample[]): string {
   const conditions = [
     when.connector && `in ${when.connector}`,
+    when.group && `in the group ${when.group}`,
     when.channel && `on ${when.channel}`,
     when.sender && `from ${when.sender}`,
     when.classification && `classified as ${when.classification}`,

@@ -1,11 +1,12 @@
 // The window: the sidebar, and the page that the address names.
 
 import "./shell.css";
-import { useErrorBoundary } from "preact/hooks";
+import { useErrorBoundary, useLayoutEffect } from "preact/hooks";
 import { useLive } from "../api/live";
 import { Button } from "../controls/Button";
 import { Empty } from "../controls/Empty";
 import { GeneralPage } from "../general/GeneralPage";
+import { GroupPage } from "../groups/GroupPage";
 import { InboxPage } from "../inbox/InboxPage";
 import { InstallPage } from "../packages/InstallPage";
 import { PackagePage } from "../packages/PackagePage";
@@ -21,17 +22,23 @@ import { NewWatchPage } from "../watches/NewWatchPage";
 import { WatchesPage } from "../watches/WatchesPage";
 import { WatchPage } from "../watches/WatchPage";
 import { useLocation } from "./location";
+import { remember } from "./remembered";
 import type { Route } from "./route";
 import { Shortcuts } from "./Shortcuts";
 import { Sidebar } from "./Sidebar";
 import { AppContext, useApp } from "./state";
 import { Toast } from "./Toast";
+import { useZoomKeys } from "./zoom";
 
 export function App() {
   const { route, visits } = useLocation();
   const overview = useLive("overview", {});
   const plugins = useLive("plugins", {});
   const [crash] = useErrorBoundary();
+  useZoomKeys();
+  useLayoutEffect(() => {
+    if (route.page === "today") remember({ page: "" });
+  }, [route.page]);
 
   // Show the error, since the last good state would wrongly suggest that all is well.
   const problem = crash ? String(crash) : (overview.error ?? plugins.error)?.message;
@@ -85,6 +92,8 @@ function Routed({ route }: { route: Route }) {
       return <PluginsPage />;
     case "connector":
       return <ConnectorPage key={route.name} name={route.name} />;
+    case "group":
+      return <GroupPage key={route.path} path={route.path} />;
     case "gallery":
       return <GalleryPage />;
     case "add":

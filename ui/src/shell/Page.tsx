@@ -10,15 +10,33 @@ interface Props {
   title: string;
   /** The page above this one. */
   parent?: { title: string; route: Route };
+  /** Where the Back button leads, if not to `parent`. */
+  back?: Props["parent"];
   /** Beside the title. */
   badge?: ComponentChildren;
   actions?: ComponentChildren;
   /** `column` scrolls and is as wide as is good to read; `full` leaves both to the content. */
   layout?: "column" | "full";
+  /** Coming back to the page finds it scrolled as it was left. */
+  keepsScroll?: boolean;
   children?: ComponentChildren;
 }
 
-export function Page({ title, parent, badge, actions, layout = "column", children }: Props) {
+/** By the page's address. */
+const scrollTops = new Map<string, number>();
+
+export function Page(props: Props) {
+  const {
+    title,
+    parent,
+    back = parent,
+    badge,
+    actions,
+    layout = "column",
+    keepsScroll,
+    children,
+  } = props;
+  const scroller = useRef<HTMLDivElement>(null);
   const heading = useRef<HTMLHeadingElement>(null);
   useTitle(title, parent?.title);
   useLayoutEffect(() => {
@@ -26,17 +44,22 @@ export function Page({ title, parent, badge, actions, layout = "column", childre
     // restart at the sidebar.
     if (document.activeElement === document.body) heading.current?.focus();
   }, []);
+  useLayoutEffect(() => {
+    const box = scroller.current;
+    if (!keepsScroll || !box) return;
+    const address = location.hash;
+    box.scrollTop = scrollTops.get(address) ?? 0;
+    const scrolled = () => scrollTops.set(address, box.scrollTop);
+    box.addEventListener("scroll", scrolled);
+    return () => box.removeEventListener("scroll", scrolled);
+  }, [keepsScroll]);
 
   return (
     <main class="page">
       <header class="page-bar">
-        {parent && (
-          <a
-            class="button quiet square"
-            href={href(parent.route)}
-            title={`Back to ${parent.title}`}
-          >
-            <Icon name="back" label={`Back to ${parent.title}`} />
+        {back && (
+          <a class="button quiet square" href={href(back.route)} title={`Back to ${back.title}`}>
+            <Icon name="back" label={`Back to ${back.title}`} />
           </a>
         )}
         <h1 ref={heading} tabIndex={-1} class="clip" dir="auto">
@@ -49,7 +72,7 @@ export function Page({ title, parent, badge, actions, layout = "column", childre
       {layout === "full" ? (
         children
       ) : (
-        <div class="page-scroll">
+        <div ref={scroller} class="page-scroll">
           <div class="column">{children}</div>
         </div>
       )}

@@ -9,9 +9,10 @@ import { MOD, useKeys } from "./keys";
 const GROUPS: Record<string, [string, ...string[]][]> = {
   Reading: [
     ["Next, previous", "J", "K"],
+    ["Scroll the message", "Space"],
     ["Open the link", "O"],
     ["Search", "/"],
-    ["Filter by connector", "F"],
+    ["Filter by source", "F"],
     ["Only unread, or all", "Shift U"],
     ["Select this one", "X"],
     ["Select further", "Shift J"],
@@ -26,7 +27,8 @@ const GROUPS: Record<string, [string, ...string[]][]> = {
     ["Classify", "C"],
     ["Create a rule", "R"],
     ["Mark all read", "Shift A"],
-    ["Undo", "Z"],
+    ["All actions", "Shift F10"],
+    ["Undo, step by step", "Z"],
   ],
   Today: [
     ["Next, previous row", "J", "K"],
@@ -42,6 +44,8 @@ const GROUPS: Record<string, [string, ...string[]][]> = {
     ["Rules", `${MOD} 3`],
     ["Plugins", `${MOD} ,`],
     ["Add a connector", `${MOD} N`],
+    ["Zoom", `${MOD} +`, `${MOD} −`],
+    ["Actual size", `${MOD} 0`],
     ["This sheet", "?"],
   ],
 };

@@ -4,6 +4,12 @@ import { useLayoutEffect, useState } from "preact/hooks";
 import { href, parse, type Route } from "./route";
 
 let visits = 0;
+let previous: Route | undefined;
+
+/** The page that was shown before this one. */
+export function previousRoute(): Route | undefined {
+  return previous;
+}
 
 export function go(route: Route): void {
   location.hash = href(route);
@@ -27,7 +33,13 @@ export function visit(page: string): void {
 export function useLocation(): { route: Route; visits: number } {
   const [place, setPlace] = useState(here);
   useLayoutEffect(() => {
-    const moved = () => setPlace(here());
+    let shown = place.route;
+    function moved() {
+      const next = here();
+      if (href(next.route) !== href(shown)) previous = shown;
+      shown = next.route;
+      setPlace(next);
+    }
     addEventListener("hashchange", moved);
     return () => removeEventListener("hashchange", moved);
   }, []);

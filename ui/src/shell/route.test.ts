@@ -6,6 +6,8 @@ test.each(["work", "a/b?c#d", "100% & more+", "日本語 ニュース", ".."])(
   (name) => {
     const routes: Route[] = [
       { page: "connector", name },
+      { page: "group", path: name },
+      { page: "inbox", group: name },
       { page: "inbox", connector: name, message: 7 },
       { page: "inbox", section: "archive", connector: name, channel: name, classification: "work" },
       { page: "add", plugin: "feed", from: `https://example.org/?q=${name}` },

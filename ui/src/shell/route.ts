@@ -10,6 +10,8 @@ export type Section = (typeof SECTIONS)[number];
 /** The filter on the list of messages. Without a folder, it is the inbox itself. */
 export interface View {
   section?: Section;
+  /** A path. It takes in the groups inside it. */
+  group?: string;
   connector?: string;
   channel?: string;
   classification?: Classification;
@@ -31,6 +33,7 @@ export type Route =
   | { page: "install"; path?: string }
   | { page: "package"; plugin: string }
   | { page: "connector"; name: string }
+  | { page: "group"; path: string }
   | { page: "gallery" }
   | { page: "add"; plugin: string; from?: string }
   | { page: "import" }
@@ -46,6 +49,7 @@ export function parse(hash: string): Route {
     return {
       page: "inbox",
       section: SECTIONS.find((known) => known === section),
+      group: query.get("group") || undefined,
       connector: query.get("connector") || undefined,
       channel: query.get("channel") || undefined,
       classification: CLASSES.find((one) => one === query.get("classification")),
@@ -65,6 +69,7 @@ export function parse(hash: string): Route {
   }
   if (area !== "settings") return { page: "home" };
   if (section === "general") return { page: "general" };
+  if (section === "groups" && item) return { page: "group", path: item };
   if (section === "import") return { page: "import" };
   if (section === "install") return { page: "install", path: query.get("path") ?? undefined };
   if (section === "installed" && item) return { page: "package", plugin: item };
@@ -82,8 +87,8 @@ export function href(route: Route): string {
     case "today":
       return "#/today";
     case "inbox": {
-      const { section, connector, channel, classification, priority, message } = route;
-      const narrowed = query({ connector, channel, classification, priority, message });
+      const { section, group, connector, channel, classification, priority, message } = route;
+      const narrowed = query({ group, connector, channel, classification, priority, message });
       return `#/inbox${section ? `/${section}` : ""}${narrowed}`;
     }
     case "rules":
@@ -106,6 +111,8 @@ export function href(route: Route): string {
       return "#/settings/plugins";
     case "connector":
       return `#/settings/plugins/${encodeURIComponent(route.name)}`;
+    case "group":
+      return `#/settings/groups/${encodeURIComponent(route.path)}`;
     case "gallery":
       return "#/settings/add";
     case "add":

@@ -1,7 +1,7 @@
 // What every page may read without asking the engine itself.
 
 import { createContext } from "preact";
-import { useContext } from "preact/hooks";
+import { useContext, useMemo } from "preact/hooks";
 import type { Manifest, Overview } from "../api/types";
 
 interface AppState {
@@ -33,4 +33,13 @@ export function manifestOf(plugins: Manifest[], id: string): Manifest {
     package: null,
   };
   return plugins.find((plugin) => plugin.id === id) ?? missing;
+}
+
+/** The icon of each connector's plugin, by the connector's name. */
+export function useSourceIcons(): Map<string, string | undefined> {
+  const { overview, plugins } = useApp();
+  return useMemo(() => {
+    const icons = new Map(plugins.map(({ id, icon }) => [id, icon]));
+    return new Map(overview.connectors.map(({ name, plugin }) => [name, icons.get(plugin)]));
+  }, [overview.connectors, plugins]);
 }

@@ -8,6 +8,11 @@ declare global {
 const MINUTE = 60;
 const HOUR = 3600;
 const DAY = 86_400;
+const NEAR_DAYS = [
+  [0, "Today"],
+  [-1, "Yesterday"],
+  [1, "Tomorrow"],
+] as const;
 
 function formatter(options: Intl.DateTimeFormatOptions) {
   let format: Intl.DateTimeFormat | undefined;
@@ -24,6 +29,9 @@ export const exactTime = formatter({ timeStyle: "medium" });
 export const fullTime = formatter({ dateStyle: "medium", timeStyle: "short" });
 const dayOfYear = formatter({ month: "short", day: "numeric" });
 const weekdayTime = formatter({ weekday: "short", hour: "numeric", minute: "2-digit" });
+const weekdayDate = formatter({ weekday: "long", month: "long", day: "numeric" });
+const weekday = formatter({ weekday: "short" });
+const longDate = formatter({ dateStyle: "long" });
 const fullDate = formatter({ dateStyle: "medium" });
 
 export function isSameDay(time: string, now: number): boolean {
@@ -35,6 +43,21 @@ export function shortTime(time: string, now: number): string {
   if (isSameDay(time, now)) return clockTime(time);
   const thisYear = new Date(time).getFullYear() === new Date(now).getFullYear();
   return thisYear ? dayOfYear(time) : fullDate(time);
+}
+
+/** Monday is 0. */
+export function weekdayName(index: number): string {
+  return weekday(+new Date(2024, 0, 1 + index));
+}
+
+/** "Today", "Yesterday", "Monday, June 1". */
+export function dayName(time: string, now: number): string {
+  const today = new Date(now);
+  for (const [days, name] of NEAR_DAYS) {
+    const day = new Date(today.getFullYear(), today.getMonth(), today.getDate() + days);
+    if (isSameDay(time, +day)) return name;
+  }
+  return new Date(time).getFullYear() === today.getFullYear() ? weekdayDate(time) : longDate(time);
 }
 
 /** A time to come: with its weekday while that cannot mislead. */

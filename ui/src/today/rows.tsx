@@ -122,7 +122,12 @@ export function MessageRow({ message, now }: { message: MessageSummary; now: num
       {url && (
         <Button icon="external" label="Open in browser" rowKey="O" onClick={() => open(url)} />
       )}
-      <Button icon="check" label="Mark read" rowKey="U" onClick={() => triage(selection, "read")} />
+      <Button
+        icon="check"
+        label="Mark read"
+        rowKey="U"
+        onClick={() => triage([selection], "read")}
+      />
     </TodayRow>
   );
 }

@@ -17,41 +17,58 @@ const LISTS: [string, Imported["outcome"]][] = [
   ["Already in Perch", "known"],
 ];
 
-export function ImportPage() {
-  const [total, setTotal] = useState<number>();
-  const [report, setReport] = useState<Imported[]>([]);
-  const [error, setError] = useState<ApiError>();
+interface Progress {
+  total?: number;
+  report: Imported[];
+  error?: ApiError;
+}
 
-  async function run() {
-    try {
-      const text = await pickImport();
-      if (text === null) return;
-      setError(undefined);
-      setTotal(undefined);
-      setReport([]);
-      const rows = await call("readImport", { text });
-      setTotal(rows.length);
-      // Each call rereads what Perch has, so a large file takes larger steps.
-      const step = Math.max(ROWS_AT_ONCE, Math.ceil(rows.length / 10));
-      for (let from = 0; from < rows.length; from += step) {
-        const done = await call("importRows", { rows: rows.slice(from, from + step) });
-        setReport((report) => [...report, ...done]);
-      }
-    } catch (thrown) {
-      setError(asApiError(thrown));
+// Kept outside the page, since its list leads to other pages and must be there on the way back.
+let latest: Progress = { report: [] };
+let show: ((progress: Progress) => void) | undefined;
+
+function update(change: Partial<Progress>) {
+  latest = { ...latest, ...change };
+  show?.(latest);
+}
+
+async function run() {
+  try {
+    const text = await pickImport();
+    if (text === null) return;
+    update({ error: undefined, total: undefined, report: [] });
+    const rows = await call("readImport", { text });
+    update({ total: rows.length });
+    // Each call rereads what Perch has, so a large file takes larger steps.
+    const step = Math.max(ROWS_AT_ONCE, Math.ceil(rows.length / 10));
+    for (let from = 0; from < rows.length; from += step) {
+      const done = await call("importRows", { rows: rows.slice(from, from + step) });
+      update({ report: [...latest.report, ...done] });
     }
+  } catch (thrown) {
+    update({ error: asApiError(thrown) });
   }
+}
+
+export function ImportPage() {
+  const [{ total, report, error }, setProgress] = useState(latest);
+  show = setProgress;
 
   const added = report.filter((row) => row.outcome === "added").length;
   const isDone = report.length === total;
   return (
-    <Page title="Import" parent={{ title: "General", route: { page: "general" } }}>
+    <Page title="Import" keepsScroll parent={{ title: "General", route: { page: "general" } }}>
       <div class="card rows">
         <Row
           title="Bring your feeds or your settings"
-          text="An OPML file from any feed reader, or a settings file from Perch. An address that you follow already is skipped, and nothing is replaced."
+          text="An OPML file from any feed reader, with its folders, or a settings file from Perch. An address that you follow already is skipped, and nothing is replaced."
         >
-          <Button kind={isDone ? undefined : "primary"} icon="folder" onClick={run}>
+          <Button
+            kind={isDone ? undefined : "primary"}
+            icon="folder"
+            busy={total !== undefined && !isDone && !error}
+            onClick={run}
+          >
             Choose a file…
           </Button>
         </Row>

@@ -13,7 +13,7 @@ import { Notice } from "../controls/Notice";
 import { go, replace } from "../shell/location";
 import { Page } from "../shell/Page";
 import { href } from "../shell/route";
-import { toast } from "../shell/Toast";
+import { removalToast, toast } from "../shell/Toast";
 import { duration, fullTime, shortTime } from "../time/format";
 import { useNow } from "../time/now";
 import { Callback } from "./Callback";
@@ -63,7 +63,7 @@ function Actions({ watch: { id, name, finished } }: { watch: WatchSummary }) {
   async function remove() {
     await call("removeWatch", { id });
     replace(WATCHES.route);
-    toast(`Removed ${name}.`, () => call("restoreWatch", { id }));
+    removalToast(`Removed ${name}.`, () => call("restoreWatch", { id }));
   }
   return (
     <>
