@@ -106,10 +106,10 @@ soak: app tools $(NGINX)
 # SECONDS is the time for each target.
 fuzz:
 	@command -v cargo-fuzz >/dev/null || { echo "Installing cargo-fuzz"; cargo install --locked cargo-fuzz; }
-	for target in feed calendar frames control; do \
+	for target in feed date calendar imap opml frames control; do \
 		mkdir -p fuzz/corpus/$$target && \
 		cargo fuzz run --dev --sanitizer none $$target fuzz/corpus/$$target fuzz/seeds/$$target -- \
-			-max_total_time=$(or $(SECONDS),120) -timeout=10 || exit; \
+			-max_total_time=$(or $(SECONDS),600) -timeout=10 || exit; \
 	done
 
 tools:

@@ -5,6 +5,7 @@
 #![cfg(target_os = "linux")]
 
 mod accessibility;
+mod certificates;
 mod editing;
 mod failure;
 mod forge;

@@ -11,6 +11,7 @@ mod commands;
 #[cfg(target_os = "linux")]
 mod disk;
 mod feeds;
+mod first_download;
 mod github;
 mod gitlab;
 mod glance;

@@ -1,7 +1,7 @@
 //! A private CA, a proxy with a password and a captive portal. The names end in `.test`, and only
 //! the proxy on loopback ever hears them.
 
-use perch_engine::api::{GetNetwork, GetOverview, SetNetwork};
+use perch_engine::api::{GetNetwork, GetOverview, SetNetwork, TrustCertificate};
 use perch_standins::intranet::{proxy, secure};
 use perch_standins::{Dovecot, Fault, FeedSite};
 use perch_tests::Home;
@@ -193,4 +193,22 @@ async fn mail_takes_the_same_proxy_and_private_ca() {
     home.run(&["sync"]).await.ok();
     dovecot.receive("Through the tunnel");
     serve.printed("Through the tunnel").await;
+}
+
+#[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Dovecot")]
+async fn a_mail_servers_certificate_is_trusted_from_its_failure_and_stays_so_after_a_restart() {
+    let mut home = Home::default();
+    let dovecot = Dovecot::start().await;
+    home.set_variable("MAIL_PASSWORD", Dovecot::PASSWORD);
+    let mut serve = home.serve().await;
+    crate::mail::add(&mut home, &[&format!("host=127.0.0.1:{}", dovecot.tls_port())]).await;
+    home.run(&["sync"]).await.failed(1);
+    let status = home.call(GetOverview {}).await.unwrap().connectors.remove(0);
+    let certificate = status.failure.unwrap().certificate.unwrap().trust;
+    home.call(TrustCertificate { certificate }).await.unwrap();
+    serve.quit().await;
+    dovecot.receive("Trusted");
+    home.run(&["sync"]).await.ok();
+    assert_eq!(home.titles().await, ["Trusted"]);
 }

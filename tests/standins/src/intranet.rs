@@ -4,41 +4,26 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use chrono::{Datelike, TimeDelta, Utc};
-use rcgen::{
-    BasicConstraints, Certificate, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair,
-};
-use tokio::io::{AsyncReadExt, AsyncWriteExt, copy_bidirectional};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, copy_bidirectional};
 use tokio::net::{TcpListener, TcpStream};
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::pki_types::PrivateKeyDer;
 use tokio_rustls::rustls::{ServerConfig, crypto};
 
-use crate::Server;
+use crate::{Identity, Server};
 
 /// Of the proxy's user `me`.
 pub const PASSWORD: &str = "p@ss%41";
 
 const LOGIN_REQUIRED: &[u8] = b"HTTP/1.1 407 Proxy Authentication Required\r\n\r\n";
 
-/// A certificate for `names` that lasts another nine or ten days, its key, and its CA in PEM.
-pub(crate) fn certify(names: &[&str]) -> (Certificate, KeyPair, String) {
-    let new_key = || KeyPair::generate().expect("a key");
-    let mut authority = CertificateParams::default();
-    authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-    authority.distinguished_name.push(DnType::CommonName, "Test CA");
-    let authority = CertifiedIssuer::self_signed(authority, new_key()).expect("a CA");
-    let names: Vec<_> = names.iter().map(|name| name.to_string()).collect();
-    let mut own = CertificateParams::new(names).expect("valid names");
-    let key = new_key();
-    let end = Utc::now() + TimeDelta::days(10);
-    own.not_after = rcgen::date_time_ymd(end.year(), end.month() as u8, end.day() as u8);
-    (own.signed_by(&key, &authority).expect("a certificate"), key, authority.pem())
+/// A certificate for `names` that lasts another nine or ten days.
+pub(crate) fn certify(names: &[&str]) -> Identity {
+    Identity::issued(names, 10)
 }
 
-/// TLS for these names, and its CA's certificate.
-fn acceptor(names: &[&str]) -> (TlsAcceptor, String) {
-    let (certificate, key, authority) = certify(names);
+/// TLS with this certificate, and its CA's certificate.
+fn acceptor(Identity { certificate, key, authority }: Identity) -> (TlsAcceptor, String) {
     let key = PrivateKeyDer::try_from(key.serialize_der()).expect("a key in DER");
     #[allow(deprecated, reason = "the provider that Perch itself uses")]
     let config = ServerConfig::builder_with_provider(crypto::ring::default_provider().into())
@@ -51,7 +36,11 @@ fn acceptor(names: &[&str]) -> (TlsAcceptor, String) {
 
 /// TLS in front of `site`, for these names. Returns its address and its CA's certificate.
 pub async fn secure(site: &Server, names: &[&str]) -> (String, String) {
-    let (acceptor, authority) = acceptor(names);
+    secure_as(site, certify(names)).await
+}
+
+pub async fn secure_as(site: &Server, identity: Identity) -> (String, String) {
+    let (acceptor, authority) = acceptor(identity);
     let behind = site.url().replace("http://", "");
     let address = listen(move |stream| {
         let acceptor = acceptor.clone();
@@ -83,7 +72,8 @@ pub async fn proxy(target: String, needs_login: bool) -> String {
 /// A proxy that wants a login, and serves each host name over TLS from its port on loopback. So
 /// the addresses that a client stores hold no port. Returns its address and its CA's certificate.
 pub async fn gateway(ports: HashMap<String, u16>) -> (String, String) {
-    let (acceptor, authority) = acceptor(&ports.keys().map(String::as_str).collect::<Vec<_>>());
+    let (acceptor, authority) =
+        acceptor(certify(&ports.keys().map(String::as_str).collect::<Vec<_>>()));
     let ports = Arc::new(ports);
     let address = listen(move |mut stream| {
         let acceptor = acceptor.clone();
@@ -107,7 +97,34 @@ pub async fn gateway(ports: HashMap<String, u16>) -> (String, String) {
     (address.await, authority)
 }
 
-async fn read_head(stream: &mut TcpStream) -> std::io::Result<String> {
+/// Answers each request with exactly these bytes, and hangs up. With `identity` it speaks TLS, and
+/// does not say goodbye as that asks. Returns its URL.
+pub async fn answering_raw(reply: Vec<u8>, identity: Option<Identity>) -> String {
+    let acceptor = identity.map(|identity| acceptor(identity).0);
+    let scheme = if acceptor.is_some() { "https" } else { "http" };
+    let address = listen(move |stream| {
+        let acceptor = acceptor.clone();
+        let reply = reply.clone();
+        async move {
+            match acceptor {
+                Some(acceptor) => answer(acceptor.accept(stream).await?, &reply).await,
+                None => answer(stream, &reply).await,
+            }
+        }
+    });
+    format!("{scheme}://{}/", address.await)
+}
+
+async fn answer(
+    mut stream: impl AsyncRead + AsyncWrite + Unpin,
+    reply: &[u8],
+) -> std::io::Result<()> {
+    read_head(&mut stream).await?;
+    stream.write_all(reply).await?;
+    stream.flush().await
+}
+
+async fn read_head(stream: &mut (impl AsyncRead + Unpin)) -> std::io::Result<String> {
     let mut head = Vec::new();
     while !head.ends_with(b"\r\n\r\n") {
         head.push(stream.read_u8().await?);

@@ -16,6 +16,7 @@
 //! ```
 
 mod calendar_site;
+mod certificates;
 mod exchange;
 mod fault;
 mod feed_site;
@@ -27,12 +28,14 @@ mod jira;
 mod list_api;
 mod mail;
 mod oauth;
+mod openssl;
 mod real_gitea;
 mod runs;
 mod samples;
 mod server;
 
 pub use calendar_site::CalendarSite;
+pub use certificates::Identity;
 pub use exchange::{Request, Response};
 pub use fault::Fault;
 pub use feed_site::{Entry, FeedSite};
@@ -43,6 +46,7 @@ pub use jira::Jira;
 pub use list_api::ListApi;
 pub use mail::{Dovecot, MailRelay};
 pub use oauth::OAuth;
+pub use openssl::OpenSsl;
 pub use real_gitea::RealGitea;
 pub use runs::{Apify, Jenkins, JobApi, Run, RunService, Trigger};
 pub use samples::samples;

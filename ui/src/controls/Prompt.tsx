@@ -22,6 +22,8 @@ export function Prompt({ title, verb, disabled, onSubmit, onClose, children }: P
 
   async function submit(event: Event) {
     event.preventDefault();
+    // It may stand inside another form, which must not be submitted.
+    event.stopPropagation();
     if (disabled || busy) return;
     setBusy(true);
     try {

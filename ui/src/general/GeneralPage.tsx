@@ -19,6 +19,7 @@ import { clockTime, fullTime, isSameDay } from "../time/format";
 import { useNow } from "../time/now";
 import { Transfer } from "../transfer/Transfer";
 import { Checks } from "./Checks";
+import { TrustedCertificates } from "./certificates";
 import { NetworkForm } from "./NetworkForm";
 import { NotificationPreferences } from "./NotificationPreferences";
 import { QuietPreferences, Retention } from "./preferences";
@@ -64,6 +65,7 @@ export function GeneralPage() {
       {preferences && <Retention preferences={preferences} />}
       <Transfer />
       {preferences && network && <NetworkForm saved={network} />}
+      <TrustedCertificates />
       <Checks />
       {about && (
         <Group title="About">

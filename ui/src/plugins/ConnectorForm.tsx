@@ -8,6 +8,7 @@ import { count } from "../controls/count";
 import { Notice } from "../controls/Notice";
 import { asText, draftOf, firstMissing, savedEntry } from "../form/draft";
 import { Fields, focusField } from "../form/Fields";
+import { TrustButton } from "../general/certificates";
 import { Mapper } from "../mapping/Mapper";
 import { pathTo } from "../mapping/paths";
 import { go } from "../shell/location";
@@ -102,6 +103,11 @@ export function ConnectorForm({ plugin, existing, proposed, onSaved }: Props) {
       />
       <div class="outcome" ref={outcome} aria-live="polite">
         {error && !errorKey && <Notice tone="bad" text={error.message} detail={error.detail} />}
+        {error?.certificate && (
+          <div>
+            <TrustButton certificate={error.certificate} onTrusted={form.test} />
+          </div>
+        )}
         {preview && <Found preview={preview} />}
       </div>
       <footer class={form.dirty ? "form-actions pinned" : "form-actions"}>

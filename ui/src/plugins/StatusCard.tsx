@@ -6,6 +6,7 @@ import { Button } from "../controls/Button";
 import { Icon } from "../controls/Icon";
 import { Notice, RawError } from "../controls/Notice";
 import { focusField } from "../form/Fields";
+import { TrustButton } from "../general/certificates";
 import { href } from "../shell/route";
 import { useApp } from "../shell/state";
 import { ago, countdown, fullTime } from "../time/format";
@@ -44,6 +45,7 @@ export function StatusCard({ detail, plugin }: { detail: ConnectorDetail; plugin
             <RawError detail={failure?.detail} />
             <div class="status-actions">
               {fixButton(failure?.field)}
+              {failure?.certificate && <TrustButton certificate={failure.certificate} />}
               {isFailing(status) && !status.acknowledged && (
                 <Button
                   hint="Stop showing this failure in the tray. Perch keeps trying."

@@ -29,7 +29,11 @@ use perch_connector::{Plugin, builtin};
 #[cfg(fuzzing)]
 pub use calendar::calendar_for_fuzzing;
 #[cfg(fuzzing)]
+pub use date::read as date_for_fuzzing;
+#[cfg(fuzzing)]
 pub use feed::read_for_fuzzing;
+#[cfg(fuzzing)]
+pub use imap::imap_for_fuzzing;
 
 /// Every built-in plugin. A pasted URL is offered to each in turn, so `feed`, which takes any,
 /// stays last.

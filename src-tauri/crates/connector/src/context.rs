@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use perch_ports::Time;
 
-use crate::http::Http;
+use crate::http::{Http, Reuse};
 
 /// Receives a line of progress, such as "Reading issues of octo/hello".
 pub type Progress = Arc<dyn Fn(&str) + Send + Sync>;
@@ -47,6 +47,16 @@ impl Context {
 
     pub fn now(&self) -> Time {
         self.http.now()
+    }
+
+    /// For a request that a test and the first sync both make, so that Test followed by Save
+    /// downloads once. `is_first` means that this address has not been synced yet.
+    pub fn reuse(&self, is_first: bool) -> Reuse {
+        match (self.is_trial, is_first) {
+            (true, _) => Reuse::Keep,
+            (false, true) => Reuse::Take,
+            (false, false) => Reuse::No,
+        }
     }
 
     pub fn is_secret(&self, key: &str) -> bool {

@@ -4,6 +4,8 @@ use perch_ports::{KeyringError, Time};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::RefusedCertificate;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub enum FailureKind {
@@ -48,6 +50,13 @@ pub struct Failure {
     /// The proxy failed or refused, so nothing is known about the server.
     #[serde(skip)]
     pub at_proxy: bool,
+    /// The server answered, and other programs may well be able to use it.
+    #[serde(skip)]
+    pub server_is_up: bool,
+    /// Trusting this would mend the failure.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub certificate: Option<Box<RefusedCertificate>>,
 }
 
 impl Failure {
@@ -63,6 +72,8 @@ impl Failure {
             untouched,
             unreachable: false,
             at_proxy: false,
+            server_is_up: false,
+            certificate: None,
         }
     }
 

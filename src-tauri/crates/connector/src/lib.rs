@@ -4,6 +4,7 @@
 //! [`builtin`] turns it into the [`Plugin`] that the engine runs.
 
 mod batch;
+mod certificate;
 mod charset;
 pub mod chart;
 mod compat;
@@ -27,6 +28,7 @@ pub mod runs;
 pub mod text;
 
 pub use batch::{Batch, Item, Next, Remark, Warning};
+pub use certificate::{RefusedCertificate, TrustedCertificate};
 pub use connector::{Connector, builtin};
 pub use context::{Context, Progress};
 pub use failure::{Failure, FailureKind};

@@ -30,6 +30,17 @@ pub struct Provider {
     pub audience: String,
 }
 
+impl Provider {
+    /// The name for this machine in the address that the browser comes back to. Microsoft's portal
+    /// refuses to register an IP address.
+    pub fn redirect_host(&self) -> &'static str {
+        match self.token_url.host_str() {
+            Some("login.microsoftonline.com") => "localhost",
+            _ => "127.0.0.1",
+        }
+    }
+}
+
 /// The sign-in of one connector.
 #[async_trait::async_trait]
 pub trait Account: Send + Sync {

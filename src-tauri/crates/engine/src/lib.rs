@@ -41,3 +41,8 @@ pub mod text_file;
 pub use engine::{Engine, Parts};
 pub use folder::{Folder, Lease};
 pub use perch_model::{ApiError, ErrorCode, file_names, link, page};
+
+#[cfg(fuzzing)]
+pub fn import_for_fuzzing(text: &str) -> Option<usize> {
+    transfer::read_rows(text).ok().map(|rows| rows.len())
+}

@@ -1,6 +1,6 @@
 //! What a call can answer with instead of its result.
 
-use perch_connector::Failure;
+use perch_connector::{Failure, RefusedCertificate};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -28,11 +28,15 @@ pub struct ApiError {
     pub field: Option<String>,
     /// The raw error.
     pub detail: Option<String>,
+    /// Trusting this would mend it: see `trustCertificate`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub certificate: Option<Box<RefusedCertificate>>,
 }
 
 impl ApiError {
     pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), field: None, detail: None }
+        Self { code, message: message.into(), field: None, detail: None, certificate: None }
     }
 
     pub fn invalid(message: impl Into<String>) -> Self {
@@ -54,13 +58,13 @@ impl ApiError {
 }
 
 impl From<Failure> for ApiError {
-    fn from(Failure { kind, message, field, detail, .. }: Failure) -> Self {
+    fn from(Failure { kind, message, field, detail, certificate, .. }: Failure) -> Self {
         let code = match kind {
             perch_connector::FailureKind::Settings => ErrorCode::Invalid,
             perch_connector::FailureKind::Keyring => ErrorCode::Keyring,
             _ => ErrorCode::Failed,
         };
-        Self { code, message, field, detail }
+        Self { code, message, field, detail, certificate }
     }
 }
 

@@ -91,7 +91,7 @@ impl Health {
         }
         if failure.is_wait() {
             next.state = State::Waiting;
-            next.message = waiting(&failure);
+            next.message = waiting(&failure, now);
         } else {
             next.state = State::Error;
             next.failures = failure_policy::count(self.failures, &failure);
@@ -115,7 +115,7 @@ impl Health {
             return self.failed(limit, now);
         }
         let (state, message) = match self.failures {
-            0 => (State::Waiting, waiting(&limit)),
+            0 => (State::Waiting, waiting(&limit, now)),
             n => (State::Error, format!("Sync failed (attempt {n}): {}", limit.message)),
         };
         let waiting_since = self.waiting_since_if_awake(now).or(Some(now));
@@ -176,11 +176,11 @@ impl Health {
     }
 }
 
-fn waiting(failure: &Failure) -> String {
-    match failure.retry_at {
-        Some(end) => format!("Rate limited until {}. {}", clock_time(end), failure.message),
-        None => failure.message.clone(),
-    }
+fn waiting(failure: &Failure, now: Time) -> String {
+    let Some(end) = failure.retry_at else { return failure.message.clone() };
+    let day = |time: Time| time.with_timezone(&Local).format(" on %-d %B").to_string();
+    let other_day = if day(end) == day(now) { String::new() } else { day(end) };
+    format!("Rate limited until {}{other_day}. {}", clock_time(end), failure.message)
 }
 
 pub fn clock_time(time: Time) -> String {

@@ -3,6 +3,7 @@
 use std::marker::PhantomData;
 
 use perch_connector::Time;
+use perch_connector::TrustedCertificate;
 use perch_model::{NetworkSettings, Preferences, RetentionClock};
 use rusqlite::Connection;
 use serde::Serialize;
@@ -17,6 +18,8 @@ pub struct Key<T>(&'static str, PhantomData<T>);
 pub const FOLDER_ID: Key<String> = Key("folderId", PhantomData);
 pub const PREFERENCES: Key<Preferences> = Key("preferences", PhantomData);
 pub const NETWORK: Key<NetworkSettings> = Key("network", PhantomData);
+pub const TRUSTED_CERTIFICATES: Key<Vec<TrustedCertificate>> =
+    Key("trustedCertificates", PhantomData);
 pub const PAUSED: Key<bool> = Key("paused", PhantomData);
 pub const MUTED_UNTIL: Key<Option<Time>> = Key("mutedUntil", PhantomData);
 /// Hosts that asked for a pause, which a restart must not cut short.

@@ -230,7 +230,7 @@ fn identity(option: &str) -> &'static str {
 
 /// Writes a certificate and its key, and returns its CA.
 fn certify(write: impl Fn(&str, &str)) -> String {
-    let (certificate, key, authority) =
+    let crate::Identity { certificate, key, authority } =
         crate::intranet::certify(&["localhost", "mail.test", "imap.gmail.com"]);
     write("certificate.pem", &certificate.pem());
     write("key.pem", &key.serialize_pem());

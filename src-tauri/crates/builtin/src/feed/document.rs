@@ -26,6 +26,8 @@ pub struct Document {
 pub struct Entry {
     pub id: String,
     pub title: String,
+    /// The title as the first release read it, if that took a tag's name in it for markup.
+    pub released_title: Option<String>,
     /// The bare words, by which the entry is recognised.
     pub text: String,
     /// Its body, if that is HTML.

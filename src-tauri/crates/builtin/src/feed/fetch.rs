@@ -17,6 +17,8 @@ pub struct Fetcher<'a> {
     pub cx: &'a Context,
     /// As the user gave it, with any user name and password.
     pub address: &'a Url,
+    /// This address has not been synced yet.
+    pub is_first: bool,
 }
 
 /// A reply that proved to be a feed.
@@ -38,6 +40,7 @@ impl Fetcher<'_> {
             let _ = url.set_password(self.address.password());
         }
         let request = self.cx.http.get(url).header("accept", ACCEPT).unless_unchanged(validators);
+        let request = request.reuse(self.cx.reuse(self.is_first));
         if self.cx.forced { request.header("cache-control", "max-age=0") } else { request }
             .send()
             .await

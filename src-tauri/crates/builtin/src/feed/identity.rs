@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use url::Position;
 
 use super::document::Entry;
+use super::twins;
 use crate::digest::{hash32, hash64};
 
 /// How many entries are remembered after they leave the feed, in case a reply was incomplete and
@@ -18,11 +19,11 @@ const MAX_REMOVED: usize = 200;
 #[serde(from = "Saved", into = "Saved")]
 pub struct Fingerprint {
     id: u64,
-    title: u32,
-    text: u32,
+    pub title: u32,
+    pub text: u32,
     /// Without the host, so that a move to another domain changes nothing.
-    link: u32,
-    date: u32,
+    pub link: u32,
+    pub date: u32,
 }
 
 /// The id is stored as two halves, because JSON readers lose the low bits of large numbers.
@@ -51,15 +52,19 @@ pub enum EntryStatus {
 
 impl Fingerprint {
     pub fn of(entry: &Entry) -> Self {
+        Self::with_title(entry, &entry.title)
+    }
+
+    fn with_title(entry: &Entry, title: &str) -> Self {
         let link = entry.link.as_ref().map_or("", |link| &link[Position::BeforePath..]);
         let file = entry.attachments.first().and_then(|file| file.url.as_deref());
         // With the host, since an aggregator's entries may all link to home pages.
         let address = entry.link.as_ref().map_or("", |link| &link[Position::BeforeHost..]);
-        let names = [&*entry.id, address, &entry.title, &entry.text, file.unwrap_or_default()];
+        let names = [&*entry.id, address, title, &entry.text, file.unwrap_or_default()];
         let name = names.into_iter().find(|name| !name.is_empty()).unwrap_or_default();
         Self {
             id: hash64(&[name]),
-            title: hash32(&entry.title),
+            title: hash32(title),
             text: hash32(&entry.text),
             link: hash32(link),
             date: entry.published.map_or(0, |date| date.timestamp() as u32),
@@ -116,6 +121,7 @@ pub fn compare(entries: &[Entry], seen: &[Fingerprint]) -> (Vec<EntryStatus>, Ve
         taken: vec![false; seen.len()],
     };
     matcher.match_by(|fingerprint| Some(*fingerprint), |_, _| true);
+    matcher.match_released(entries);
     // Some feeds post the same text repeatedly. There, matching text does not mean that an entry
     // was renamed.
     let kept = listed.iter().zip(&matcher.of).filter(|(_, old)| old.is_some());
@@ -148,19 +154,32 @@ pub fn compare(entries: &[Entry], seen: &[Fingerprint]) -> (Vec<EntryStatus>, Ve
         |fingerprint| Some(fingerprint.id).filter(|_| !is_shared(fingerprint)),
         |index, old| !listed[index].replaces(old, !entries[index].id.is_empty()),
     );
+    // A story that replaced itself, with a new id and a later date.
+    let originals = twins::originals(entries, &listed);
+    let has_own_link = twins::own_links(entries, &listed, &originals);
+    matcher.match_by(twins::story_key, |index, old| {
+        has_own_link[index] && old.date != 0 && twins::is_same_day(&listed[index], old)
+    });
 
+    let matched = originals.iter().zip(&matcher.of).filter(|(_, old)| old.is_some());
+    let mut told: HashSet<usize> = matched.map(|(original, _)| *original).collect();
     let old_ids: HashSet<u64> = seen.iter().map(|fingerprint| fingerprint.id).collect();
     let mut distinct = HashSet::new();
-    let status = |(fingerprint, old): (&Fingerprint, &Option<usize>)| match old {
+    let status = |(index, fingerprint): (usize, &Fingerprint)| match matcher.of[index] {
         _ if !distinct.insert(*fingerprint) => EntryStatus::Seen,
-        Some(old) if seen[*old].id == fingerprint.id => EntryStatus::Seen,
+        Some(old) if seen[old].id == fingerprint.id => EntryStatus::Seen,
         Some(_) => EntryStatus::Renamed(fingerprint.id),
-        None if is_shared(fingerprint) || old_ids.contains(&fingerprint.id) => {
-            EntryStatus::New(fingerprint.full_key())
+        None => {
+            let is_reused = is_shared(fingerprint) || old_ids.contains(&fingerprint.id);
+            let key = if is_reused { fingerprint.full_key() } else { fingerprint.id };
+            if told.insert(originals[index]) {
+                EntryStatus::New(key)
+            } else {
+                EntryStatus::Renamed(key)
+            }
         }
-        None => EntryStatus::New(fingerprint.id),
     };
-    let statuses = listed.iter().zip(&matcher.of).map(status).collect();
+    let statuses = listed.iter().enumerate().map(status).collect();
     let removed = seen.iter().zip(&matcher.taken).filter(|(_, taken)| !**taken);
     let removed = removed.map(|(fingerprint, _)| *fingerprint).take(MAX_REMOVED);
     (statuses, listed.iter().copied().chain(removed).collect())
@@ -184,8 +203,32 @@ struct Matcher<'a> {
 }
 
 impl Matcher<'_> {
+    /// The first release cut some titles short, and missed some dates and links. What it saw that
+    /// way is not new.
+    fn match_released(&mut self, entries: &[Entry]) {
+        let as_released = |(entry, now): (&Entry, &Fingerprint)| match &entry.released_title {
+            Some(title) => Fingerprint::with_title(entry, title),
+            None => *now,
+        };
+        let released: Vec<_> = entries.iter().zip(self.listed).map(as_released).collect();
+        let fits = |index: usize, old: &Fingerprint| {
+            [0, released[index].date].contains(&old.date)
+                && [0, released[index].link].contains(&old.link)
+        };
+        self.match_listed(&released, |entry| Some((entry.id, entry.title, entry.text)), fits);
+    }
+
     fn match_by<K: Eq + Hash>(
         &mut self,
+        key: impl Fn(&Fingerprint) -> Option<K>,
+        fits: impl Fn(usize, &Fingerprint) -> bool,
+    ) {
+        self.match_listed(self.listed, key, fits);
+    }
+
+    fn match_listed<K: Eq + Hash>(
+        &mut self,
+        listed: &[Fingerprint],
         key: impl Fn(&Fingerprint) -> Option<K>,
         fits: impl Fn(usize, &Fingerprint) -> bool,
     ) {
@@ -197,7 +240,10 @@ impl Matcher<'_> {
                 free.entry(key).or_default().push(old);
             }
         }
-        for (index, fingerprint) in self.listed.iter().enumerate() {
+        if free.is_empty() {
+            return;
+        }
+        for (index, fingerprint) in listed.iter().enumerate() {
             if self.of[index].is_none()
                 && let Some(olds) = key(fingerprint).and_then(|key| free.get_mut(&key))
                 && let Some(old) = olds.pop_if(|old| fits(index, &self.seen[*old]))

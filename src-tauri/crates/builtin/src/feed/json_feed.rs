@@ -74,6 +74,7 @@ fn entry(item: &Value, feed: &Value, base: &Url) -> Entry {
             _ => text("id").unwrap_or_default().trim().to_owned(),
         },
         title: title(item),
+        released_title: None,
         text: body.or(text("summary").map(prose)).unwrap_or_default(),
         html: html.map(str::to_owned),
         base: Some(link.as_ref().unwrap_or(base).clone()),

@@ -10,6 +10,7 @@ mod identity;
 mod item;
 mod json_feed;
 mod syndication;
+mod twins;
 mod xml;
 
 use chrono::TimeDelta;
@@ -90,9 +91,9 @@ impl Connector for Feed {
         cx: &Context,
         saved: Option<Cursor>,
     ) -> Result<Batch<Cursor>, Failure> {
-        let fetcher = Fetcher { cx, address: &self.address };
         let address = without_password(&self.address);
         let current = saved.as_ref().filter(|saved| saved.address == hash(&address));
+        let fetcher = Fetcher { cx, address: &self.address, is_first: current.is_none() };
         let location = self.secret_location.clone().or_else(|| current?.location.clone());
         let mut asked = location.unwrap_or_else(|| address.clone());
         let mut validators =

@@ -36,6 +36,13 @@ const DATES: &[&str] = &[
     "updated",
     "atom:updated",
     "modified",
+    "dc:issued",
+    "dcterms:issued",
+    "dc:created",
+    "dcterms:created",
+    "dcterms:date",
+    "dc:modified",
+    "dcterms:modified",
 ];
 
 pub fn read(root: &Element, base: &Url) -> Result<Document, ParseError> {
@@ -71,9 +78,13 @@ fn entry(element: &Element, base: &Url, feed_author: Option<&str>) -> Entry {
         let url = web_link(&base, file.attribute("url").or(file.attribute("href"))?)?;
         Some(attachment(url, file.attribute("type")))
     };
+    let may_differ = element.texts(TITLES).any(|title| title.contains('<'));
+    let released_title = may_differ.then(|| first_line(element, plain_text));
+    let title = title(element);
     Entry {
         id: id.unwrap_or_default().to_owned(),
-        title: title(element),
+        released_title: released_title.filter(|released| *released != title),
+        title,
         text: text.unwrap_or_default(),
         html: body.filter(|body| is_html(body)).map(|body| body.text.clone()),
         base: body.map(|body| match body.attribute("xml:base").or(element.attribute("xml:base")) {
@@ -95,7 +106,16 @@ fn rebase(element: &Element, base: &Url) -> Url {
 }
 
 fn title(element: &Element) -> String {
-    let mut titles = element.all(TITLES).map(|title| line(&plain_text(title)));
+    first_line(element, |title| match title.attribute("type") {
+        None if title.text.contains('<') && !html::has_formatting(&title.text) => {
+            htmlize::unescape_attribute(&title.text).into_owned()
+        }
+        _ => plain_text(title),
+    })
+}
+
+fn first_line(element: &Element, text_of: impl Fn(&Element) -> String) -> String {
+    let mut titles = element.all(TITLES).map(|title| line(&text_of(title)));
     titles.find(|title| !title.is_empty()).unwrap_or_default()
 }
 
@@ -108,7 +128,7 @@ fn link(element: &Element, base: &Url) -> Option<Url> {
         guid.attribute("ispermalink") != Some("false") && guid.text.trim().starts_with("http")
     };
     let pages = element.all(LINKS).filter(is_page);
-    pages.chain(element.all(&["guid"]).filter(is_permalink)).find_map(target)
+    pages.chain(element.all(IDS).filter(is_permalink)).find_map(target)
 }
 
 fn author(element: &Element) -> Option<String> {

@@ -50,6 +50,23 @@ pub fn has_markup(text: &str) -> bool {
     })
 }
 
+/// Whether `text` uses tags to format its words, and does not just name one, as a title may.
+pub fn has_formatting(text: &str) -> bool {
+    let text = text.to_ascii_lowercase();
+    let is_closed = |name: &&str| {
+        let before = text.rsplit_once(&format!("</{name}>")).map(|(before, _)| before);
+        before.is_some_and(|before| before.contains(&format!("<{name}")))
+    };
+    // A line break touches the word before it.
+    let breaks_a_line = ["<br>", "<br/>", "<br />"].iter().any(|tag| {
+        text.split_once(tag)
+            .is_some_and(|(before, _)| before.ends_with(|c: char| !c.is_whitespace()))
+    });
+    [PARAGRAPHS, LINES, INLINE].into_iter().flatten().any(is_closed)
+        || breaks_a_line
+        || text.contains("<img ") && text.contains(" src=")
+}
+
 /// The text as a reader would see it: see [`layout`].
 pub fn to_text(html: &str) -> String {
     let mut layout = Layout::default();

@@ -7,6 +7,8 @@ use perch_connector::text::one_line;
 use perch_connector::{Failure, Redactor, Secret};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 
+use super::rev2;
+
 /// Mail is fetched in pieces, so a correct server never comes near this.
 const ANSWER_LIMIT: usize = perch_connector::http::REPLY_LIMIT;
 /// The parser recurses once for each level.
@@ -14,7 +16,7 @@ const MAX_DEPTH: usize = 32;
 const THROTTLE_PAUSE: TimeDelta = TimeDelta::minutes(5);
 
 pub struct Connection {
-    http: Http,
+    pub http: Http,
     pub peer: Peer,
     stream: BufReader<Stream>,
     partial: Partial,
@@ -73,7 +75,12 @@ impl Answer {
             "too many",
             "try again",
             "temporar",
-        ])
+        ]) || self.is_disconnected()
+    }
+
+    /// Exchange says this of an account without IMAP, and now and then of any other.
+    pub fn is_disconnected(&self) -> bool {
+        self.mentions(&["authenticated but not connected"])
     }
 
     pub fn codes(&self) -> impl Iterator<Item = &ResponseCode<'static>> {
@@ -152,7 +159,8 @@ impl Connection {
                 Received::Unparsed(start) => {
                     let mut words = start.split(' ').take(3).map(str::to_uppercase);
                     // Anything else belongs to an extension that nobody asked for.
-                    if words.any(|word| ["FETCH", "SEARCH", "EXISTS"].contains(&&*word)) {
+                    if words.any(|word| ["FETCH", "SEARCH", "ESEARCH", "EXISTS"].contains(&&*word))
+                    {
                         unparsed = Some(start);
                     }
                 }
@@ -175,11 +183,15 @@ impl Connection {
         // Count the size of the parsed value too, so that many tiny responses also reach the limit.
         *budget = budget.saturating_sub(bytes.len() + size_of::<Response>());
         let parsed = (deepest <= MAX_DEPTH).then(|| Response::parse(&bytes).ok()).flatten();
-        let Some((_, response)) = parsed else {
+        let Some(response) = parsed.map(|(_, response)| response).or_else(|| rev2::parse(&bytes))
+        else {
             let start = String::from_utf8_lossy(&bytes[..bytes.len().min(16 * 1024)]);
             return Ok(Received::Unparsed(self.quote(&start)));
         };
         match &response {
+            Response::MailboxData(MailboxDatum::Search(uids)) => {
+                *budget = budget.saturating_sub(size_of_val(&**uids));
+            }
             Response::MailboxData(MailboxDatum::Exists(count)) => {
                 self.has_new_mail |= *count != self.exists;
                 self.exists = *count;

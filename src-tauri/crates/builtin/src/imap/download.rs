@@ -4,8 +4,9 @@ use imap_proto::{AttributeValue, BodyStructure, ContentEncoding};
 use perch_connector::Attachment;
 use perch_connector::Failure;
 
-use super::session::{Session, section};
-use super::summary::MailSummary;
+use super::fetch::section;
+use super::session::Session;
+use super::summary::{MailSummary, START};
 
 const MIB: usize = 1024 * 1024;
 /// A larger mail is fetched part by part.
@@ -37,7 +38,7 @@ pub struct Part {
 }
 
 impl Part {
-    fn new(head: Option<String>, section: String, limit: usize) -> Self {
+    pub fn new(head: Option<String>, section: String, limit: usize) -> Self {
         Self { head, section, bytes: Vec::new(), fetched: 0, limit, is_left_out: limit == 0 }
     }
 }
@@ -46,7 +47,8 @@ impl Download {
     pub async fn plan(session: &mut Session, summary: &MailSummary) -> Result<Self, Failure> {
         let mut parts = Vec::new();
         if summary.size as usize > SINGLE_FETCH_LIMIT {
-            for value in session.try_fetch(summary.uid, "BODYSTRUCTURE").await? {
+            let (mut fetched, _) = session.try_fetch(&[summary.uid], "BODYSTRUCTURE").await?;
+            for value in fetched.remove(&summary.uid).unwrap_or_default() {
                 let AttributeValue::BodyStructure(structure) = value else { continue };
                 if matches!(structure, BodyStructure::Multipart { .. }) {
                     parts.push(Part::new(Some("HEADER".into()), String::new(), 0));
@@ -64,19 +66,37 @@ impl Download {
         self.done == self.parts.len()
     }
 
-    /// Fetches the next piece, and returns its size.
-    pub async fn advance(&mut self, session: &mut Session, uid: u32) -> Result<usize, Failure> {
-        let Some(part) = self.parts.get_mut(self.done) else { return Ok(0) };
-        if let Some(head) = part.head.take() {
-            let values =
-                session.try_fetch(uid, &format!("BODY.PEEK[{head}]<0.{CHUNK_SIZE}>")).await?;
-            part.bytes = section(&values).unwrap_or_default().to_vec();
-            self.done += usize::from(part.is_left_out);
-            return Ok(part.bytes.len());
+    /// Fetches the next piece, and returns its size. If the server withholds it, that gives `None`,
+    /// except on the last try, which leaves the part out.
+    pub async fn advance(
+        &mut self,
+        session: &mut Session,
+        mail: &MailSummary,
+        is_last_try: bool,
+    ) -> Result<Option<usize>, Failure> {
+        let Some(part) = self.parts.get_mut(self.done) else { return Ok(Some(0)) };
+        let head = part.head.take();
+        let items = match &head {
+            Some(head) => format!("BODY.PEEK[{head}]<0.{CHUNK_SIZE}>"),
+            None => format!("BODY.PEEK[{}]<{}.{CHUNK_SIZE}>", part.section, part.fetched),
+        };
+        let (fetched, shortfall) = session.try_fetch(&[mail.uid], &items).await?;
+        let may_be_empty = !part.section.is_empty() || part.fetched > 0 || mail.size == 0;
+        let piece = fetched.get(&mail.uid).and_then(|values| section(values));
+        let piece = piece.filter(|piece| may_be_empty || !piece.is_empty());
+        if piece.is_none() {
+            if session.serves_others(mail.uid, START).await? == Some(false) {
+                return Err(shortfall);
+            }
+            if !is_last_try {
+                return Ok(None);
+            }
         }
-        let items = format!("BODY.PEEK[{}]<{}.{CHUNK_SIZE}>", part.section, part.fetched);
-        let values = session.try_fetch(uid, &items).await?;
-        let piece = section(&values);
+        if head.is_some() {
+            part.bytes = piece.unwrap_or_default().to_vec();
+            self.done += usize::from(part.is_left_out);
+            return Ok(Some(part.bytes.len()));
+        }
         part.is_left_out = piece.is_none();
         let piece = piece.unwrap_or_default();
         part.bytes.extend_from_slice(piece);
@@ -87,7 +107,7 @@ impl Download {
             part.is_left_out |= piece.len() == CHUNK_SIZE && part.limit != TEXT_LIMIT;
             self.done += 1;
         }
-        Ok(piece.len())
+        Ok(Some(piece.len()))
     }
 }
 

@@ -1,13 +1,18 @@
 //! From an address to a connection that is secure and logged in.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use imap_proto::{Capability, Response, Status};
 use perch_connector::http::{Http, Peer};
-use perch_connector::{Failure, Secret, oauth};
+use perch_connector::{Failure, Redactor, Secret, oauth};
 
 use super::connection::{Answer, Connection, Received, quoted};
 use super::settings::Security;
+
+const NO_PASSWORDS: &str =
+    "The server takes no passwords. Remove the password, and sign in under Advanced.";
 
 pub struct Account {
     pub peer: Peer,
@@ -15,6 +20,8 @@ pub struct Account {
     pub user: String,
     /// Absent when the user signs in with OAuth.
     pub password: Option<Secret>,
+    /// This user has synced from this server before.
+    pub has_worked: AtomicBool,
 }
 
 impl Account {
@@ -28,24 +35,65 @@ impl Account {
         let has = |capability: &str| capabilities.iter().any(|one| one == capability);
         connection.redactor.add_literal(password.expose());
         connection.redactor.add_literal(Secret::new(quoted(password.expose())).expose());
-        let answer = if has("AUTH=PLAIN") {
-            let credentials = Secret::new(format!("\0{}\0{}", self.user, password.expose()));
-            authenticate(&mut connection, "PLAIN", &credentials).await?
-        } else if !has("LOGINDISABLED") {
-            log_in(&mut connection, &self.user, password).await?
-        } else if self.security == Security::None {
+        let offers_plain = has("AUTH=PLAIN");
+        let offers_login = !has("LOGINDISABLED");
+        if !offers_plain && !offers_login {
             let why = "The server takes no password without encryption. Choose TLS or STARTTLS.";
-            return Err(Failure::settings("security", why));
-        } else {
-            let why =
-                "The server takes no passwords. Remove the password, and sign in under Advanced.";
-            return Err(Failure::auth("password", why));
-        };
-        if self.is_login_accepted(&mut connection, &answer).await? {
+            return Err(match self.security {
+                Security::None => Failure::settings("security", why),
+                _ => Failure::auth("password", NO_PASSWORDS),
+            });
+        }
+        let mut answers = Vec::new();
+        if offers_plain {
+            let credentials = Secret::new(format!("\0{}\0{}", self.user, password.expose()));
+            let answer = authenticate(&mut connection, "PLAIN", &credentials).await?;
+            // QQ and Sina offer PLAIN and refuse it. A server that blames the password gets no
+            // second try, which would count towards locking the account.
+            let may_log_in = offers_login
+                && !answer.is_ok()
+                && !answer.is_temporary()
+                && !answer.mentions(&[
+                    "[authenticationfailed]",
+                    "[authorizationfailed]",
+                    "[expired]",
+                ]);
+            answers.push(answer);
+            if !may_log_in {
+                return self.finish(connection, answers).await;
+            }
+            // The server may have hung up.
+            let redactor = std::mem::replace(&mut connection.redactor, Redactor::with_ellipsis());
+            connection = self.connect(http).await?.0;
+            connection.redactor = redactor;
+        }
+        answers.push(log_in(&mut connection, &self.user, password).await?);
+        self.finish(connection, answers).await
+    }
+
+    /// `answers` are those to each way of logging in that was tried.
+    async fn finish(
+        &self,
+        mut connection: Connection,
+        answers: Vec<Answer>,
+    ) -> Result<Connection, Failure> {
+        if let Some(last) = answers.last()
+            && self.is_login_accepted(&mut connection, last).await?
+        {
             return Ok(connection);
         }
-        let why = "The user name or password was rejected. Check both; many providers need an app password.";
-        Err(Failure::auth("password", why).detail(answer.text))
+        let says = |words| answers.iter().any(|answer| answer.mentions(words));
+        let failure = if says(&["basic authentication is disabled", "basicauthblocked"]) {
+            Failure::auth("password", NO_PASSWORDS)
+        } else if says(&["authenticate failed"]) {
+            let why = "The password was rejected. Microsoft 365 and Outlook.com take none: remove it, and sign in under Advanced. On any other server, check the user name and password.";
+            Failure::auth("password", why)
+        } else {
+            let why = "The user name or password was rejected. Check both; many providers need an app password.";
+            Failure::auth("password", why)
+        };
+        let texts: Vec<_> = answers.into_iter().map(|answer| answer.text).collect();
+        Err(failure.detail(texts.join("; ")))
     }
 
     async fn open_signed_in(&self, http: &Http) -> Result<Connection, Failure> {
@@ -81,7 +129,10 @@ impl Account {
             // Microsoft may accept a login and then reject the first folder command, so try one.
             Some(Status::Ok) => {
                 let probe = connection.try_execute("LIST \"\" \"\"").await?;
-                Ok(!probe.mentions(&["authenticated but not connected"]))
+                if probe.is_disconnected() && self.has_worked.load(Ordering::Relaxed) {
+                    return Err(connection.refused(&probe));
+                }
+                Ok(!probe.is_disconnected())
             }
             Some(Status::No) if !answer.is_temporary() => Ok(false),
             _ => Err(connection.refused(answer)),
@@ -147,7 +198,7 @@ async fn authenticate(
     connection.redactor.add_literal(credentials.expose());
     let challenge = connection.try_execute(&format!("AUTHENTICATE {mechanism}")).await?;
     if challenge.status.is_some() {
-        return Err(connection.refused(&challenge));
+        return Ok(challenge);
     }
     match connection.send_line(credentials.expose()).await? {
         // Google gives its reason as a challenge, and refuses only once that is answered.

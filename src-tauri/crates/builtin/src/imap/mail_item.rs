@@ -1,30 +1,19 @@
 //! A mail as a message and its event.
 
-use std::borrow::Cow;
-use std::collections::HashMap;
-
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
-use mail_parser::decoders::base64::base64_decode;
-use mail_parser::decoders::quoted_printable::quoted_printable_decode;
-use mail_parser::{
-    Address, Encoding, Message as Mail, MessageParser, MessagePart, MimeHeaders, PartType,
-};
-use percent_encoding::percent_decode_str;
+use mail_parser::{Address, Message as Mail, MessageParser};
 use perch_connector::text::one_line;
-use perch_connector::{
-    Attachment, Classification, Event, Item, Message, Priority, RichText, Sender,
-};
+use perch_connector::{Classification, Event, Item, Message, Priority, RichText, Sender};
 use serde_json::json;
 use url::Url;
 
 use super::download::Part;
+use super::mail_content::{self, Content};
 use super::providers;
 use super::summary::MailSummary;
 use crate::digest::hash64;
-use crate::html;
 
 const UNREADABLE: &str = "[This mail's text could not be read. Open it in your mail program.]";
+const UNFETCHED: &str = "A mail that the server will not give out";
 const STACK_PER_BYTE: usize = 32;
 const MAX_ADDRESSES: usize = 100;
 
@@ -51,10 +40,25 @@ pub fn item(summary: &MailSummary, parts: Vec<Part>, mailbox: Mailbox) -> Item {
     read.unwrap_or_else(|| self::read(summary, Vec::new(), mailbox))
 }
 
-fn read(summary: &MailSummary, parts: Vec<Part>, mailbox: Mailbox) -> Item {
-    let parser = MessageParser::new();
-    let first = parts.first().and_then(|part| parser.parse_headers(&part.bytes));
-    let head = first.or_else(|| parser.parse_headers(&summary.header));
+/// Stands for a mail of which not even the headers could be fetched.
+pub fn placeholder(validity: u32, uid: u32, mailbox: Mailbox) -> Item {
+    let summary = MailSummary {
+        source: format!(
+            "imap:unfetched:{:016x}-{validity}-{uid}",
+            hash64(&[mailbox.user, mailbox.folder])
+        ),
+        header: format!("Subject: {UNFETCHED}\r\n\r\n").into(),
+        ..MailSummary::default()
+    };
+    read(&summary, Vec::new(), mailbox)
+}
+
+pub fn read(summary: &MailSummary, parts: Vec<Part>, mailbox: Mailbox) -> Item {
+    let is_unreadable = parts.iter().all(|part| part.is_left_out && part.bytes.is_empty());
+    let Content { headers, text, html, attachments } = Content::of(parts);
+    let headers =
+        headers.or_else(|| Some(mail_content::headers_of(&mail_content::parse(&summary.header)?)));
+    let head = headers.as_ref().and_then(|headers| MessageParser::new().parse_headers(headers));
     let head = head.filter(|head| !head.parts.is_empty());
     let head = head.as_ref();
 
@@ -77,35 +81,6 @@ fn read(summary: &MailSummary, parts: Vec<Part>, mailbox: Mailbox) -> Item {
         "messageId": id, "date": summary.written, "size": summary.size, "url": url,
     });
 
-    let is_unreadable = parts.iter().all(|part| part.is_left_out && part.bytes.is_empty());
-    let mut text = String::new();
-    let mut page = None;
-    let mut attachments = Vec::new();
-    let mut content_ids = Vec::new();
-    // One at a time, so that each part's bytes are freed before the next is decoded.
-    for part in parts {
-        let Some(mail) = parser.parse(&part.bytes).filter(|mail| !mail.parts.is_empty()) else {
-            continue;
-        };
-        if text.is_empty() {
-            text = text_of(&mail);
-        }
-        page = page.or_else(|| html_of(&mail));
-        if !part.is_left_out {
-            for file in mail.attachments() {
-                content_ids.extend(file.content_id().map(|id| (id.to_owned(), attachments.len())));
-                attachments.push(attachment(file, bytes_of(file, &mail)));
-            }
-        } else if mail.root_part().content_type().is_some_and(|kind| kind.ctype() == "multipart") {
-            attachments.extend(
-                mail.attachments()
-                    .filter(|file| file.attachment_name().is_some())
-                    .map(|file| attachment(file, None)),
-            );
-        } else if text_of(&mail).is_empty() {
-            attachments.push(attachment(mail.root_part(), None));
-        }
-    }
     facts["attachments"] = attachments.iter().map(|file| file.name.clone()).collect();
     facts["summary"] = one_line(&text, 300).into();
     let title = if subject.is_empty() { "(No subject)".to_owned() } else { subject };
@@ -117,7 +92,7 @@ fn read(summary: &MailSummary, parts: Vec<Part>, mailbox: Mailbox) -> Item {
             text if text.is_empty() => title.clone(),
             text => text,
         },
-        rich: page.map(|page| RichText::html(with_numbered_pictures(&page, &content_ids))),
+        rich: html.map(RichText::html),
         title: Some(title),
         url,
         sender: Some(Sender { id: address, name, avatar_url: None })
@@ -130,75 +105,6 @@ fn read(summary: &MailSummary, parts: Vec<Part>, mailbox: Mailbox) -> Item {
         attachments,
     };
     Item::new(message, Event::new("imap.mail_updated", facts))
-}
-
-fn text_of(mail: &Mail) -> String {
-    let readable = |part: &MessagePart| match &part.body {
-        PartType::Text(text) => Some(text.replace("\r\n", "\n").trim().to_owned()),
-        PartType::Html(page) => Some(html::to_text(page)),
-        _ => None,
-    };
-    let plain = mail.text_bodies().filter_map(readable).collect::<Vec<_>>().join("\n\n");
-    match plain.trim() {
-        // Some senders leave the plain alternative blank.
-        "" => mail.html_bodies().find_map(readable).unwrap_or_default(),
-        plain => plain.to_owned(),
-    }
-}
-
-/// Its parts in order, if any of them is HTML. Some mail programs split a mail around each picture.
-fn html_of(mail: &Mail) -> Option<String> {
-    let as_html = |part: &MessagePart| match &part.body {
-        PartType::Html(page) => Some(page.to_string()),
-        PartType::Text(text) => Some(htmlize::escape_text(&**text).replace('\n', "<br>")),
-        _ => None,
-    };
-    let has_html = mail.html_bodies().any(|part| matches!(part.body, PartType::Html(_)));
-    has_html.then(|| mail.html_bodies().filter_map(as_html).collect())
-}
-
-/// The reader knows an attachment by its position, so `cid:logo@shop` becomes `cid:0`.
-fn with_numbered_pictures(page: &str, content_ids: &[(String, usize)]) -> String {
-    let positions: HashMap<_, _> = content_ids.iter().map(|(id, at)| (id.as_str(), at)).collect();
-    let mut pieces = page.split("cid:");
-    let mut numbered = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let (id, rest) = piece.split_at(piece.find(['"', '\'', ' ', '>']).unwrap_or(piece.len()));
-        let position = positions.get(&*percent_decode_str(id).decode_utf8_lossy());
-        numbered.extend(["cid:", &position.map_or(id.to_owned(), ToString::to_string), rest]);
-    }
-    numbered
-}
-
-/// The attachment's original bytes. The parser converts text files to UTF-8, which can lose data.
-fn bytes_of<'a>(part: &'a MessagePart, mail: &'a Mail) -> Option<Cow<'a, [u8]>> {
-    if !part.is_text() {
-        return Some(part.contents().into());
-    }
-    let sent = mail.raw_message.get(part.offset_body as usize..part.offset_end as usize)?;
-    let decoded = match part.encoding {
-        Encoding::None => return Some(sent.into()),
-        Encoding::Base64 => base64_decode(sent),
-        Encoding::QuotedPrintable => quoted_printable_decode(sent),
-    };
-    Some(decoded.map_or(part.contents().into(), Cow::Owned))
-}
-
-fn attachment(part: &MessagePart, bytes: Option<Cow<[u8]>>) -> Attachment {
-    let mime_type =
-        part.content_type().and_then(|kind| Some(format!("{}/{}", kind.ctype(), kind.subtype()?)));
-    let name = match (part.attachment_name(), part.message()) {
-        (Some(name), _) => one_line(name, 250),
-        (None, Some(mail)) => format!("{}.eml", one_line(mail.subject().unwrap_or("Mail"), 100)),
-        (None, None) => "Attachment".to_owned(),
-    };
-    let bytes = bytes.filter(|bytes| bytes.len() <= Attachment::LIMIT);
-    Attachment {
-        name,
-        mime_type: mime_type.unwrap_or_else(|| "application/octet-stream".to_owned()),
-        content: bytes.map(|bytes| BASE64_STANDARD.encode(bytes)),
-        url: None,
-    }
 }
 
 /// The Message-ID of the mail that began the conversation.

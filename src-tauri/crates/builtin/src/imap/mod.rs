@@ -3,13 +3,20 @@
 //! Each mail is delivered once, with the event `imap.mail_updated`.
 
 mod connection;
+mod decoding;
 mod download;
+mod fetch;
 mod folder_name;
+#[cfg(fuzzing)]
+mod fuzzing;
 mod login;
+mod mail_content;
 mod mail_item;
 mod pool;
+mod position;
 mod providers;
 mod read_marks;
+mod rev2;
 mod scan;
 mod session;
 mod settings;
@@ -17,23 +24,28 @@ mod summary;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use perch_connector::http::{Peer, Reach};
 use perch_connector::oauth::Provider;
+use perch_connector::text::counted;
 use perch_connector::{
-    About, Batch, Connector, Context, EventSample, Failure, Mirror, Next, Preset, Proposal,
+    About, Batch, Connector, Context, EventSample, Failure, Mirror, Next, Preset, Proposal, Remark,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use url::Url;
 
 use self::download::Download;
+#[cfg(fuzzing)]
+pub use self::fuzzing::imap_for_fuzzing;
 use self::login::Account;
 use self::mail_item::Mailbox;
 use self::pool::ConnectionPool;
+use self::position::Position;
 use self::providers::App;
 use self::read_marks::ReadMarks;
-use self::scan::{Position, Step};
+use self::scan::Step;
 use self::session::Session;
 use self::settings::Settings;
 use crate::digest::hash32;
@@ -120,6 +132,9 @@ impl Connector for Imap {
             cursor.folders.values_mut().for_each(Position::invalidate);
         }
 
+        let has_worked = saved.has_synced && (user, server) == (saved.user, saved.server);
+        self.account.has_worked.store(has_worked, Ordering::Relaxed);
+
         let wanted = if cx.is_trial { 1 } else { self.folders.len() };
         let mut sessions = self.pool.take(&self.account, &cx.http, wanted).await?;
         cx.http.record_reach(&self.account.peer, Reach::Certain);
@@ -160,7 +175,13 @@ impl Connector for Imap {
         self.download = step.download;
         let next = if is_complete { Next::Interval } else { Next::More };
         let title = Some(self.account.user.clone());
-        Ok(Batch { known: step.known, next, title, ..Batch::new(step.items, cursor) })
+        let owed: usize = cursor.folders.values().map(|position| position.retries.len()).sum();
+        let remark = (owed > 0).then(|| {
+            let text =
+                format!("The server did not give out {}. Perch asks again.", counted(owed, "mail"));
+            Remark::new(text, false)
+        });
+        Ok(Batch { known: step.known, next, title, remark, ..Batch::new(step.items, cursor) })
     }
 
     async fn changed(&mut self) {

@@ -1,6 +1,7 @@
 //! The connections that stay open between polls. Each can receive pushes for one folder.
 
 use std::future::pending;
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::select_all;
@@ -30,7 +31,7 @@ impl ConnectionPool {
     /// or is cancelled they are dropped with it, since they may be in the middle of a command.
     pub async fn take(
         &mut self,
-        account: &Account,
+        account: &Arc<Account>,
         http: &Http,
         folders: usize,
     ) -> Result<Vec<Session>, Failure> {

@@ -8,9 +8,10 @@ use perch_connector::{Context, Failure, Mirror};
 use tokio::sync::Mutex;
 
 use super::connection::quoted;
+use super::fetch::has_flag;
 use super::login::Account;
-use super::session::{Session, has_flag};
-use super::summary::{fetch_summaries, message_id};
+use super::session::Session;
+use super::summary::{MailSummary, fetch_summaries, message_id};
 
 /// The most mails looked for in one poll, since each takes a search.
 const MAX_SEARCHES: usize = 20;
@@ -51,7 +52,10 @@ async fn copies(session: &mut Session, source: &str) -> Result<Vec<u32>, Failure
     let Some(id) = message_id(source) else { return Ok(Vec::new()) };
     let found = session.search(&format!("HEADER Message-ID {}", quoted(id))).await?;
     let mails = fetch_summaries(session, &found[found.len().saturating_sub(PAGE)..]).await?;
-    Ok(mails.into_iter().filter(|mail| mail.source == source).map(|mail| mail.uid).collect())
+    // One that the server withholds is still there.
+    let is_copy =
+        |mail: &Option<MailSummary>| mail.as_ref().is_none_or(|mail| mail.source == source);
+    Ok(mails.into_iter().filter(|(_, mail)| is_copy(mail)).map(|(uid, _)| uid).collect())
 }
 
 /// `None` for a folder that is gone, which the poll reports.

@@ -1,46 +1,22 @@
 //! Reads one folder from a saved position, a bounded amount at a time.
 //!
-//! A message's `source` does not depend on its UID. So when the server renumbers a folder, its
-//! recent mail is simply read again, and the engine drops the duplicates. To make that work, the
-//! first sync records the recent mail that was already there as known.
+//! A mail that the server withholds is passed over, and asked for again at the next syncs. After the
+//! last try, a placeholder stands for it.
 
-use chrono::TimeDelta;
-use perch_connector::{Failure, Item, Time};
-use serde::{Deserialize, Serialize};
+use perch_connector::{Failure, Item};
 
 use super::download::Download;
 use super::mail_item::{self, Mailbox};
+use super::position::{Position, Retry, newest};
 use super::session::{Opened, Session};
 use super::summary::{self, MailSummary, fetch_summaries};
 
-/// How many of a folder's newest mails are remembered at first, and read again after renumbering.
-const RECENT: u32 = 300;
+const TRIES: u8 = 3;
 const PAGE: usize = 100;
 /// What one step fetches. A slow line must get through that within the timeout.
 const STEP_BYTES: usize = 2 * 1024 * 1024;
 const STEP_FETCHES: usize = 30;
 const PREVIEW_COUNT: u32 = 5;
-
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Position {
-    validity: u32,
-    /// Every mail up to this UID has been dealt with.
-    last: u32,
-    /// Mail up to this UID was there when the numbering was first seen, and may be old.
-    present: u32,
-    /// During the first sync, the time before which mail is old.
-    since: Option<Time>,
-    /// Mail from before this time is old. There was too much of it to record each one as known.
-    horizon: Option<Time>,
-    /// The latest arrival so far, by the server's clock.
-    newest: Option<Time>,
-    /// Fetches spent on a mail that takes several steps.
-    pieces: u32,
-    /// The UIDs of mail that was unread at the start, and has yet to be fetched.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    unread: Vec<u32>,
-}
 
 /// One poll step, over any number of folders.
 #[derive(Default)]
@@ -54,79 +30,11 @@ pub struct Step {
     fetches: usize,
 }
 
-impl Position {
-    /// The position to continue from in a folder that was just opened. Without `saved`, it starts
-    /// at `since`.
-    pub async fn resume(
-        session: &mut Session,
-        opened: &Opened,
-        saved: Option<&Self>,
-        since: Time,
-    ) -> Result<Self, Failure> {
-        // A folder restored from a backup may keep its validity and hand out used UIDs again.
-        let is_valid = |saved: &&Self| {
-            saved.validity == opened.validity
-                && opened.next_uid.is_none_or(|next| next > saved.last)
-        };
-        if let Some(saved) = saved.filter(is_valid) {
-            return Ok(saved.clone());
-        }
-        let first = Self { since: Some(since), newest: Some(since), ..Self::default() };
-        let earlier = saved.cloned().unwrap_or(first);
-        let mut position = Self { validity: opened.validity, last: 0, present: 0, ..earlier };
-        if !position.unread.is_empty() {
-            position.find_unread(session).await?;
-        }
-        let recent = newest(session, opened, RECENT).await?;
-        let (Some(&oldest), Some(&present)) = (recent.first(), recent.last()) else {
-            return Ok(position);
-        };
-        position.last = oldest.saturating_sub(1);
-        position.present = present;
-        if opened.count > RECENT {
-            // The server compares whole days, in a zone of its own.
-            let day = position.since.or(position.newest).unwrap_or(since) - TimeDelta::days(2);
-            let later = session
-                .search(&format!("SINCE {}", day.max(Time::UNIX_EPOCH).format("%-d-%b-%Y")))
-                .await?;
-            position.last =
-                position.last.min(later.first().map_or(u32::MAX, |uid| uid.saturating_sub(1)));
-            if saved.is_none() {
-                let edge =
-                    fetch_summaries(session, &[oldest]).await?.pop().and_then(|mail| mail.arrived);
-                position.horizon = Some(edge.map_or(since, |edge| edge.min(since)));
-            }
-        }
-        Ok(position)
-    }
-
-    pub async fn find_unread(&mut self, session: &mut Session) -> Result<(), Failure> {
-        let mut uids = session.search("UNSEEN UNDELETED").await?;
-        self.unread = uids.split_off(uids.len().saturating_sub(Item::WAITING_LIMIT));
-        Ok(())
-    }
-
-    /// Forces a rescan after the server or user changed. It may now be another mailbox, whose old
-    /// mail must not be announced. UIDVALIDITY cannot tell, since two mailboxes can have the same
-    /// value.
-    pub fn invalidate(&mut self) {
-        self.validity = 0;
-        self.since = self.since.or(self.newest);
-    }
-
-    fn is_old(&self, mail: &MailSummary) -> bool {
-        let mut dates = mail.arrived.into_iter().chain(mail.written);
-        mail.uid <= self.present
-            && match (self.since, self.horizon) {
-                (Some(since), _) => {
-                    mail.arrived.is_none_or(|arrived| arrived.timestamp() < since.timestamp())
-                }
-                // Check both dates, since a migration to another server can reset every mail's
-                // arrival date to today.
-                (None, Some(horizon)) => dates.any(|date| date <= horizon),
-                (None, None) => false,
-            }
-    }
+enum Outcome {
+    Fetched(Box<Item>),
+    Withheld,
+    /// The step's budget ran out.
+    Unfinished,
 }
 
 impl Step {
@@ -144,46 +52,74 @@ impl Step {
     ) -> Result<bool, Failure> {
         // In steps of their own, so that these are stored before the scan records them as old.
         if !position.unread.is_empty() {
-            return self.take_unread(session, position, mailbox).await.map(|()| false);
+            let unread = position.unread.clone();
+            let unfinished = self.take(session, &unread, position, mailbox).await?;
+            position.unread.retain(|uid| unfinished.is_some_and(|first| *uid >= first));
+            return Ok(false);
         }
+        let owed: Vec<_> = position.retries.keys().copied().take(PAGE).collect();
         let (uids, is_all) = uids_after(session, opened, position.last).await?;
         let page = &uids[..uids.len().min(PAGE)];
-        for mail in fetch_summaries(session, page).await? {
-            if position.is_old(&mail) {
-                self.known.push(mail.source);
-            } else if let Some(item) = self.fetch(session, &mail, mailbox).await? {
-                self.items.push(item);
-            } else {
-                position.pieces += 1;
-                return Ok(false);
-            }
-            position.last = mail.uid;
-            position.pieces = 0;
-            position.newest = position.newest.max(mail.arrived);
+        let fresh: Vec<_> =
+            page.iter().copied().filter(|uid| !position.retries.contains_key(uid)).collect();
+        let unfinished = self.take(session, &fresh, position, mailbox).await?;
+        let done = page.iter().take_while(|uid| Some(**uid) != unfinished);
+        position.last = done.last().copied().unwrap_or(position.last);
+        if unfinished.is_some() || !is_all || page.len() < uids.len() {
+            return Ok(false);
         }
-        position.last = page.last().copied().unwrap_or(position.last);
-        let is_complete = is_all && page.len() == uids.len();
-        position.since.take_if(|_| is_complete);
-        Ok(is_complete)
+        position.since = None;
+        Ok(self.take(session, &owed, position, mailbox).await?.is_none())
     }
 
-    async fn take_unread(
+    /// Deals with these mails in order, and returns the one at which the step's budget ran out.
+    async fn take(
         &mut self,
         session: &mut Session,
+        uids: &[u32],
         position: &mut Position,
         mailbox: Mailbox<'_>,
-    ) -> Result<(), Failure> {
-        for mail in fetch_summaries(session, &position.unread).await? {
-            let Some(item) = self.fetch(session, &mail, mailbox).await? else {
-                position.unread.retain(|uid| *uid >= mail.uid);
-                position.pieces += 1;
-                return Ok(());
-            };
-            self.items.push(Item { waiting: !mail.is_seen, ..item });
+    ) -> Result<Option<u32>, Failure> {
+        let mails = fetch_summaries(session, uids).await?;
+        let is_gone =
+            |uid: &u32| uids.contains(uid) && mails.iter().all(|(listed, _)| listed != uid);
+        position.retries.retain(|uid, _| !is_gone(uid));
+        for (uid, mail) in mails {
+            let retry = position.retry_of(uid);
+            let is_last_try = retry.tries + 1 >= TRIES;
+            match &mail {
+                Some(mail) if !retry.is_waiting && position.is_old(mail, retry.since) => {
+                    self.known.push(mail.source.clone());
+                }
+                Some(mail) => match self.fetch(session, mail, mailbox, is_last_try).await? {
+                    Outcome::Fetched(item) => {
+                        self.items
+                            .push(Item { waiting: retry.is_waiting && !mail.is_seen, ..*item });
+                    }
+                    Outcome::Withheld => {
+                        position.retries.insert(uid, Retry { tries: retry.tries + 1, ..retry });
+                        continue;
+                    }
+                    Outcome::Unfinished => {
+                        position.pieces += 1;
+                        return Ok(Some(uid));
+                    }
+                },
+                None if is_last_try => {
+                    let item = mail_item::placeholder(position.validity, uid, mailbox);
+                    let may_be_old = uid <= position.present && !retry.is_waiting;
+                    self.items.push(Item { waiting: retry.is_waiting, ..item.backlog(may_be_old) });
+                }
+                None => {
+                    position.retries.insert(uid, Retry { tries: retry.tries + 1, ..retry });
+                    continue;
+                }
+            }
+            position.retries.remove(&uid);
             position.pieces = 0;
+            position.newest = position.newest.max(mail.and_then(|mail| mail.arrived));
         }
-        position.unread.clear();
-        Ok(())
+        Ok(None)
     }
 
     /// The headers of the newest few mails, for a test of the settings.
@@ -195,17 +131,21 @@ impl Step {
     ) -> Result<(), Failure> {
         let uids = newest(session, opened, PREVIEW_COUNT).await?;
         let mails = fetch_summaries(session, &uids).await?;
-        self.items.extend(mails.iter().map(|mail| mail_item::item(mail, Vec::new(), mailbox)));
+        self.items.extend(
+            mails
+                .iter()
+                .filter_map(|(_, mail)| Some(mail_item::item(mail.as_ref()?, Vec::new(), mailbox))),
+        );
         Ok(())
     }
 
-    /// Returns nothing if the step's budget runs out before the mail is complete.
     async fn fetch(
         &mut self,
         session: &mut Session,
         mail: &MailSummary,
         mailbox: Mailbox<'_>,
-    ) -> Result<Option<Item>, Failure> {
+        is_last_try: bool,
+    ) -> Result<Outcome, Failure> {
         let mut download = match self.download.take().filter(|begun| begun.source == mail.source) {
             Some(begun) => begun,
             None => Download::plan(session, mail).await?,
@@ -213,16 +153,19 @@ impl Step {
         while !download.is_complete() {
             if self.bytes >= STEP_BYTES || self.fetches >= STEP_FETCHES {
                 self.download = Some(download);
-                return Ok(None);
+                return Ok(Outcome::Unfinished);
             }
-            self.bytes += download.advance(session, mail.uid).await?;
             self.fetches += 1;
+            match download.advance(session, mail, is_last_try).await? {
+                Some(bytes) => self.bytes += bytes,
+                None => return Ok(Outcome::Withheld),
+            }
         }
         let item = mail_item::item(mail, download.parts, mailbox)
             .backlog(self.keeps_marks && mail.is_seen);
         let mirrored =
             self.keeps_marks && !mail.is_seen && summary::message_id(&mail.source).is_some();
-        Ok(Some(Item { mirrored, ..item }))
+        Ok(Outcome::Fetched(Item { mirrored, ..item }.into()))
     }
 }
 
@@ -254,16 +197,4 @@ async fn uids_after(
         span = span.saturating_mul(4);
     }
     Ok((uids, true))
-}
-
-/// The UIDs of the last `count` mails.
-async fn newest(session: &mut Session, opened: &Opened, count: u32) -> Result<Vec<u32>, Failure> {
-    if opened.count == 0 {
-        return Ok(Vec::new());
-    }
-    let uids = session.search(&format!("{}:*", opened.count.saturating_sub(count) + 1)).await?;
-    if uids.is_empty() {
-        return Err(session.connection.unexpected_reply("A folder with mail in it listed none."));
-    }
-    Ok(uids)
 }

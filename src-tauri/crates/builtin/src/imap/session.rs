@@ -1,9 +1,10 @@
-//! A logged-in connection: opening folders, searching, fetching, and waiting for a push.
+//! A logged-in connection: opening folders, searching, and waiting for a push.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::Duration;
 
-use imap_proto::{AttributeValue, MailboxDatum, NameAttribute, Response, ResponseCode};
+use imap_proto::{MailboxDatum, NameAttribute, Response, ResponseCode};
 use perch_connector::Failure;
 use perch_connector::http::Http;
 use perch_connector::text::one_line;
@@ -17,9 +18,11 @@ const LIVENESS_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub struct Session {
     pub connection: Connection,
+    account: Arc<Account>,
     can_idle: bool,
     is_idle: bool,
-    is_open: bool,
+    /// With its UIDVALIDITY.
+    open_folder: Option<(String, u32)>,
     /// The server's spelling of the folders that were typed otherwise.
     spellings: HashMap<String, String>,
 }
@@ -31,15 +34,37 @@ pub struct Opened {
     pub count: u32,
 }
 
-/// What a fetch said of each mail, by UID.
-pub type Fetched = BTreeMap<u32, Vec<AttributeValue<'static>>>;
-
 impl Session {
-    pub async fn open(account: &Account, http: &Http) -> Result<Self, Failure> {
+    pub async fn open(account: &Arc<Account>, http: &Http) -> Result<Self, Failure> {
         let mut connection = account.open(http).await?;
-        let can_idle =
-            capabilities(&mut connection).await?.iter().any(|capability| capability == "IDLE");
-        Ok(Self { connection, can_idle, is_idle: false, is_open: false, spellings: HashMap::new() })
+        let capabilities = capabilities(&mut connection).await?;
+        let has = |name: &str| capabilities.iter().any(|capability| capability == name);
+        // NetEase opens no folder for a client that has not said its name.
+        if has("ID") {
+            let id =
+                concat!(r#"ID ("name" "Perch" "version" ""#, env!("CARGO_PKG_VERSION"), r#"")"#);
+            connection.try_execute(id).await?;
+        }
+        Ok(Self {
+            connection,
+            account: account.clone(),
+            can_idle: has("IDLE") || has("IMAP4REV2"),
+            is_idle: false,
+            open_folder: None,
+            spellings: HashMap::new(),
+        })
+    }
+
+    /// Replaces a connection that broke, and opens the same folder again.
+    pub async fn reconnect(&mut self) -> Result<(), Failure> {
+        let mut fresh = Self::open(&self.account, &self.connection.http).await?;
+        if let Some((folder, validity)) = &self.open_folder
+            && fresh.examine(folder).await?.validity != *validity
+        {
+            return Err(fresh.connection.unexpected_reply("The folder was renumbered meanwhile."));
+        }
+        *self = fresh;
+        Ok(())
     }
 
     /// Makes a kept connection ready for commands, or returns `None` if it is dead.
@@ -73,7 +98,7 @@ impl Session {
 
     /// After a failure on the `folders` setting, the connection is still usable.
     async fn enter(&mut self, verb: &str, folder: &str) -> Result<Opened, Failure> {
-        self.is_open = false;
+        self.open_folder = None;
         let known = self.spellings.get(folder).cloned();
         let spelling = known.unwrap_or_else(|| folder_name::encode(folder));
         let mut answer =
@@ -87,9 +112,12 @@ impl Session {
             self.spellings.insert(folder.to_owned(), found.spelling.clone());
         }
         if !answer.is_ok() {
-            let why = format!(
-                "The server would not open the folder \"{folder}\". Check that you may read it."
-            );
+            let advice = if answer.is_temporary() {
+                "Perch keeps trying."
+            } else {
+                "Check that you may read it."
+            };
+            let why = format!("The server would not open the folder \"{folder}\". {advice}");
             return Err(Failure::remote(why).on("folders").detail(answer.text));
         }
         let answer = self.connection.accept(answer)?;
@@ -107,7 +135,7 @@ impl Session {
         let validity = validity.filter(|_| answer.data.iter().any(is_count)).ok_or_else(|| {
             self.connection.unexpected_reply("A folder came without UIDVALIDITY or EXISTS.")
         })?;
-        self.is_open = true;
+        self.open_folder = Some((folder.to_owned(), validity));
         self.connection.has_new_mail = false;
         Ok(Opened { validity, next_uid, count: self.connection.exists })
     }
@@ -145,32 +173,9 @@ impl Session {
         Ok(uids)
     }
 
-    pub async fn fetch(&mut self, uids: &[u32], items: &str) -> Result<Fetched, Failure> {
-        if uids.is_empty() {
-            return Ok(Fetched::new());
-        }
-        let answer =
-            self.connection.execute(&format!("UID FETCH {} (UID {items})", uid_set(uids))).await?;
-        Ok(by_uid(answer))
-    }
-
-    /// Returns nothing if the server cannot fetch these items for this mail, so that one bad mail
-    /// does not block the rest.
-    pub async fn try_fetch(
-        &mut self,
-        uid: u32,
-        items: &str,
-    ) -> Result<Vec<AttributeValue<'static>>, Failure> {
-        let answer = self.connection.try_execute(&format!("UID FETCH {uid} (UID {items})")).await?;
-        if !answer.is_ok() && answer.is_temporary() {
-            return Err(self.connection.refused(&answer));
-        }
-        Ok(by_uid(answer).remove(&uid).unwrap_or_default())
-    }
-
     /// Asks to be told of changes in the open folder, if the server can do that.
     pub async fn idle(&mut self) -> Result<(), Failure> {
-        if self.can_idle && self.is_open {
+        if self.can_idle && self.open_folder.is_some() {
             self.is_idle = self.connection.try_execute("IDLE").await?.status.is_none();
         }
         Ok(())
@@ -193,40 +198,6 @@ impl Session {
         }
         Ok(())
     }
-}
-
-/// A server may answer for one mail in several responses, and add some that nobody asked for.
-fn by_uid(answer: Answer) -> Fetched {
-    let mut fetched = Fetched::new();
-    for response in answer.data {
-        let Response::Fetch(_, values) = response else { continue };
-        let uid = values.iter().find_map(|value| match value {
-            AttributeValue::Uid(uid) => Some(*uid),
-            _ => None,
-        });
-        if let Some(uid) = uid {
-            fetched.entry(uid).or_default().extend(values);
-        }
-    }
-    fetched
-}
-
-pub fn uid_set(uids: &[u32]) -> String {
-    uids.iter().map(u32::to_string).collect::<Vec<_>>().join(",")
-}
-
-/// The bytes of the one section that was asked for.
-pub fn section<'a>(values: &'a [AttributeValue]) -> Option<&'a [u8]> {
-    values.iter().find_map(|value| match value {
-        AttributeValue::BodySection { data, .. } => Some(data.as_deref().unwrap_or_default()),
-        _ => None,
-    })
-}
-
-pub fn has_flag(values: &[AttributeValue], flag: &str) -> bool {
-    values.iter().any(|value| {
-        matches!(value, AttributeValue::Flags(flags) if flags.iter().any(|one| one.eq_ignore_ascii_case(flag)))
-    })
 }
 
 fn missing(folder: &str, all: &[Listed], answer: &Answer) -> Failure {

@@ -54,7 +54,8 @@ pub struct Settings {
     pub webmail: Option<Url>,
     /// # Client ID
     /// Register an app of your own, and paste its ID. At Google, choose the type "Desktop app". At
-    /// Microsoft, choose "Public client" with the redirect address http://127.0.0.1/.
+    /// Microsoft, choose "Public client" with the redirect address http://localhost. To sign in
+    /// with a code, also turn on "Allow public client flows" under Authentication.
     #[schemars(extend("perch" = {"advanced": true, "section": SIGN_IN, "link": {
         "label": "Register an app at Microsoft", "url": "https://aka.ms/AppRegistrations",
     }}))]
@@ -124,7 +125,7 @@ impl Settings {
                 ));
             }
         }
-        Ok(Account { peer, security, user: self.user.clone(), password })
+        Ok(Account { peer, security, user: self.user.clone(), password, has_worked: false.into() })
     }
 
     pub fn folders(&self) -> Result<Vec<String>, Failure> {

@@ -1,17 +1,22 @@
 //! The headers that identify a mail, whatever its UID or folder.
 
+use std::collections::BTreeMap;
+
 use chrono::DateTime;
 use imap_proto::AttributeValue;
 use mail_parser::MessageParser;
 use perch_connector::{Failure, Time};
 
-use super::session::{Session, has_flag, section, uid_set};
+use super::fetch::{has_flag, section, uid_set};
+use super::session::Session;
 use crate::digest::hash64;
 
 const ITEMS: &str =
     "FLAGS INTERNALDATE RFC822.SIZE BODY.PEEK[HEADER.FIELDS (MESSAGE-ID DATE FROM SUBJECT)]";
+pub const START: &str = "BODY.PEEK[]<0.8192>";
 const MAX_ID_LENGTH: usize = 250;
 
+#[derive(Default)]
 pub struct MailSummary {
     pub uid: u32,
     /// `imap:mail:HASH`, and then `:MESSAGE-ID` if it has one that can be searched for.
@@ -30,49 +35,74 @@ pub fn message_id(source: &str) -> Option<&str> {
     source.splitn(4, ':').nth(3)
 }
 
-/// In the order of `uids`, without those that have left the folder meanwhile.
+/// In the order of `uids`, without those that have left the folder meanwhile. A mail that the server
+/// lists and will not give out has no summary.
 pub async fn fetch_summaries(
     session: &mut Session,
     uids: &[u32],
-) -> Result<Vec<MailSummary>, Failure> {
-    let mut fetched = session.fetch(uids, ITEMS).await?;
-    let mut summaries = Vec::new();
-    let mut unanswered = Vec::new();
+) -> Result<Vec<(u32, Option<MailSummary>)>, Failure> {
+    if uids.is_empty() {
+        return Ok(Vec::new());
+    }
+    let (mut summaries, _) = fetch_together(session, uids).await?;
+    let missing: Vec<_> = uids.iter().copied().filter(|uid| !summaries.contains_key(uid)).collect();
+    let mut withheld = Vec::new();
+    if !missing.is_empty() {
+        let listed = session.search(&format!("UID {}", uid_set(&missing))).await?;
+        // One bad mail may have spoilt the answer for the rest, so each is asked for alone.
+        for uid in missing.into_iter().filter(|uid| listed.contains(uid)) {
+            let (alone, shortfall) = fetch_together(session, &[uid]).await?;
+            if alone.is_empty() {
+                if session.serves_others(uid, ITEMS).await? != Some(true) {
+                    return Err(shortfall);
+                }
+                withheld.push(uid);
+            }
+            summaries.extend(alone);
+        }
+    }
+    let outcome = |uid: &u32| match summaries.remove(uid) {
+        Some(summary) => Some((*uid, Some(summary))),
+        None => withheld.contains(uid).then_some((*uid, None)),
+    };
+    Ok(uids.iter().filter_map(outcome).collect())
+}
+
+/// The summaries that came, and the failure to report for any that did not.
+async fn fetch_together(
+    session: &mut Session,
+    uids: &[u32],
+) -> Result<(BTreeMap<u32, MailSummary>, Failure), Failure> {
+    let mut summaries = BTreeMap::new();
+    let (fetched, shortfall) = session.try_fetch(uids, ITEMS).await?;
     let mut nameless = Vec::new();
     for &uid in uids {
-        match fetched.remove(&uid).and_then(|values| parse_summary(uid, &values)) {
-            Some((summary, is_named)) => {
-                nameless.extend((!is_named).then_some(uid));
-                summaries.push(summary);
-            }
-            None => unanswered.push(uid),
+        match fetched.get(&uid).and_then(|values| parse_summary(uid, values)) {
+            Some((summary, true)) => drop(summaries.insert(uid, summary)),
+            Some((summary, false)) => nameless.push(summary),
+            None => {}
         }
+    }
+    if nameless.is_empty() {
+        return Ok((summaries, shortfall));
     }
     // Two runs of a script can send identical headers, so such mail is identified by its first
     // bytes.
-    let starts = session.fetch(&nameless, "BODY.PEEK[]<0.8192>").await?;
-    for summary in summaries.iter_mut().filter(|summary| nameless.contains(&summary.uid)) {
-        match starts.get(&summary.uid).and_then(|values| section(values)) {
-            Some(start) => {
-                let hash = hash64(&[&String::from_utf8_lossy(start), &summary.size.to_string()]);
-                summary.source.replace_range(10..26, &format!("{hash:016x}"));
-            }
-            None => unanswered.push(summary.uid),
+    let uids: Vec<_> = nameless.iter().map(|summary| summary.uid).collect();
+    let (starts, shortfall) = session.try_fetch(&uids, START).await?;
+    for mut summary in nameless {
+        let start = starts.get(&summary.uid).and_then(|values| section(values));
+        if let Some(start) = start.filter(|start| !start.is_empty() || summary.size == 0) {
+            let hash = hash64(&[&String::from_utf8_lossy(start), &summary.size.to_string()]);
+            summary.source.replace_range(10..26, &format!("{hash:016x}"));
+            summaries.insert(summary.uid, summary);
         }
     }
-    if !unanswered.is_empty()
-        && !session.search(&format!("UID {}", uid_set(&unanswered))).await?.is_empty()
-    {
-        return Err(session
-            .connection
-            .unexpected_reply("A mail was listed, and then left out of a fetch."));
-    }
-    summaries.retain(|summary| !unanswered.contains(&summary.uid));
-    Ok(summaries)
+    Ok((summaries, shortfall))
 }
 
 /// Also returns whether the headers are enough to identify the mail.
-fn parse_summary(uid: u32, values: &[AttributeValue]) -> Option<(MailSummary, bool)> {
+pub fn parse_summary(uid: u32, values: &[AttributeValue]) -> Option<(MailSummary, bool)> {
     let header = section(values)?.to_vec();
     let mut size = 0;
     let mut arrived = None;

@@ -2,11 +2,14 @@
 
 use std::ops::RangeInclusive;
 
-use perch_connector::http::{Reply, host_of};
+use perch_connector::http::{REPLY_LIMIT, Reply, host_of};
 use perch_connector::{Context, Failure, Time};
 use url::Url;
 
 use crate::html;
+
+/// As many as curl follows.
+const REDIRECT_LIMIT: usize = 50;
 
 pub struct Check {
     pub url: Url,
@@ -18,12 +21,17 @@ pub struct Check {
 pub struct Answer {
     pub status: u16,
     pub millis: u32,
-    pub certificate_ends: Option<Time>,
+    /// Each host on the way to the page that has a certificate, and when that expires.
+    pub certificates: Vec<(String, Time)>,
 }
 
 impl Check {
     pub async fn run(&self, cx: &Context) -> Result<Answer, Failure> {
-        let request = cx.http.get(self.url.clone()).header("cache-control", "no-cache");
+        let has_words = self.keyword.is_some() || self.forbidden.is_some();
+        let request = (cx.http.get(self.url.clone()))
+            .header("cache-control", "no-cache")
+            .at_most_redirects(REDIRECT_LIMIT)
+            .first_mebibytes(if has_words { REPLY_LIMIT >> 20 } else { 1 });
         let expects_redirect = self.statuses.iter().all(|range| (300..400).contains(range.start()));
         let reply = if expects_redirect { request.without_redirects() } else { request };
         let reply = reply.send().await?;
@@ -48,7 +56,8 @@ impl Check {
             return Err(Failure::remote(format!("The page says \"{word}\".")).on("forbidden"));
         }
         let millis = reply.took.as_millis().try_into().unwrap_or(u32::MAX);
-        Ok(Answer { status, millis, certificate_ends: certificate_end(&reply) })
+        let certificates = reply.certificate_ends().map(|(host, end)| (host.to_owned(), end));
+        Ok(Answer { status, millis, certificates: certificates.collect() })
     }
 }
 
@@ -58,11 +67,6 @@ fn page_contains(reply: &Reply, words: &str) -> bool {
     let page = reply.text();
     let words = plain(words);
     plain(&page).contains(&words) || plain(&html::to_words(&page)).contains(&words)
-}
-
-fn certificate_end(reply: &Reply) -> Option<Time> {
-    let (_, certificate) = x509_parser::parse_x509_certificate(reply.certificate.as_ref()?).ok()?;
-    Time::from_timestamp(certificate.validity().not_after.timestamp(), 0)
 }
 
 /// `200`, `200-299` or `2xx`.

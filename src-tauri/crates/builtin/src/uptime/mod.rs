@@ -129,11 +129,13 @@ impl Connector for Uptime {
         cursor.has_gap = false;
 
         let mut text = format!("Up. It answered in {} ms.", answer.millis);
-        let ends = answer.certificate_ends;
-        text.extend(ends.map(|end| format!(" Its certificate is valid until {}.", day(end))));
-        let ending = ends.filter(|end| *end - cx.now() < self.certificate_notice);
-        let items = recovery.into_iter().chain(ending.map(|end| self.expiry(cx, end))).collect();
-        let remark = Some(Remark::new(text, ending.is_some()));
+        let first_end = answer.certificates.iter().map(|(_, end)| *end).min();
+        text.extend(first_end.map(|end| format!(" Its certificate is valid until {}.", day(end))));
+        let is_near = |end: Time| end - cx.now() < self.certificate_notice;
+        let ending = answer.certificates.iter().filter(|(_, end)| is_near(*end));
+        let warnings = ending.map(|(host, end)| self.expiry(cx, host, *end));
+        let items = recovery.into_iter().chain(warnings).collect();
+        let remark = Some(Remark::new(text, first_end.is_some_and(is_near)));
         Ok(Batch {
             remark,
             incidents: Some(Vec::new()),
@@ -149,7 +151,10 @@ impl Connector for Uptime {
         failure: &Failure,
     ) -> Option<Batch<Cursor>> {
         use FailureKind::{Auth, Network, Remote};
-        if !matches!(failure.kind, Auth | Network | Remote) || failure.at_proxy {
+        if !matches!(failure.kind, Auth | Network | Remote)
+            || failure.at_proxy
+            || failure.server_is_up
+        {
             return None;
         }
         let (mut cursor, from) = self.resume(cx, cursor);
@@ -278,8 +283,12 @@ impl Uptime {
         Item { incident: Some(INCIDENT_KEY.into()), ..item }
     }
 
-    fn expiry(&self, cx: &Context, end: Time) -> Item {
-        let content = format!("Its certificate expires on {}. Renew it before then.", day(end));
+    fn expiry(&self, cx: &Context, host: &str, end: Time) -> Item {
+        let whose = match host == host_of(&self.check.url) {
+            true => "Its certificate".to_owned(),
+            false => format!("The certificate of {host}, to which it redirects,"),
+        };
+        let content = format!("{whose} expires on {}. Renew it before then.", day(end));
         let facts = json!({"expiresAt": end, "daysLeft": (end - cx.now()).num_days()});
         let source = format!("certificate:{}", end.timestamp());
         let mut item = self.item(cx, &source, "needs a new certificate", content, facts);

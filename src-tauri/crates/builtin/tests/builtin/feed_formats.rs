@@ -19,7 +19,7 @@ async fn refusal(body: &str) -> String {
     served("text/xml", body).await.unwrap_err().message
 }
 
-fn rss(items: &str) -> String {
+pub fn rss(items: &str) -> String {
     format!("<rss version=\"2.0\"><channel><title>Notes</title>{items}</channel></rss>")
 }
 
@@ -86,7 +86,7 @@ async fn titles_survive_the_usual_mistakes() {
         ("Cafe\u{301}", "Caf\u{e9}"),
         ("I <3 x < y", "I <3 x < y"),
         ("<b>Raw</b> tags<br>too", "Raw tags too"),
-        ("\n <![CDATA[A </title> inside]]>\n", "A inside"),
+        ("\n <![CDATA[A </title> inside]]>\n", "A </title> inside"),
         ("Bell\u{7}s<!-- no -->", "Bell s"),
     ] {
         let feed =
@@ -174,4 +174,45 @@ async fn what_is_no_feed_is_named() {
     assert!(refusal("<urlset><url/></urlset>").await.contains("not a feed"));
     assert!(refusal(r#"{"items": []}"#).await.contains("not a feed"));
     assert!(refusal("<rss><channel><item><title>A</title></item>").await.contains("cut off"));
+}
+
+#[tokio::test]
+async fn a_title_that_names_a_tag_arrives_whole() {
+    for title in [
+        "What <style> hides",
+        "The <b> and <i> elements",
+        "Between <script> and </script>",
+        "Goodbye <table>",
+        "Stop abusing <br>",
+        "Alt text for <img> tags",
+    ] {
+        let escaped = title.replace('<', "&lt;");
+        for feed in [
+            rss(&format!("<item><title><![CDATA[{title}]]></title></item>")),
+            rss(&format!("<item><title>{escaped}</title></item>")),
+            format!("<feed><entry><title>{escaped}</title></entry></feed>"),
+        ] {
+            assert_eq!(titles(&read(&feed).await), [title]);
+        }
+    }
+}
+
+#[tokio::test]
+async fn dublin_core_terms_date_an_entry_that_has_no_other_date() {
+    for name in ["created", "issued", "modified"] {
+        for namespace in ["", r#" xmlns:dcterms="http://purl.org/dc/terms/""#] {
+            let date = format!("<dcterms:{name}>2024-03-05T14:30:00Z</dcterms:{name}>");
+            let items =
+                read(&rss(&format!("<item{namespace}><title>A</title>{date}</item>"))).await;
+            assert_eq!(items[0].message.timestamp, "2024-03-05T14:30:00Z".parse().ok(), "{name}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn an_atom_entry_without_a_link_opens_its_id_if_that_is_an_address() {
+    let entry = |id| format!("<entry><id>{id}</id><title>{id}</title></entry>");
+    let feed = format!("<feed>{}{}</feed>", entry("urn:x:1"), entry("https://example.org/a"));
+    let links: Vec<_> = read(&feed).await.into_iter().map(|item| item.message.url).collect();
+    assert_eq!(links, [Some("https://example.org/a".into()), None]);
 }

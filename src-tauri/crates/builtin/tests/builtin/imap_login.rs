@@ -75,7 +75,7 @@ async fn a_private_ca_is_refused_until_it_is_trusted() {
         let mut connector = remote(settings, None);
         let failure = connector.fail().await;
         assert!(
-            failure.message.starts_with("The certificate of mail.test is not trusted."),
+            failure.message.starts_with("The certificate of mail.test is not trusted,"),
             "{failure:?}"
         );
         assert_eq!(reach(&connector), Reach::Doubtful);
@@ -166,6 +166,7 @@ fn google_and_microsoft_are_asked_for_mail_and_a_lasting_sign_in() {
         microsoft.token_url.as_str(),
         "https://login.microsoftonline.com/t1/oauth2/v2.0/token"
     );
+    assert_eq!(microsoft.redirect_host(), "localhost");
     assert!(microsoft.scopes.contains(&"offline_access".into()));
 }
 
@@ -173,7 +174,9 @@ fn google_and_microsoft_are_asked_for_mail_and_a_lasting_sign_in() {
 async fn a_server_that_repeats_the_login_gives_nothing_away() {
     let relay = MailRelay::start().await;
     for fault in [Fault::Status(400), Fault::Status(500), Fault::Portal] {
-        relay.fail_only(fault, |request| request.body.starts_with(b"AHJvYmlu"));
+        relay.fail_only(fault, |request| {
+            request.body.starts_with(b"AHJvYmlu") || request.method == "LOGIN"
+        });
         let failure = TestConnector::new("imap", settings(relay.port())).fail().await;
         assert_eq!(failure.kind, FailureKind::Remote);
         assert!(!format!("{failure:?}").contains("AHJvYmlu"), "{failure:?}");

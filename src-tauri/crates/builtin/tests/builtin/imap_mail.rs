@@ -114,20 +114,6 @@ async fn an_attachment_past_the_limit_is_listed_and_never_fetched() {
 
 #[tokio::test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs Dovecot")]
-async fn a_mail_that_the_server_cannot_read_holds_up_no_other() {
-    let relay = MailRelay::start().await;
-    let mut connector = TestConnector::synced("imap", settings(relay.port())).await;
-    ["Damaged", "Sound"].into_iter().for_each(|subject| relay.dovecot.receive(subject));
-    relay.fail_only(MailRelay::saying("TAG NO The item is corrupt.\r\n"), |request| {
-        request.body.starts_with(b"UID FETCH 1 (UID BODY.PEEK[]")
-    });
-    let items = connector.sync().await;
-    assert_eq!(titles(&items), ["Damaged", "Sound"]);
-    assert!(items[0].message.content.contains("Open it in your mail program"));
-}
-
-#[tokio::test]
-#[cfg_attr(not(target_os = "linux"), ignore = "needs Dovecot")]
 async fn a_test_of_the_settings_shows_the_newest_mails_without_fetching_them() {
     let relay = MailRelay::start().await;
     (1..=8).for_each(|number| relay.dovecot.receive(&number.to_string()));

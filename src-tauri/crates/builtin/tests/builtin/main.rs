@@ -11,6 +11,7 @@ mod conformance_cases;
 mod feed_formats;
 mod feed_identity;
 mod feed_polling;
+mod feed_twins;
 mod forge_addresses;
 mod gitea;
 mod gitea_real;
@@ -28,6 +29,10 @@ mod imap_folders;
 #[cfg(target_os = "linux")]
 mod imap_login;
 mod imap_mail;
+#[cfg(target_os = "linux")]
+mod imap_providers;
+#[cfg(target_os = "linux")]
+mod imap_text;
 mod jenkins;
 mod jira;
 mod jira_text;

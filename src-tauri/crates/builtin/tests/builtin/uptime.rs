@@ -1,6 +1,8 @@
 use chrono::TimeDelta;
+use perch_connector::http::{NetworkConfig, REPLY_LIMIT};
 use perch_connector::{FailureKind, Item};
-use perch_standins::{Fault, Response, Server};
+use perch_standins::intranet::secure_as;
+use perch_standins::{Fault, Identity, OpenSsl, Response, Server};
 use serde_json::{Value, json};
 
 use crate::test_connector::{TestConnector, blamed, plugin};
@@ -117,4 +119,44 @@ async fn a_request_to_slow_down_is_a_wait() {
     let (mut connector, site) = monitored(json!({})).await;
     site.fail(Fault::RateLimit(60));
     assert_eq!(connector.fail().await.kind, FailureKind::RateLimited);
+}
+
+#[tokio::test]
+async fn every_certificate_on_the_way_to_the_page_is_watched() {
+    let page = Server::start(|_| Response::html("Shop")).await;
+    let (last, its_authority) = secure_as(&page, Identity::issued(&["127.0.0.1"], 5)).await;
+    let target = format!("https://{last}/");
+    let door = Server::start(move |_| Response::redirect(301, &target)).await;
+    let (first, authority) = secure_as(&door, Identity::issued(&["127.0.0.1"], 90)).await;
+    let mut connector = TestConnector::new("uptime", json!({"url": format!("https://{first}/")}));
+    let certificates = Some(authority + &its_authority);
+    connector.cx.http.set_network_config(NetworkConfig { proxy: None, certificates });
+    let warnings = watch(&mut connector, 2).await;
+    assert_eq!(warnings.len(), 1);
+    assert!(warnings[0].message.content.starts_with(&format!("The certificate of {last}")));
+}
+
+#[tokio::test]
+async fn a_site_that_curl_can_read_is_up() {
+    let site = Server::start(|request| match request.path()[1..].parse::<u32>() {
+        _ if request.method != "GET" => Response::status(404),
+        Ok(left @ 1..) => Response::redirect(302, &format!("/{}", left - 1)),
+        Ok(0) => Response::html("Shop"),
+        Err(_) => Response::html("Shop".repeat(REPLY_LIMIT / 4 + 1)),
+    })
+    .await;
+    for path in ["0", "20", "large"] {
+        TestConnector::synced("uptime", json!({"url": format!("{}/{path}", site.url())})).await;
+    }
+}
+
+#[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs OpenSSL")]
+async fn a_site_with_only_old_ciphers_is_a_failure_and_no_outage() {
+    let server = OpenSsl::start("-tls1_2 -cipher AES128-SHA").await;
+    let settings = json!({"url": server.url()});
+    let mut connector = TestConnector::new("uptime", settings.clone());
+    let failure = connector.fail().await;
+    let mut source = crate::test_connector::open("uptime", &settings).unwrap();
+    assert!(source.outage(&connector.cx, None, &failure).is_none());
 }

@@ -7,12 +7,14 @@ use std::time::Duration;
 
 use perch_ports::{Network, Secret};
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
-use reqwest::{Certificate, Client, NoProxy, Proxy};
+use reqwest::header::{ACCEPT_ENCODING, HeaderMap, HeaderValue};
+use reqwest::{Client, NoProxy, Proxy};
+use rustls::ClientConfig;
 use url::Url;
 
 use super::keep_alive::{IDLE_TIMEOUT, KeepAlive};
-use super::{hosts, is_loopback, open_files, transport_error};
-use crate::Failure;
+use super::{compression, hosts, is_loopback, tls, transport_error};
+use crate::{Failure, TrustedCertificate};
 
 /// A host that has not accepted a connection by then is unreachable, not slow.
 pub(super) const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
@@ -20,8 +22,8 @@ pub(super) const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
 /// window has room for all of a host's requests.
 const STREAM_WINDOW: u32 = 512 * 1024;
 const CONNECTION_WINDOW: u32 = STREAM_WINDOW * (hosts::REQUESTS_PER_HOST as u32 + 2);
-pub(super) const NO_TRUST_STORE: &str =
-    "Secure connections cannot be set up. Install the system's CA certificates.";
+/// Sites behind several proxies pass the usual limit of 100.
+const MAX_HEADERS: usize = 1000;
 
 /// The proxy and extra certificates that a corporate network may need.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -39,8 +41,8 @@ pub(super) struct Clients {
     /// By kind, and by whether it keeps connections alive.
     pub built: HashMap<(ClientKind, bool), Client>,
     keep_alive: KeepAlive,
-    /// For connections that are not HTTP.
-    pub tls: Option<Arc<rustls::ClientConfig>>,
+    pub trusted: Vec<TrustedCertificate>,
+    pub tls: Option<Arc<ClientConfig>>,
 }
 
 /// Which client a URL needs. Requests to this machine never use a proxy.
@@ -54,7 +56,8 @@ pub(super) enum ClientKind {
 impl NetworkConfig {
     /// Errors name the fields `proxy` and `certificates`.
     pub fn check(&self) -> Result<(), Failure> {
-        build(self, None, ClientKind::Remote, false).map(drop)
+        let tls = tls::config(self.certificates.as_deref(), Vec::new())?;
+        build(self, None, Some(&tls), ClientKind::Remote, false).map(drop)
     }
 }
 
@@ -69,25 +72,42 @@ impl Clients {
         if let Some(client) = self.built.get(&(kind, keeps_alive)) {
             return Ok(client.clone());
         }
-        let client = build(&self.config, self.network.clone(), kind, keeps_alive)?;
+        let tls = (kind != ClientKind::PlainLoopback).then(|| self.tls()).transpose()?;
+        let client = build(&self.config, self.network.clone(), tls.as_deref(), kind, keeps_alive)?;
         Ok(self.built.entry((kind, keeps_alive)).or_insert(client).clone())
+    }
+
+    pub fn tls(&mut self) -> Result<Arc<ClientConfig>, Failure> {
+        if let Some(config) = &self.tls {
+            return Ok(config.clone());
+        }
+        let config = tls::config(self.config.certificates.as_deref(), self.trusted.clone())?;
+        Ok(self.tls.insert(Arc::new(config)).clone())
     }
 }
 
 fn build(
     config: &NetworkConfig,
     network: Option<Arc<dyn Network>>,
+    tls: Option<&ClientConfig>,
     kind: ClientKind,
     keeps_alive: bool,
 ) -> Result<Client, Failure> {
     // Fails only when a provider is already installed, which is as good.
     #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is far smaller")]
     let _ = rustls::crypto::ring::default_provider().install_default();
+    let encodings = HeaderValue::from_static(compression::ACCEPTED);
     // Redirects are followed by hand: reqwest would hand credentials to other hosts.
     let mut builder = Client::builder()
         .user_agent(concat!("Perch/", env!("CARGO_PKG_VERSION")))
         .redirect(reqwest::redirect::Policy::none())
         .referer(false)
+        .default_headers(HeaderMap::from_iter([(ACCEPT_ENCODING, encodings)]))
+        .http1_title_case_headers()
+        .http1_allow_obsolete_multiline_headers_in_responses(true)
+        .http1_allow_spaces_after_header_name_in_responses(true)
+        .http1_ignore_invalid_headers_in_responses(true)
+        .http1_max_headers(MAX_HEADERS)
         .tls_info(true)
         .connect_timeout(CONNECT_TIMEOUT)
         .http2_initial_stream_window_size(STREAM_WINDOW)
@@ -109,26 +129,16 @@ fn build(
     if let Some(network) = network.filter(|_| kind == ClientKind::Remote) {
         builder = builder.dns_resolver(Resolver(network));
     }
-    let not_pem = || {
-        Failure::settings(
-            "certificates",
-            "This holds no usable certificate. Give the CA's certificate in PEM form, from -----BEGIN CERTIFICATE----- on.",
-        )
-    };
-    if kind == ClientKind::PlainLoopback {
-        builder = builder.tls_certs_only([]);
-    } else if let Some(pem) = &config.certificates {
-        let found =
-            Certificate::from_pem_bundle(pem.as_bytes()).ok().filter(|found| !found.is_empty());
-        builder = builder.tls_certs_merge(found.ok_or_else(not_pem)?);
-    }
-    builder.build().map_err(|error| {
-        if let Some(fault) = open_files::local_fault(&error) {
-            return fault;
+    builder = match tls {
+        Some(tls) => {
+            let mut tls = tls.clone();
+            tls.alpn_protocols = vec!["h2".into(), "http/1.1".into()];
+            builder.tls_backend_preconfigured(tls)
         }
-        let bare = || Failure::internal(NO_TRUST_STORE);
-        if config.certificates.is_some() { not_pem() } else { bare() }
-            .detail(transport_error::causes(&error))
+        None => builder.tls_certs_only([]),
+    };
+    builder.build().map_err(|error| {
+        Failure::internal("Connections cannot be set up.").detail(transport_error::causes(&error))
     })
 }
 

@@ -94,15 +94,25 @@ impl Credential {
     /// The secret as it is sent, without its scheme, and the password inside it if there is one.
     pub(super) fn secrets(&self) -> Vec<String> {
         let value = self.value.as_ref().and_then(|value| value.to_str().ok()).unwrap_or_default();
-        let (scheme, token) = value.split_once(' ').unwrap_or(("", value));
-        let pair = BASE64_STANDARD.decode(token).ok().filter(|_| scheme == "Basic");
-        let password = pair
-            .and_then(|pair| Some(String::from_utf8_lossy(&pair).split_once(':')?.1.to_owned()));
+        let token = value.split_once(' ').map_or(value, |(_, token)| token);
+        let password = self.login().map(|(_, password)| password.expose().to_owned());
         password.into_iter().chain([token.to_owned()]).collect()
     }
 
+    /// The user and password of a Basic credential.
+    pub(super) fn login(&self) -> Option<(String, Secret)> {
+        let pair = self.value.as_ref()?.to_str().ok()?.strip_prefix("Basic ")?;
+        let pair = Secret::new(String::from_utf8_lossy(&BASE64_STANDARD.decode(pair).ok()?));
+        let (user, password) = pair.expose().split_once(':')?;
+        Some((user.to_owned(), Secret::new(password)))
+    }
+
+    pub(super) fn is_for(&self, url: &Url) -> bool {
+        url.origin() == self.origin
+    }
+
     pub(super) fn apply(&self, url: &Url, headers: &mut HeaderMap) {
-        if let Some(value) = self.value.as_ref().filter(|_| url.origin() == self.origin) {
+        if let Some(value) = self.value.as_ref().filter(|_| self.is_for(url)) {
             headers.insert(self.name.clone(), value.clone());
         }
     }

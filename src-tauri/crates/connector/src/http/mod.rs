@@ -1,7 +1,9 @@
 //! The one HTTP client: polite to hosts, careful with credentials, and plain about what went wrong.
 
 mod body;
+mod chain;
 mod clients;
+mod compression;
 mod credential;
 mod hosts;
 mod keep_alive;
@@ -11,7 +13,9 @@ mod open_files;
 mod reply;
 mod request;
 mod stream;
+mod tested;
 mod throttle;
+mod tls;
 mod trace;
 mod transport_error;
 
@@ -32,12 +36,13 @@ pub use reply::{Reply, Validators};
 pub use request::Request;
 pub use reqwest::{Method, StatusCode};
 pub use stream::{Duplex, Peer, Stream};
+pub use tested::Reuse;
 pub use throttle::Backlog;
 pub use trace::{Contact, Reach, Trace};
 
 use crate::locked;
 use crate::oauth::{self, Account};
-use crate::{Failure, Secret};
+use crate::{Failure, Secret, TrustedCertificate};
 
 /// Clones share connections, per-host concurrency limits and rate limits.
 #[derive(Clone)]
@@ -56,6 +61,7 @@ struct Shared {
     throttle: throttle::Throttle,
     memory: memory::MemoryBudget,
     clients: Mutex<clients::Clients>,
+    tested: tested::TestedReplies,
 }
 
 impl Http {
@@ -66,6 +72,7 @@ impl Http {
             throttle: throttle::Throttle::default(),
             memory: memory::MemoryBudget::default(),
             clients: Mutex::default(),
+            tested: tested::TestedReplies::default(),
         };
         Self {
             shared: Arc::new(shared),
@@ -83,14 +90,20 @@ impl Http {
         self
     }
 
-    /// A client with the same clock and none of the same connections, limits or settings.
+    /// A client with the same clock, proxy and certificates, and its own connections and limits.
     #[must_use]
     pub fn separate(&self) -> Self {
-        Self::new(self.shared.clock.clone())
+        let separate = Self::new(self.shared.clock.clone());
+        let clients = locked(&self.shared.clients);
+        separate.set_network_config(clients.config.clone());
+        separate.set_trusted(clients.trusted.clone());
+        separate
     }
 
-    pub fn network_config(&self) -> NetworkConfig {
-        locked(&self.shared.clients).config.clone()
+    /// Applies to every connection from now on.
+    pub fn set_trusted(&self, trusted: Vec<TrustedCertificate>) {
+        locked(&self.shared.clients).trusted = trusted;
+        self.disconnect();
     }
 
     /// Applies to every request from now on.

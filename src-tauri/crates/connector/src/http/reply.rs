@@ -17,6 +17,7 @@ use crate::{Failure, Redactor};
 /// The longest wait that one reply can impose.
 const MAX_WAIT: TimeDelta = TimeDelta::hours(24);
 
+#[derive(Clone)]
 pub struct Reply {
     pub status: StatusCode,
     pub headers: HeaderMap,
@@ -32,6 +33,8 @@ pub struct Reply {
     pub took: std::time::Duration,
     /// The certificate of the host that was asked first, in DER.
     pub certificate: Option<Vec<u8>>,
+    /// The certificate of each host on the way, with that host.
+    pub(super) certificates: Vec<(String, Vec<u8>)>,
     /// After a 429, when its host may be asked again.
     pub(super) rate_limited_until: Option<Time>,
     /// Every URL that was requested, and the credentials used. Error pages often repeat them.
@@ -64,6 +67,11 @@ impl Reply {
     /// The body as text, in whichever encoding it came.
     pub fn text(&self) -> Cow<'_, str> {
         decode(&self.body, self.content_type())
+    }
+
+    /// Each host on the way that has a certificate, and when that expires.
+    pub fn certificate_ends(&self) -> impl Iterator<Item = (&str, Time)> {
+        self.certificates.iter().filter_map(|(host, der)| Some((&**host, super::tls::expiry(der)?)))
     }
 
     pub fn unchanged(&self) -> bool {

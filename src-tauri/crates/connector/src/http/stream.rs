@@ -2,22 +2,18 @@
 
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
-use std::sync::Arc;
 use std::time::Duration;
 
 use hyper_util::client::proxy::matcher::{Intercept, Matcher};
-use rustls::ClientConfig;
-use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, ServerName};
-use rustls_platform_verifier::Verifier;
+use rustls::pki_types::ServerName;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::task::JoinSet;
 use tokio_rustls::TlsConnector;
 use url::Host;
 
-use super::clients::{CONNECT_TIMEOUT, NO_TRUST_STORE};
-use super::{Http, Reach, transport_error};
+use super::clients::CONNECT_TIMEOUT;
+use super::{Http, Reach, tls};
 use crate::{Failure, FailureKind, locked};
 
 /// The delay between connection attempts to a host's addresses. Broken IPv6 costs no more than
@@ -70,33 +66,31 @@ impl Http {
             Host::Ipv4(address) => IpAddr::from(*address).into(),
             Host::Ipv6(address) => IpAddr::from(*address).into(),
         };
-        let error = match TlsConnector::from(self.tls()?).connect(name, stream).await {
+        let config = locked(&self.shared.clients).tls()?;
+        let error = match TlsConnector::from(config).connect(name, stream).await {
             Ok(stream) => {
                 self.record_reach(peer, Reach::Certain);
                 return Ok(Box::new(stream));
             }
-            Err(error) => error.to_string(),
+            Err(error) => error,
         };
-        let failure = if error.contains("not valid for name") {
-            // A captive portal causes this error too.
-            self.record_reach(peer, Reach::Unreachable);
-            let why = format!(
-                "The certificate of {host} is for another name. Check the address, or sign in to your network."
-            );
-            Failure::network(why).on("host")
-        } else if error.contains("certificate") {
-            Failure::network(transport_error::untrusted(host))
-        } else if error.contains("corrupt message") {
-            let why = format!(
-                "{host} does not speak TLS on port {port}. Check the port, or choose STARTTLS."
-            );
-            Failure::network(why).on("security")
-        } else {
-            Failure::network(format!(
-                "No secure connection to {host} could be made. Check the port and your connection."
+        Err(match tls::find_error(&error) {
+            Some(problem) if problem.is_not_tls() => {
+                let why = format!(
+                    "{host} does not speak TLS on port {port}. Check the port, or choose STARTTLS."
+                );
+                Failure::network(why).on("security").detail(&error)
+            }
+            Some(problem) if problem.is_wrong_name() => {
+                self.record_reach(peer, Reach::Unreachable);
+                problem.explain(&host.to_string(), *port).on("host")
+            }
+            Some(problem) => problem.explain(&host.to_string(), *port),
+            None => Failure::network(format!(
+                "{host} hung up before a secure connection was made. Check the port and your connection."
             ))
-        };
-        Err(failure.detail(error))
+            .detail(&error),
+        })
     }
 
     /// Adds to the [`super::Trace`], unless `peer` is this machine.
@@ -206,30 +200,5 @@ impl Http {
             Some(code) => Err(refused(format!("HTTP {code}"))),
             None => Err(refused("The answer was not HTTP.".to_owned())),
         }
-    }
-
-    fn tls(&self) -> Result<Arc<ClientConfig>, Failure> {
-        let mut clients = locked(&self.shared.clients);
-        if let Some(config) = &clients.tls {
-            return Ok(config.clone());
-        }
-        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is far smaller")]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let pem = clients.config.certificates.as_deref().unwrap_or_default();
-        let extra: Vec<_> = CertificateDer::pem_slice_iter(pem.as_bytes()).flatten().collect();
-        let unusable = |error| Failure::internal(NO_TRUST_STORE).detail(error);
-        let verifier = if extra.is_empty() {
-            Verifier::new(provider.clone())
-        } else {
-            Verifier::new_with_extra_roots(extra, provider.clone())
-        };
-        // "Dangerous" is rustls's word for any verifier but its own. This one is the OS's.
-        let config = ClientConfig::builder_with_provider(provider)
-            .with_safe_default_protocol_versions()
-            .map_err(unusable)?
-            .dangerous()
-            .with_custom_certificate_verifier(Arc::new(verifier.map_err(unusable)?))
-            .with_no_client_auth();
-        Ok(clients.tls.insert(Arc::new(config)).clone())
     }
 }

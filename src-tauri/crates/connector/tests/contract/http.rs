@@ -10,19 +10,19 @@ use perch_standins::{Fault, Response, Server};
 use serde_json::{Value, json};
 use url::Url;
 
-fn client() -> Http {
+pub fn client() -> Http {
     Http::new(Arc::new(SystemClock))
 }
 
-fn at(server: &Server, path: &str) -> Url {
+pub fn at(server: &Server, path: &str) -> Url {
     format!("{}{path}", server.url()).parse().unwrap()
 }
 
-async fn answering(response: Response) -> Server {
+pub async fn answering(response: Response) -> Server {
     Server::start(move |_| response.clone()).await
 }
 
-async fn fetch(response: Response) -> Result<Reply, Failure> {
+pub async fn fetch(response: Response) -> Result<Reply, Failure> {
     client().get(at(&answering(response).await, "/")).send().await
 }
 
@@ -178,4 +178,18 @@ async fn the_next_page_is_found_among_other_links() {
     let reply = fetch(Response::status(200).with("link", link)).await.unwrap();
     assert_eq!(reply.link("next").unwrap().query(), Some("ids=1,2&page=3"));
     assert_eq!(reply.link("last"), None);
+}
+
+#[tokio::test]
+async fn a_tests_reply_serves_one_later_request_with_the_same_login() {
+    use perch_connector::http::Reuse::{Keep, No, Take};
+    let server = answering(Response::html("Hello")).await;
+    let http = client();
+    for (login, reuse, requests) in
+        [("a", Keep, 1), ("a", No, 2), ("b", Take, 3), ("a", Take, 3), ("a", Take, 4)]
+    {
+        let url = server.url().replace("://", &format!("://{login}@")).parse().unwrap();
+        assert_eq!(http.get(url).reuse(reuse).send().await.unwrap().body, b"Hello");
+        assert_eq!(server.request_count(), requests);
+    }
 }

@@ -4,3 +4,5 @@
 
 mod forms;
 mod http;
+mod sloppy_servers;
+mod tls;

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use perch_connector::installed::{Package, Tool, ToolResult};
-use perch_connector::{Attachment, Manifest, ServiceAction, Time, Values};
+use perch_connector::{Attachment, Manifest, ServiceAction, Time, TrustedCertificate, Values};
 use perch_model::{ApiError, NetworkSettings, Preferences};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -391,6 +391,14 @@ calls! {
         password: Option<String>,
         certificates: Option<String>,
     } -> () = general::set_network;
+
+    "trustedCertificates" GetTrustedCertificates {} -> Vec<TrustedCertificate> = general::trusted_certificates;
+
+    /// Trusts one certificate for one host, in place of any other at that port. A failure's
+    /// `certificate.trust` is the value to pass, once the user has seen its fingerprint.
+    "trustCertificate" TrustCertificate { certificate: TrustedCertificate } -> () = general::trust_certificate;
+
+    "distrustCertificate" DistrustCertificate { certificate: TrustedCertificate } -> () = general::distrust_certificate;
 
     /// With `thorough`, it reads the whole database for damage, which can take seconds.
     "diagnose" Diagnose { thorough: bool } -> Diagnosis = diagnosis::diagnose;

@@ -1,5 +1,6 @@
 //! Calls about all of Perch.
 
+use perch_connector::TrustedCertificate;
 use perch_model::{ApiError, NetworkSettings, Preferences};
 use perch_store::state;
 
@@ -38,6 +39,29 @@ pub(super) async fn set_network(engine: &Engine, call: SetNetwork) -> Result<(),
     engine.client.configure(call.proxy, call.password, call.certificates).await?;
     engine.connectivity.retry_everything();
     Ok(())
+}
+
+pub(super) async fn trusted_certificates(
+    engine: &Engine,
+    _: GetTrustedCertificates,
+) -> Result<Vec<TrustedCertificate>, ApiError> {
+    Ok(engine.client.trusted().await?)
+}
+
+pub(super) async fn trust_certificate(
+    engine: &Engine,
+    call: TrustCertificate,
+) -> Result<(), ApiError> {
+    engine.client.set_trust(call.certificate, true).await?;
+    engine.connectivity.retry_everything();
+    Ok(())
+}
+
+pub(super) async fn distrust_certificate(
+    engine: &Engine,
+    call: DistrustCertificate,
+) -> Result<(), ApiError> {
+    Ok(engine.client.set_trust(call.certificate, false).await?)
 }
 
 pub(super) async fn read_import(_: &Engine, call: ReadImport) -> Result<Vec<ImportRow>, ApiError> {

@@ -1,9 +1,9 @@
-//! The proxy and the extra CA: saved, and applied to the one HTTP client.
+//! The proxy, the extra CA and the trusted certificates: saved, and applied to the one HTTP client.
 
 use std::sync::Arc;
 
 use perch_connector::http::{Http, NetworkConfig};
-use perch_connector::{Failure, Secret, Time};
+use perch_connector::{Failure, Secret, Time, TrustedCertificate};
 use perch_model::views::SecretPlace;
 use perch_model::{ApiError, NetworkSettings, tag};
 use perch_store::{Result, Store, outbox, state};
@@ -46,6 +46,7 @@ impl HttpClient {
         for (host, until) in store.read(|db| state::get(db, state::RATE_LIMITED_HOSTS)).await? {
             http.set_rate_limit(&host, until);
         }
+        http.set_trusted(store.read(|db| state::get(db, state::TRUSTED_CERTIFICATES)).await?);
         Ok(Self { http, store, clock, vault, configured: Default::default() })
     }
 
@@ -118,6 +119,22 @@ impl HttpClient {
         saving.await?;
         self.http.set_network_config(network_config);
         *configured = true;
+        Ok(())
+    }
+
+    pub async fn trusted(&self) -> Result<Vec<TrustedCertificate>> {
+        self.store.read(|db| state::get(db, state::TRUSTED_CERTIFICATES)).await
+    }
+
+    /// Makes `certificate` the only one trusted at its host and port, or leaves none there.
+    pub async fn set_trust(&self, certificate: TrustedCertificate, is_trusted: bool) -> Result<()> {
+        let _configuring = self.configured.lock().await;
+        let mut all = self.trusted().await?;
+        all.retain(|other| other.host != certificate.host || other.port != certificate.port);
+        all.extend(is_trusted.then_some(certificate));
+        let saved = all.clone();
+        self.store.write(move |db| state::set(db, state::TRUSTED_CERTIFICATES, &saved)).await?;
+        self.http.set_trusted(all);
         Ok(())
     }
 

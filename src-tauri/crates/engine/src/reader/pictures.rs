@@ -123,7 +123,6 @@ impl Reader {
             let names =
                 Arc::new(CheckedNames { network: self.network.clone(), checked: Mutex::default() });
             let http = main.separate().with_network(names.clone());
-            http.set_network_config(main.network_config());
             Arc::new(OpenClient { http, names, turns: Semaphore::new(AT_ONCE) })
         });
         *slot = Arc::downgrade(&client);

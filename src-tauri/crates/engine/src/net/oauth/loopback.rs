@@ -26,10 +26,11 @@ pub(super) enum Answer {
 }
 
 impl Loopback {
-    pub async fn open() -> Result<Self, Failure> {
+    /// `host` is a name or an address of this machine.
+    pub async fn open(host: &str) -> Result<Self, Failure> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(unusable)?;
-        let address = listener.local_addr().map_err(unusable)?;
-        Ok(Self { listener, url: format!("http://{address}/").parse().map_err(unusable)? })
+        let port = listener.local_addr().map_err(unusable)?.port();
+        Ok(Self { listener, url: format!("http://{host}:{port}/").parse().map_err(unusable)? })
     }
 
     /// Waits for the request that carries `state`. Browsers also open connections that stay silent.

@@ -63,7 +63,7 @@ impl Client {
     }
 
     async fn begin_in_browser(self, url: Url) -> Result<StartedSignIn, Failure> {
-        let loopback = Loopback::open().await?;
+        let loopback = Loopback::open(self.provider.redirect_host()).await?;
         let endpoints = (self.endpoints.clone().set_auth_uri(AuthUrl::from_url(url)))
             .set_redirect_uri(RedirectUrl::from_url(loopback.url.clone()));
         let (challenge, verifier) = PkceCodeChallenge::new_random_sha256();

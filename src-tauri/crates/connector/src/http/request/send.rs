@@ -1,109 +1,42 @@
-//! Builds a request and sends it, following redirects by hand.
+//! Sends a request, following redirects by hand.
 
 use std::time::{Duration, Instant};
 
-use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
+use reqwest::header::{CACHE_CONTROL, CONTENT_TYPE, HeaderMap};
 use reqwest::tls::TlsInfo;
 use reqwest::{Method, StatusCode};
 use url::Url;
 
-use super::{
-    Credential, Http, Reach, Reply, Validators, body, host_of, is_loopback, transport_error,
-};
-use crate::locked;
-use crate::{Failure, oauth};
+use super::Request;
+use crate::http::body::Download;
+use crate::http::chain::Chain;
+use crate::http::{Credential, Reach, Reply, Reuse, host_of, is_loopback, transport_error};
+use crate::{Failure, locked, oauth};
 
-const REDIRECT_LIMIT: usize = 10;
-
-#[must_use]
-#[derive(Clone)]
-pub struct Request<'a> {
-    http: &'a Http,
-    method: Method,
-    url: Url,
-    headers: HeaderMap,
-    credentials: Vec<Credential>,
-    body: Option<Vec<u8>>,
-    /// The redirects that are followed.
-    follow: &'static [u16],
-    reply_limit: usize,
-}
-
-impl<'a> Request<'a> {
-    pub(super) fn new(http: &'a Http, method: Method, mut url: Url) -> Self {
-        let credentials = Credential::take_from(&mut url).into_iter().collect();
-
-        Self {
-            http,
-            method,
-            url,
-            headers: HeaderMap::new(),
-            credentials,
-            body: None,
-            follow: &[301, 302, 303, 307, 308],
-            reply_limit: super::REPLY_LIMIT,
-        }
-    }
-
-    /// Adds a header that is no secret. One that HTTP cannot carry is left out.
-    pub fn header(mut self, name: &str, value: &str) -> Self {
-        if let (Ok(name), Ok(value)) = (HeaderName::try_from(name), HeaderValue::try_from(value)) {
-            self.headers.insert(name, value);
-        }
-        self
-    }
-
-    pub fn query(mut self, key: &str, value: &str) -> Self {
-        self.url.query_pairs_mut().append_pair(key, value);
-        self
-    }
-
-    pub fn credential(mut self, credential: &Credential) -> Self {
-        self.credentials.push(credential.clone());
-        self
-    }
-
-    /// Asks for 304 if nothing changed since the reply that gave these validators.
-    pub fn unless_unchanged(mut self, validators: &Validators) -> Self {
-        if let Some(etag) = &validators.etag {
-            self = self.header("if-none-match", etag);
-        }
-        if let Some(date) = &validators.last_modified {
-            self = self.header("if-modified-since", date);
-        }
-        self
-    }
-
-    pub fn json(self, body: &serde_json::Value) -> Self {
-        self.header("content-type", "application/json").body(body.to_string())
-    }
-
-    pub fn body(mut self, body: impl Into<Vec<u8>>) -> Self {
-        self.body = Some(body.into());
-        self
-    }
-
-    /// Fails if the reply is larger than this.
-    pub fn at_most_mebibytes(mut self, limit: usize) -> Self {
-        self.reply_limit = limit << 20;
-        self
-    }
-
-    /// Returns a redirect as the reply, instead of following it.
-    pub fn without_redirects(mut self) -> Self {
-        self.follow = &[];
-        self
-    }
-
-    /// Follows only 307 and 308, which repeat the request with the same method and body.
-    pub fn with_method_preserving_redirects(mut self) -> Self {
-        self.follow = &[307, 308];
-        self
-    }
-
+impl Request<'_> {
     /// Returns the reply whatever its status: see [`Reply::ok`]. A 429 also rate-limits the whole
     /// host.
     pub async fn send(self) -> Result<Reply, Failure> {
+        let tested = &self.http.shared.tested;
+        let reuse = self.reuse;
+        let key = (reuse != Reuse::No).then(|| {
+            let mut headers = self.headers_with_credentials();
+            headers.remove(CACHE_CONTROL);
+            (self.url.clone(), headers)
+        });
+        if reuse == Reuse::Take
+            && let Some(reply) = key.as_ref().and_then(|key| tested.take(key))
+        {
+            return Ok(reply);
+        }
+        let reply = self.sign_and_send().await?;
+        if let Some(key) = key.filter(|_| reuse == Reuse::Keep && reply.status.is_success()) {
+            tested.keep(key, reply.clone());
+        }
+        Ok(reply)
+    }
+
+    async fn sign_and_send(self) -> Result<Reply, Failure> {
         if !self.credentials.iter().any(Credential::needs_token) {
             return self.follow_redirects().await;
         }
@@ -127,16 +60,17 @@ impl<'a> Request<'a> {
         let mut permanent = true;
         let mut acted = false;
         let mut took = Duration::ZERO;
-        let mut certificate = None;
+        let mut certificates = Vec::new();
+        let mut chain = Chain::default();
         let mut requested_urls = Vec::new();
-        for hop in 0..=REDIRECT_LIMIT {
+        for hop in 0..=self.redirect_limit {
             requested_urls.push(self.url.clone());
-            let mut reply = self.exchange().await.map_err(|failure| Failure {
+            let mut reply = self.ask(&mut chain).await.map_err(|failure| Failure {
                 untouched: failure.untouched && hop == 0,
                 ..failure
             })?;
             took += reply.took;
-            certificate = certificate.or(reply.certificate.take());
+            certificates.extend(reply.certificate.take().map(|der| (host_of(&self.url), der)));
             let Some(target) =
                 reply.redirect().filter(|_| self.follow.contains(&reply.status.as_u16()))
             else {
@@ -150,18 +84,21 @@ impl<'a> Request<'a> {
                     return Err(Failure::remote(why));
                 }
                 reply.took = took;
-                reply.certificate = certificate;
+                reply.certificate = certificates.first().map(|(_, der)| der.clone());
+                reply.certificates = certificates;
                 reply.moved_permanently = hop > 0 && permanent;
                 reply.credentials = self.credentials;
                 reply.requested_urls = requested_urls;
                 return Ok(reply);
             };
+            chain.keep_cookies(&reply);
             permanent &= matches!(reply.status.as_u16(), 301 | 308);
             acted |= self.method != Method::GET && matches!(reply.status.as_u16(), 302 | 303);
             self.redirect(reply.status, target)?;
         }
         Err(Failure::remote(format!(
-            "{first_host} redirects more than {REDIRECT_LIMIT} times in a row. Check the address."
+            "{first_host} redirects more than {} times in a row. Check the address.",
+            self.redirect_limit
         )))
     }
 
@@ -184,18 +121,35 @@ impl<'a> Request<'a> {
         Ok(())
     }
 
-    async fn exchange(&self) -> Result<Reply, Failure> {
-        let http = self.http;
-        let host = host_of(&self.url);
-        let hosts = &http.shared.hosts;
-        let mut meter = http.meter();
-        let permit = hosts.acquire_permit(&host, &http.shared.throttle, &http.queue_time).await;
-        hosts.check(&host, http.now())?;
+    /// One exchange, or two if the server wants its password by Digest.
+    async fn ask(&self, chain: &mut Chain) -> Result<Reply, Failure> {
+        let reply = self.exchange(chain).await?;
+        let body = self.body.as_deref().unwrap_or_default();
+        if !chain.answer_challenge(&reply, &self.method, body, &self.credentials) {
+            return Ok(reply);
+        }
+        chain.keep_cookies(&reply);
+        Box::pin(self.exchange(chain)).await
+    }
 
+    fn headers_with_credentials(&self) -> HeaderMap {
         let mut headers = self.headers.clone();
         for credential in &self.credentials {
             credential.apply(&self.url, &mut headers);
         }
+        headers
+    }
+
+    async fn exchange(&self, chain: &mut Chain) -> Result<Reply, Failure> {
+        let http = self.http;
+        let host = host_of(&self.url);
+        let hosts = &http.shared.hosts;
+        let meter = http.meter();
+        let permit = hosts.acquire_permit(&host, &http.shared.throttle, &http.queue_time).await;
+        hosts.check(&host, http.now())?;
+
+        let mut headers = self.headers_with_credentials();
+        chain.apply(&self.url, &mut headers);
         let client = locked(&http.shared.clients).get(&self.url, permit.is_parallel)?;
         let record = |reach| {
             if !is_loopback(&self.url) {
@@ -217,7 +171,7 @@ impl<'a> Request<'a> {
             if transport_error::is_unreachable(&error) {
                 record(Reach::Unreachable);
             }
-            transport_error::explain(&host, error)
+            transport_error::explain(&self.url, error)
         })?;
         if response.status() == StatusCode::NETWORK_AUTHENTICATION_REQUIRED {
             record(Reach::Unreachable);
@@ -234,6 +188,7 @@ impl<'a> Request<'a> {
             took: Duration::ZERO,
             certificate: (response.extensions().get::<TlsInfo>())
                 .and_then(|tls| Some(tls.peer_certificate()?.to_vec())),
+            certificates: Vec::new(),
             rate_limited_until: None,
             requested_urls: Vec::new(),
             credentials: Vec::new(),
@@ -247,9 +202,15 @@ impl<'a> Request<'a> {
             hosts.set_rate_limit(&host, until);
             reply.rate_limited_until = Some(until);
         }
-        let (body, paused) =
-            body::read(response, &host, self.reply_limit, &mut meter, &http.queue_time).await?;
+        let mut download = Download {
+            url: &self.url,
+            limit: self.limit,
+            meter,
+            queue_time: &http.queue_time,
+            paused: Duration::ZERO,
+        };
+        let body = download.read(response, &reply.headers).await?;
         hosts.record_answer(&host);
-        Ok(Reply { body, took: sent.elapsed().saturating_sub(paused), ..reply })
+        Ok(Reply { body, took: sent.elapsed().saturating_sub(download.paused), ..reply })
     }
 }
