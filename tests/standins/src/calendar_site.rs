@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use chrono::TimeDelta;
 
-use crate::{Response, Server, Time, locked};
+use crate::{Request, Response, Server, Time, locked};
 
 #[derive(Clone)]
 pub struct CalendarSite {
@@ -41,6 +41,10 @@ impl CalendarSite {
             if state.is_locked || !request.path().contains(Self::KEY) {
                 return Response::status(if state.is_locked { 401 } else { 404 });
             }
+            if request.path().starts_with("/owa/calendar/") && !is_browser(request) {
+                let page = Response::html("<p>Outlook is not supported on this browser.</p>");
+                return Response { status: 500, ..page };
+            }
             let body = state.file.clone().unwrap_or_else(|| {
                 let head = "BEGIN:VCALENDAR\nVERSION:2.0\nX-WR-CALNAME:Team";
                 format!("{head}\n{}END:VCALENDAR\n", state.events).replace('\n', "\r\n").into()
@@ -58,6 +62,11 @@ impl CalendarSite {
 
     pub fn calendar_url(&self) -> String {
         format!("{}/ical/{}/basic.ics", self.url(), Self::KEY)
+    }
+
+    /// As Outlook publishes it, which serves only current browsers.
+    pub fn outlook_url(&self) -> String {
+        format!("{}/owa/calendar/kim@example.org/{}/calendar.ics", self.url(), Self::KEY)
     }
 
     /// Replaces the events. Each is the lines between its BEGIN and END.
@@ -84,4 +93,10 @@ impl CalendarSite {
         let [start, end] = [start, start + length].map(|at| at.format("%Y%m%dT%H%M%SZ"));
         format!("UID:{title}\nSUMMARY:{title}\nDTSTART:{start}\nDTEND:{end}")
     }
+}
+
+fn is_browser(request: &Request) -> bool {
+    let agent = request.header("user-agent").unwrap_or_default();
+    let version = |name| agent.split_once(name)?.1.split('.').next()?.parse::<u32>().ok();
+    agent.starts_with("Mozilla/5.0 (") && version("Chrome/").or(version("Firefox/")) >= Some(120)
 }

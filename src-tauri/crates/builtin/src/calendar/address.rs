@@ -25,15 +25,18 @@ pub fn of_file(mut url: Url) -> Url {
     url
 }
 
+/// Whether it is a calendar that Outlook or an Exchange server publishes.
+pub fn is_outlook(url: &Url) -> bool {
+    url.path().to_lowercase().starts_with("/owa/calendar/")
+}
+
 pub fn recognise(pasted: &Url) -> Option<Proposal> {
     let url = of_file(form::web_address(pasted.as_str()).ok()?);
     let host = host_of(&url);
     let path = url.path().to_lowercase();
     let name = match &*host {
         "calendar.google.com" => Some("Google Calendar"),
-        host if host.starts_with("outlook.") && path.starts_with("/owa/calendar/") => {
-            Some("Outlook Calendar")
-        }
+        host if host.starts_with("outlook.") && is_outlook(&url) => Some("Outlook Calendar"),
         host if host.ends_with(".icloud.com") && path.starts_with("/published/") => {
             Some("iCloud Calendar")
         }

@@ -9,6 +9,7 @@ use perch_connector::text::one_line;
 use perch_connector::{Item, Redactor, Reminder, Time, Warning};
 use serde::{Deserialize, Serialize};
 
+use super::attendance::is_address;
 use super::document::{self, ParseError};
 use super::entry::ReminderBuilder;
 use super::series::{Occurrence, Planner};
@@ -54,6 +55,7 @@ pub struct Plan {
     pub followed: Time,
     pub since: Time,
     pub is_trial: bool,
+    pub email: Option<String>,
     pub fingerprints: Vec<Fingerprint>,
     pub redactor: Redactor,
 }
@@ -85,7 +87,10 @@ impl Plan {
 
         let now = self.http.now();
         let end = now + self.timing.lead + if self.is_trial { TRIAL_LOOKAHEAD } else { LOOKAHEAD };
-        let mut planner = Planner::new(&calendar, &self.http, self.from..end);
+        let mut planner = Planner::new(&calendar, &self.http, self.from..end, self.followed);
+        // Google names an account's main calendar by its address.
+        let name = Some(calendar.text("X-WR-CALNAME")).filter(|name| is_address(name));
+        planner.email = self.email.clone().or(name);
         let mut all = planner.occurrences(&calendar)?;
         let latest_time = |one: &Occurrence| one.span.start.max(self.due(one));
         all.retain(|one| latest_time(one) >= self.since || one.span.end > now);
@@ -132,6 +137,13 @@ impl Plan {
                 self.redactor.in_place(&mut problem);
                 Warning { message: format!("{problem} Mend that in the calendar."), field: None }
             });
+        if calendar.children("VEVENT").next().is_none()
+            && calendar.children("VTODO").next().is_some()
+        {
+            let message =
+                "This calendar holds only to-dos, which get no reminders. Check its address.";
+            agenda.warning = Some(Warning { message: message.into(), field: Some("url".into()) });
+        }
         Ok(Agenda { title: Some(title).filter(|title| !title.is_empty()), ..agenda })
     }
 

@@ -83,29 +83,40 @@ pub fn read(text: &str) -> Result<Component<'_>, ParseError> {
     for property in text.split(['\r', '\n']).filter_map(Property::read) {
         let value = property.value.trim();
         if property.is("BEGIN") && (!open.is_empty() || value.eq_ignore_ascii_case("VCALENDAR")) {
+            // Events do not nest, so the one before this was never closed.
+            if value.eq_ignore_ascii_case("VEVENT") {
+                close(&mut open, value, &mut whole);
+            }
             open.push(Component { name: value, ..Component::default() });
             if open.len() > NESTING_LIMIT {
                 return Err(ParseError::TooDeep);
             }
-        } else if property.is("END")
-            && let Some(ended) = open.pop()
-        {
-            if !ended.name.eq_ignore_ascii_case(value) {
-                return Err(ParseError::CutOff);
-            }
-            match open.last_mut() {
-                Some(parent) => parent.children.push(ended),
-                None => {
-                    let whole = whole.get_or_insert_default();
-                    whole.properties.extend(ended.properties);
-                    whole.children.extend(ended.children);
-                }
-            }
+        } else if property.is("END") {
+            close(&mut open, value, &mut whole);
         } else if let Some(component) = open.last_mut() {
             component.properties.push(property);
         }
     }
     if open.is_empty() { whole.ok_or(ParseError::NoCalendar) } else { Err(ParseError::CutOff) }
+}
+
+/// Ends the open component of this name, if there is one, and any that were left open inside it.
+fn close<'a>(open: &mut Vec<Component<'a>>, name: &str, whole: &mut Option<Component<'a>>) {
+    let Some(depth) = open.iter().rposition(|one| one.name.eq_ignore_ascii_case(name)) else {
+        return;
+    };
+    while open.len() > depth
+        && let Some(ended) = open.pop()
+    {
+        match open.last_mut() {
+            Some(parent) => parent.children.push(ended),
+            None => {
+                let whole = whole.get_or_insert_default();
+                whole.properties.extend(ended.properties);
+                whole.children.extend(ended.children);
+            }
+        }
+    }
 }
 
 impl<'a> Component<'a> {
@@ -132,7 +143,15 @@ impl<'a> Component<'a> {
 
 impl<'a> Property<'a> {
     fn read(line: &'a str) -> Option<Self> {
-        let head = unquoted_split(line, ':').next()?;
+        let mut head = unquoted_split(line, ':').next()?;
+        if has_zoned_time(head) {
+            // Exchange leaves colons in a zone's name unquoted, as in "tzone://Microsoft/Utc" and
+            // "(UTC+01:00) Berlin". The value begins where a year does.
+            let is_year = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count() >= 4;
+            let mut colons = line[head.len()..].match_indices(':').map(|(at, _)| head.len() + at);
+            let end = colons.find(|at| is_year(line[at + 1..].trim_start()));
+            head = end.map_or(head, |end| &line[..end]);
+        }
         let (name, parameters) = head.split_once(';').unwrap_or((head, ""));
         Some(Self { name: name.trim(), parameters, value: line.get(head.len() + 1..)? })
     }
@@ -161,16 +180,14 @@ impl<'a> Property<'a> {
         }
         text.trim().to_owned()
     }
+}
 
-    /// Its zone's name, and its values. Exchange leaves the colon of "(UTC+01:00) Berlin" unquoted.
-    pub fn zoned(&self) -> (Option<String>, &'a str) {
-        match (self.parameter("TZID"), self.value.rsplit_once(':')) {
-            (Some(zone), Some((rest, values))) if zone.contains('(') && !zone.contains(')') => {
-                (Some(format!("{zone}:{rest}")), values)
-            }
-            (zone, _) => (zone.map(str::to_owned), self.value),
-        }
-    }
+fn has_zoned_time(head: &str) -> bool {
+    const TIMES: [&str; 5] = ["DTSTART", "DTEND", "EXDATE", "RDATE", "RECURRENCE-ID"];
+    head.split_once(';').is_some_and(|(name, parameters)| {
+        TIMES.iter().any(|time| name.trim().eq_ignore_ascii_case(time))
+            && parameters.to_ascii_uppercase().contains("TZID=")
+    })
 }
 
 fn unquoted_split(text: &str, separator: char) -> impl Iterator<Item = &str> {

@@ -3,7 +3,10 @@
 use url::Url;
 
 use super::document::Component;
+use super::gateway;
 
+/// A link is wrapped once more by each gateway that its invitation passes.
+const MAX_WRAPPERS: usize = 4;
 const PROPERTIES: [&str; 5] = [
     "CONFERENCE",
     "X-GOOGLE-CONFERENCE",
@@ -16,9 +19,11 @@ const PROPERTIES: [&str; 5] = [
 const SERVICES: &[(&str, &[&str])] = &[
     ("zoom.us", &["/j/", "/my/", "/w/", "/s/", "/wc/"]),
     ("zoom.com", &["/j/", "/my/", "/w/"]),
+    ("zoom.com.cn", &["/j/", "/my/", "/w/"]),
     ("zoomgov.com", &["/j/", "/my/", "/w/"]),
     ("teams.microsoft.com", &["/l/meetup-join/", "/meet/"]),
     ("teams.microsoft.us", &["/l/meetup-join/", "/meet/"]),
+    ("teams.cloud.microsoft", &["/l/meetup-join/", "/meet/"]),
     ("teams.live.com", &["/meet/"]),
     ("whereby.com", &["/"]),
     ("8x8.vc", &["/"]),
@@ -37,7 +42,8 @@ pub fn link(event: &Component, description: &str) -> Option<Url> {
         .find_map(|one| links(&one.text()).next());
     let location = event.text("LOCATION");
     let page = event.text("URL");
-    let known = || [&*location, &page, description].into_iter().flat_map(links).find(is_meeting);
+    let all = || [&*location, &page, description].into_iter().flat_map(links);
+    let known = || all().find(is_meeting).or_else(|| all().find(hides_meeting));
     declared.or_else(known).or_else(|| links(&location).next())
 }
 
@@ -52,18 +58,18 @@ pub fn links(text: &str) -> impl Iterator<Item = Url> {
     })
 }
 
-/// Outlook and Google wrap the links of an invitation in their own.
+/// The meeting inside a wrapped link. Any other link stays as it is, so that its gateway still
+/// checks it.
 fn unwrapped(url: Url) -> Url {
-    let key = match url.host_str().unwrap_or_default() {
-        host if host.ends_with(".safelinks.protection.outlook.com") => "url",
-        "www.google.com" if url.path() == "/url" => "q",
-        _ => return url,
-    };
-    let target = url
-        .query_pairs()
-        .find(|(name, _)| name == key)
-        .and_then(|(_, target)| Url::parse(&target).ok());
-    target.filter(|target| target.scheme() == "https" && is_meeting(target)).unwrap_or(url)
+    let layers = std::iter::successors(Some(url.clone()), gateway::target);
+    layers.take(MAX_WRAPPERS + 1).find(is_meeting).unwrap_or(url)
+}
+
+fn hides_meeting(url: &Url) -> bool {
+    gateway::hidden_host(url).is_some_and(|host| {
+        let pages = ["j/1", "meet/1", "join/1"].map(|path| format!("https://{host}/{path}"));
+        pages.iter().filter_map(|page| Url::parse(page).ok()).any(|page| is_meeting(&page))
+    })
 }
 
 fn is_meeting(url: &Url) -> bool {

@@ -5,13 +5,17 @@
 
 mod address;
 mod agenda;
+mod attendance;
+mod definition;
 mod document;
 mod entry;
+mod gateway;
 mod meeting;
 mod rule;
 mod series;
 mod value;
 mod zone;
+mod zoned_time;
 
 use std::time::Duration;
 
@@ -52,6 +56,11 @@ pub struct Settings {
     /// An hour of the event's first day, from 0 to 23. Without one, they count as starting at midnight.
     #[schemars(range(max = 23), extend("perch" = {"unit": "o'clock", "advanced": true}))]
     all_day_hour: Option<u8>,
+    /// # Your email address
+    /// Invitations that this address has declined get no reminder. Leave it empty if the calendar
+    /// is named by your address, as Google's is.
+    #[schemars(extend("perch" = {"advanced": true}))]
+    email: Option<String>,
 }
 
 fn ten() -> u32 {
@@ -61,6 +70,7 @@ fn ten() -> u32 {
 pub struct Calendar {
     url: Url,
     timing: Timing,
+    email: Option<String>,
 }
 
 /// The address is held as a hash, since it may be a secret.
@@ -94,11 +104,17 @@ impl Connector for Calendar {
         interval: 120,
     };
 
-    fn new(Settings { url, lead, all_day_hour }: Settings) -> Result<Self, Failure> {
+    fn new(Settings { url, lead, all_day_hour, email }: Settings) -> Result<Self, Failure> {
+        let email = email.map(|typed| typed.trim_start_matches("mailto:").to_owned());
+        if email.as_ref().is_some_and(|email| !attendance::is_address(email)) {
+            let why = "This is not an email address. Write it like name@example.org.";
+            return Err(Failure::settings("email", why));
+        }
         let all_day = all_day_hour.map(|hour| TimeDelta::hours(hour.into()));
         Ok(Self {
             url: address::of_file(url),
             timing: Timing { lead: TimeDelta::minutes(lead.into()), all_day },
+            email,
         })
     }
 
@@ -112,7 +128,7 @@ impl Connector for Calendar {
         let Timing { lead, all_day } = self.timing;
         let minutes = [Some(lead), all_day, Some(cx.http.local(now) - now.naive_utc())]
             .map(|one| one.map(|one| one.num_minutes()));
-        let timing = hash32(&format!("{minutes:?}"));
+        let timing = hash32(&format!("{minutes:?}{}", self.email.as_deref().unwrap_or_default()));
         let cursor = match saved {
             Some(saved) if saved.address == address => saved,
             Some(saved) => Cursor {
@@ -129,12 +145,7 @@ impl Connector for Calendar {
             !cx.forced && cursor.timing == timing && cursor.downloaded.is_some_and(is_recent);
         let validators = if is_current { cursor.validators.clone() } else { Validators::default() };
 
-        let request = cx.http.get(self.url.clone()).header("accept", "text/calendar, */*;q=0.5");
-        let reply = request
-            .header("cache-control", "max-age=0")
-            .unless_unchanged(&validators)
-            .send()
-            .await?;
+        let reply = self.download(cx, &validators).await?;
         if reply.unchanged() && validators != Validators::default() {
             return Ok(Batch { warning: cursor.warning.clone(), ..Batch::new(Vec::new(), cursor) });
         }
@@ -151,6 +162,7 @@ impl Connector for Calendar {
             followed,
             since,
             is_trial: cx.is_trial,
+            email: self.email.clone(),
             fingerprints: cursor.fingerprints,
             redactor: Redactor::for_content(
                 [&self.url, &reply.url].into_iter().filter(|_| cx.is_secret("url")),
@@ -200,6 +212,33 @@ impl Connector for Calendar {
     }
 }
 
+impl Calendar {
+    async fn download(&self, cx: &Context, validators: &Validators) -> Result<Reply, Failure> {
+        let request = cx.http.get(self.url.clone()).header("accept", "text/calendar, */*;q=0.5");
+        let request = request.header("cache-control", "max-age=0").unless_unchanged(validators);
+        if !address::is_outlook(&self.url) {
+            let reply = request.clone().send().await?;
+            // A short link may lead there.
+            if !address::is_outlook(&reply.url) || reply.status.as_u16() < 400 {
+                return Ok(reply);
+            }
+        }
+        request.header("user-agent", &browser_agent(cx.now())).send().await
+    }
+}
+
+/// Outlook answers with an error page unless the agent has the form of a current browser's. So the
+/// version keeps pace with Chrome, which had 139 in August 2025 and gains one every four weeks.
+fn browser_agent(now: Time) -> String {
+    const AUGUST_2025: i64 = 1_754_352_000;
+    let version = 139 + (now.timestamp() - AUGUST_2025).max(0) / (28 * 86_400);
+    format!(
+        "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) \
+        Chrome/{version}.0.0.0 Safari/537.36 Perch/{}",
+        env!("CARGO_PKG_VERSION")
+    )
+}
+
 fn explain_failure(reply: &Reply) -> Failure {
     let host = host_of(&reply.url);
     let failure = match reply.status.as_u16() {
@@ -225,7 +264,11 @@ pub fn calendar_for_fuzzing(text: &str) -> Vec<Time> {
     }
     let http = perch_connector::http::Http::new(std::sync::Arc::new(Fixed));
     let Ok(calendar) = document::read(text) else { return Vec::new() };
-    let mut planner =
-        series::Planner::new(&calendar, &http, http.now()..http.now() + TimeDelta::days(31));
+    let window = http.now()..http.now() + TimeDelta::days(31);
+    let mut planner = series::Planner::new(&calendar, &http, window, http.now());
+    planner.email = Some("kim@example.org".into());
+    for event in calendar.children("VEVENT") {
+        meeting::link(event, &event.text("DESCRIPTION"));
+    }
     planner.occurrences(&calendar).iter().flatten().map(|one| one.span.start).collect()
 }

@@ -1,6 +1,6 @@
 //! Works out when events take place: their rules, less what is excluded, moved or cancelled.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
@@ -9,14 +9,16 @@ use perch_connector::http::Http;
 use perch_connector::text::one_line;
 use perch_connector::{Span, Time};
 
+use super::attendance::{is_cancelled, is_declined_by};
 use super::document::{Component, ParseError, Property};
 use super::rule::Rule;
 use super::value::{self, Kind};
-use super::zone::{Zone, Zones};
+use super::zoned_time::{HALF_A_DAY, TimeReader, ZonedTime, last_of};
 
 /// More than the difference between any two time zones.
 const ZONE_MARGIN: TimeDelta = TimeDelta::days(2);
-const HALF_A_DAY: TimeDelta = TimeDelta::hours(12);
+/// For how long before Perch began to follow a calendar its own zone definitions count.
+const RECENT_PAST: TimeDelta = TimeDelta::days(7);
 const MAX_OCCURRENCES: usize = 500_000;
 /// This work runs on a blocking thread, which cancelling the poll cannot stop, so it has its own
 /// limit.
@@ -31,46 +33,27 @@ pub struct Occurrence<'a> {
     pub repeats: bool,
 }
 
-#[derive(Clone)]
-struct ZonedTime {
-    wall: NaiveDateTime,
-    kind: Kind,
-    zone: Zone,
-}
-
-impl ZonedTime {
-    fn instant(&self) -> Time {
-        self.zone.instant(self.wall)
-    }
-
-    /// The same moment on the clock of a series that begins at `start`.
-    fn on_clock_of(&self, start: &Self) -> NaiveDateTime {
-        match (start.kind, self.kind) {
-            // Exchange names an all-day date by its local midnight in UTC.
-            (Kind::Date, Kind::Utc) => (self.wall + HALF_A_DAY).date().into(),
-            (Kind::Date, _) => self.wall.date().into(),
-            (_, Kind::Date) => self.wall.date().and_time(start.wall.time()),
-            _ => start.zone.wall(self.instant()),
-        }
-    }
-}
-
 pub struct Planner<'a> {
-    zones: Zones<'a>,
-    local_zone: Zone,
-    /// For times that name no zone.
-    floating: Zone,
+    times: TimeReader<'a>,
     window: Range<Time>,
+    /// Whose declined invitations are left out.
+    pub email: Option<String>,
     /// What could not be read, as sentences for a warning.
     pub problems: BTreeSet<String>,
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(calendar: &'a Component<'a>, http: &Http, window: Range<Time>) -> Self {
-        let mut zones = Zones::new(calendar, window.end + TimeDelta::days(400));
-        let local_zone = Zone::Local(http.clone());
-        let floating = zones.get(&calendar.text("X-WR-TIMEZONE")).unwrap_or(local_zone.clone());
-        Self { zones, local_zone, floating, window, problems: BTreeSet::new() }
+    /// `followed` divides coming dates from past ones. It is not the present, or an event could move
+    /// once it has begun, and be reminded of again.
+    pub fn new(
+        calendar: &'a Component<'a>,
+        http: &Http,
+        window: Range<Time>,
+        followed: Time,
+    ) -> Self {
+        let current = followed - RECENT_PAST..window.end + TimeDelta::days(400);
+        let times = TimeReader::new(calendar, http, current);
+        Self { times, window, email: None, problems: BTreeSet::new() }
     }
 
     /// The occurrences that overlap the window, sorted by start.
@@ -86,25 +69,18 @@ impl<'a> Planner<'a> {
         let mut found = Vec::new();
         let began = Instant::now();
         for (uid, events) in series {
+            let (changes, mut originals): (Vec<_>, Vec<_>) =
+                events.into_iter().partition(|event| event.get("RECURRENCE-ID").is_some());
             // If an event appears in several versions, only the latest counts.
-            let mut latest = BTreeMap::new();
-            for event in &events {
-                let known = latest.entry(event.text("RECURRENCE-ID")).or_insert(0);
-                *known = version(event).max(*known);
+            let latest = originals.iter().map(|event| version(event)).max();
+            originals.retain(|event| Some(version(event)) == latest);
+            if !originals.is_empty() && originals.iter().all(|event| is_cancelled(event)) {
+                continue;
             }
-            let current = events
-                .into_iter()
-                .filter(|event| latest.get(&event.text("RECURRENCE-ID")) == Some(&version(event)));
-            let (changes, originals): (Vec<_>, Vec<_>) =
-                current.partition(|event| event.get("RECURRENCE-ID").is_some());
-            let is_series_cancelled =
-                !originals.is_empty() && originals.iter().all(|event| is_cancelled(event));
-            for event in originals
-                .iter()
-                .chain(&changes)
-                .filter(|event| !is_series_cancelled && !is_cancelled(event))
-            {
-                if self.add(event, &uid, &changes, &mut found).is_none() {
+            let changes = self.current_changes(originals.first().copied(), changes, began);
+            for event in originals.iter().chain(&changes) {
+                if self.add(event, &uid, &changes, &mut found).is_none() && self.takes_place(event)
+                {
                     let title = one_line(&event.text("SUMMARY"), 60);
                     self.problems.insert(format!(
                         "The dates of \"{title}\" cannot be read, so it gets no reminders."
@@ -115,8 +91,56 @@ impl<'a> Planner<'a> {
                 }
             }
         }
+        self.problems.extend(self.times.unknown_zones.iter().map(|name| {
+            format!("The time zone \"{name}\" is unknown, so reminders in it may be hours off.")
+        }));
         found.sort_by_key(|one: &Occurrence| one.span.start);
         Ok(found)
+    }
+
+    fn takes_place(&self, event: &Component) -> bool {
+        !is_cancelled(event)
+            && !self.email.as_ref().is_some_and(|email| is_declined_by(event, email))
+    }
+
+    /// The latest change to each occurrence, without those that the series has dropped since.
+    fn current_changes(
+        &mut self,
+        series: Option<&Component>,
+        changes: Vec<&'a Component<'a>>,
+        began: Instant,
+    ) -> Vec<&'a Component<'a>> {
+        let series = series.filter(|_| !changes.is_empty());
+        let start = series.and_then(|series| self.zoned_time(series.get("DTSTART")?, None));
+        let series = series.zip(start.as_ref());
+        let excluded = series.map(|(series, start)| self.dates(series, "EXDATE", start));
+        let mut latest = BTreeMap::<_, &Component>::new();
+        let mut unreadable = Vec::new();
+        for change in changes.into_iter().take_while(|_| began.elapsed() <= TIME_LIMIT) {
+            let id = change.get("RECURRENCE-ID").and_then(|id| self.zoned_time(id, start.as_ref()));
+            let Some(id) = id else {
+                unreadable.push(change);
+                continue;
+            };
+            let original = start.as_ref().map_or(id.instant().naive_utc(), |at| id.on_clock_of(at));
+            let is_excluded = excluded.as_ref().is_some_and(|dates| dates.contains(&original));
+            // A change that has a rule of its own is what remains of an earlier version of the series.
+            let is_left_over = series.is_some_and(|(series, start)| {
+                ["RRULE", "RDATE", "EXDATE"].iter().any(|name| change.get(name).is_some())
+                    && version(change) < version(series)
+                    && self
+                        .starts(series, start, original..original)
+                        .is_some_and(|all| !all.contains(&original))
+            });
+            if !is_excluded && !is_left_over {
+                let known = latest.entry(original).or_insert(change);
+                let age = |event: &Component| (version(event), event.text("LAST-MODIFIED"));
+                if age(change) > age(known) {
+                    *known = change;
+                }
+            }
+        }
+        latest.into_values().chain(unreadable).collect()
     }
 
     fn add(
@@ -129,64 +153,93 @@ impl<'a> Planner<'a> {
         let is_change = event.get("RECURRENCE-ID").is_some();
         let start = self.zoned_time(event.get("DTSTART").or(event.get("RECURRENCE-ID"))?, None)?;
         let length = self.length(event, &start);
+        let takes_place = self.takes_place(event);
         if is_change {
-            found.extend(self.occurrence(event, uid, &start, length, true));
+            found.extend(self.occurrence(event, uid, &start, length, true).filter(|_| takes_place));
             return Some(());
         }
 
-        let mut skipped = HashSet::new();
-        for dates in event.all("EXDATE") {
-            skipped.extend(
-                self.zoned_times(dates, Some(&start))?.iter().map(|date| date.on_clock_of(&start)),
-            );
-        }
-        // For each change to "this and all that follow": the event, how far it moves, and its length.
+        let mut skipped = self.dates(event, "EXDATE", &start);
+        // For each change to "this and all that follow": the event, how far it moves, its length, and
+        // whether it takes place.
         let mut onwards = BTreeMap::new();
         for change in changes {
-            let id = change.get("RECURRENCE-ID")?;
-            let original = self.zoned_time(id, Some(&start))?.on_clock_of(&start);
+            let Some(id) = change.get("RECURRENCE-ID") else { continue };
+            let Some(original) = self.zoned_time(id, Some(&start)) else { continue };
+            let original = original.on_clock_of(&start);
             skipped.insert(original);
             if id
                 .parameter("RANGE")
                 .is_some_and(|range| range.eq_ignore_ascii_case("THISANDFUTURE"))
+                && let Some(moved) =
+                    self.zoned_time(change.get("DTSTART").unwrap_or(id), Some(&start))
             {
-                let moved = self.zoned_time(change.get("DTSTART").unwrap_or(id), Some(&start))?;
-                onwards.insert(
-                    original,
-                    (*change, moved.on_clock_of(&start) - original, self.length(change, &moved)),
-                );
+                let shift = moved.on_clock_of(&start) - original;
+                let length = self.length(change, &moved);
+                onwards.insert(original, (*change, shift, length, self.takes_place(change)));
             }
         }
 
-        let margin = onwards.values().map(|(_, shift, _)| shift.abs()).max().unwrap_or_default()
+        let margin = onwards.values().map(|(_, shift, ..)| shift.abs()).max().unwrap_or_default()
             + ZONE_MARGIN;
         let from = self.window.start.naive_utc() - length - margin;
         let to = self.window.end.naive_utc() + margin;
-        let mut walls = BTreeSet::from([start.wall]);
-        for rule in event.all("RRULE").take(4) {
-            let rule = Rule::read(rule.value)?;
-            let last = rule.until.map_or(to, |until| last_of(until, &start));
-            walls.extend(
-                rule.between(start.wall, from, to)?.into_iter().filter(|wall| *wall <= last),
-            );
-        }
-        for dates in event.all("RDATE") {
-            walls.extend(
-                self.zoned_times(dates, Some(&start))?.iter().map(|date| date.on_clock_of(&start)),
-            );
-        }
         let repeats = event.get("RRULE").or(event.get("RDATE")).is_some();
-        for wall in walls.into_iter().filter(|wall| !skipped.contains(wall)) {
-            let unchanged = (event, TimeDelta::zero(), length);
-            let (event, shift, length) =
+        for wall in self.starts(event, &start, from..to)?.difference(&skipped) {
+            let unchanged = (event, TimeDelta::zero(), length, takes_place);
+            let (event, shift, length, takes_place) =
                 onwards.range(..wall).next_back().map_or(unchanged, |(_, change)| *change);
-            let start = ZonedTime { wall: wall + shift, ..start.clone() };
+            let start = ZonedTime { wall: *wall + shift, ..start.clone() };
             found.extend(
-                self.occurrence(event, uid, &start, length, repeats)
-                    .filter(|_| !is_cancelled(event)),
+                self.occurrence(event, uid, &start, length, repeats).filter(|_| takes_place),
             );
         }
         Some(())
+    }
+
+    /// A series' starts on its own clock: all from the start to the end of `range`, and maybe more.
+    fn starts(
+        &mut self,
+        event: &Component,
+        start: &ZonedTime,
+        range: Range<NaiveDateTime>,
+    ) -> Option<BTreeSet<NaiveDateTime>> {
+        let mut walls = self.dates(event, "RDATE", start);
+        let mut has_first = event.get("RRULE").is_none();
+        for rule in event.all("RRULE").take(4) {
+            let rule = Rule::read(rule.value)?;
+            let last = rule.until.map_or(NaiveDateTime::MAX, |until| last_of(until, start));
+            // A series that was split at its first occurrence ends before it begins.
+            has_first |= start.wall <= last;
+            let all = rule.between(start.wall, range.start, range.end)?;
+            walls.extend(all.into_iter().filter(|wall| *wall <= last));
+        }
+        walls.extend(has_first.then_some(start.wall));
+        Some(walls)
+    }
+
+    /// The dates that the properties of this name list, on the clock of the series.
+    fn dates(
+        &mut self,
+        event: &Component,
+        name: &str,
+        start: &ZonedTime,
+    ) -> BTreeSet<NaiveDateTime> {
+        let mut dates = BTreeSet::new();
+        for list in event.all(name) {
+            for text in list.value.split(',').filter(|text| !text.trim().is_empty()) {
+                match self.times.read(text, list.parameter("TZID"), Some(start)) {
+                    Some(date) => _ = dates.insert(date.on_clock_of(start)),
+                    None => {
+                        let title = one_line(&event.text("SUMMARY"), 60);
+                        self.problems.insert(format!(
+                            "A date of \"{title}\" cannot be read, so a reminder may be wrong or missing."
+                        ));
+                    }
+                }
+            }
+        }
+        dates
     }
 
     fn occurrence(
@@ -203,8 +256,8 @@ impl<'a> Planner<'a> {
         let span = if all_day {
             let days = TimeDelta::days((length + HALF_A_DAY).num_days().max(1));
             Span {
-                start: self.local_zone.instant(start.wall),
-                end: self.local_zone.instant(start.wall + days),
+                start: self.times.local_zone.instant(start.wall),
+                end: self.times.local_zone.instant(start.wall + days),
                 all_day,
             }
         } else {
@@ -230,57 +283,10 @@ impl<'a> Planner<'a> {
     }
 
     fn zoned_time(&mut self, property: Property, start: Option<&ZonedTime>) -> Option<ZonedTime> {
-        self.zoned_times(property, start)?.into_iter().next()
-    }
-
-    /// Times that name no zone are in that of their event's `start`.
-    fn zoned_times(
-        &mut self,
-        property: Property,
-        start: Option<&ZonedTime>,
-    ) -> Option<Vec<ZonedTime>> {
-        let (name, values) = property.zoned();
-        let mut zoned_times = Vec::new();
-        for text in values.split(',').filter(|text| !text.trim().is_empty()) {
-            let (wall, kind) = value::date_time(text.split('/').next()?)?;
-            let named = name.as_ref().filter(|_| kind == Kind::Local).and_then(|name| {
-                let zone = self.zones.get(name);
-                if zone.is_none() {
-                    let name = one_line(name, 60);
-                    self.problems.insert(format!(
-                        "The time zone \"{name}\" is unknown, so reminders in it may be hours off."
-                    ));
-                }
-                zone
-            });
-            let zone = match kind {
-                Kind::Utc => Zone::UTC,
-                Kind::Date => self.local_zone.clone(),
-                Kind::Local => named
-                    .unwrap_or_else(|| start.map_or(&self.floating, |start| &start.zone).clone()),
-            };
-            zoned_times.push(ZonedTime { wall, kind, zone });
-        }
-        Some(zoned_times)
-    }
-}
-
-/// The latest start that a rule's `UNTIL` allows, on the clock of the series.
-fn last_of((until, kind): (NaiveDateTime, Kind), start: &ZonedTime) -> NaiveDateTime {
-    match (start.kind, kind) {
-        // Exporters give the last day's first or last second, in a zone that they do not name.
-        (Kind::Date, Kind::Utc) if until.minute() == 59 => until - HALF_A_DAY,
-        (Kind::Date, Kind::Utc) => until + HALF_A_DAY,
-        (_, Kind::Date) => until + TimeDelta::days(1) - TimeDelta::seconds(1),
-        (_, Kind::Utc) => start.zone.wall(until.and_utc()),
-        (_, Kind::Local) => until,
+        self.times.read(property.value.split(',').next()?, property.parameter("TZID"), start)
     }
 }
 
 fn version(event: &Component) -> u64 {
     event.text("SEQUENCE").parse().unwrap_or(0)
-}
-
-fn is_cancelled(event: &Component) -> bool {
-    matches!(&*event.text("STATUS").to_uppercase(), "CANCELLED" | "CANCELED")
 }

@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::test_connector::TestConnector;
 
 /// A first sync of `file` on 1 January 2031 that fetches all of 2030.
-async fn year_of(file: impl Into<Vec<u8>>) -> (Vec<Item>, Option<String>) {
+pub async fn year_of(file: impl Into<Vec<u8>>) -> (Vec<Item>, Option<String>) {
     let site = CalendarSite::start().await;
     site.serve_file(file);
     let mut connector = TestConnector::new("calendar", json!({"url": site.calendar_url()}));
@@ -18,7 +18,7 @@ async fn year_of(file: impl Into<Vec<u8>>) -> (Vec<Item>, Option<String>) {
     (connector.sync().await, connector.warning.map(|warning| warning.message))
 }
 
-fn file(head: &str, events: &[&str]) -> String {
+pub fn file(head: &str, events: &[&str]) -> String {
     let events: String =
         events.iter().map(|event| format!("BEGIN:VEVENT\n{event}\nEND:VEVENT\n")).collect();
     format!("BEGIN:VCALENDAR\n{head}{events}END:VCALENDAR\n").replace('\n', "\r\n")
@@ -29,7 +29,7 @@ pub fn start_of(item: &Item) -> &str {
 }
 
 /// The starts, without their year and seconds.
-async fn starts(head: &str, events: &[&str]) -> Vec<String> {
+pub async fn starts(head: &str, events: &[&str]) -> Vec<String> {
     let (items, warning) = year_of(file(head, events)).await;
     assert_eq!(warning, None);
     assert!(items.iter().all(|item| item.backlog));

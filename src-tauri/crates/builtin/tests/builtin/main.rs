@@ -6,6 +6,8 @@ mod apify;
 mod broken_builds;
 mod calendar_agenda;
 mod calendar_dates;
+mod calendar_dropped;
+mod calendar_zones;
 mod conformance;
 mod conformance_cases;
 mod feed_formats;
