@@ -30,10 +30,10 @@ impl Path {
     }
 
     /// The items that it names, as `$.data` or as `$.data[*]`. `None` when the list itself is not
-    /// there, which is not the same as an empty one.
+    /// there, which is not the same as an empty one. Many servers write an empty one as null.
     pub fn list<'a>(&self, body: &'a Value) -> Option<Vec<&'a Value>> {
         match self.path.query(body).all()[..] {
-            ref lists @ [_, ..] if lists.iter().all(|list| list.is_array()) => {
+            ref lists @ [_, ..] if lists.iter().all(|list| list.is_array() || list.is_null()) => {
                 Some(lists.iter().filter_map(|list| list.as_array()).flatten().collect())
             }
             [one] if !self.is_plural() => one.is_object().then(|| vec![one]),
@@ -45,7 +45,7 @@ impl Path {
                 let is_list = match container {
                     Value::Array(items) => items.is_empty() || self.text.contains('?'),
                     Value::Object(fields) => fields.is_empty() && self.text.contains(".*"),
-                    _ => false,
+                    other => other.is_null(),
                 };
                 is_list.then(Vec::new)
             }

@@ -16,6 +16,7 @@ mod jira;
 mod job;
 mod json;
 mod json_path;
+mod lenient_json;
 mod listing;
 mod run_report;
 mod service;

@@ -35,6 +35,8 @@ pub struct Cursor {
     /// The previous `since`, restored if a reply's date turns out to have been wrong.
     pub earlier_since: Option<Time>,
     pub position: Option<String>,
+    /// A sync has finished that kept ids beyond 64 bits whole.
+    pub has_exact_ids: bool,
     /// Pages read in the sync under way.
     pub pages: u32,
     /// Like `pages`, but it also counts pages read again after a restart, so that each step changes

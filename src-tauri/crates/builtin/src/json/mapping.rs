@@ -2,9 +2,10 @@
 
 use perch_connector::http::{ITEM_LIMIT, Reply, host_of, too_many_items};
 use perch_connector::text::one_line;
-use perch_connector::{Event, Failure, Item, Message, RichText, Sender, Time};
+use perch_connector::{Event, Failure, Item, Message, RichText, Sender, Time, Warning};
 use serde_json::{Value, json};
 
+use super::cursor::Cursor;
 use super::settings::{Dedup, Settings};
 use crate::digest::{hash32, hash64};
 use crate::json_path::Path;
@@ -13,6 +14,8 @@ use crate::{date, html, service};
 /// The keys to try when the settings give no path for a title or a link.
 const USUAL_TITLES: &[&str] = &["title", "name", "subject", "summary", "message", "text"];
 const USUAL_LINKS: &[&str] = &["html_url", "web_url", "permalink", "link", "url"];
+/// Keys whose null says that there is no further page or no error, and not that a list is empty.
+const NOT_LISTS: &[&str] = &["error", "next", "prev", "cursor", "token", "message", "detail"];
 const FINGERPRINT_COUNT: usize = 50;
 
 pub struct Mapping {
@@ -31,8 +34,8 @@ pub struct Mapping {
 pub struct Page {
     /// In the order of the reply.
     pub items: Vec<Item>,
-    /// Some rows were left out because they have no id.
-    pub lacks_ids: bool,
+    /// Why some of the rows, or later changes to them, may not arrive.
+    pub warning: Option<Warning>,
     /// A hash of where in the reply the list was, and hashes of the id and title of the first few
     /// items.
     pub shape: u32,
@@ -88,9 +91,11 @@ impl Mapping {
         self.dedup == Dedup::Update && self.time.is_none() && self.version.is_none()
     }
 
-    pub fn page(&self, reply: &Reply, body: &Value, kind: &str) -> Result<Page, Failure> {
+    pub fn page(&self, reply: &Reply, body: &Value, cursor: &Cursor) -> Result<Page, Failure> {
+        let kind = &cursor.kind();
+        let known_shape = cursor.has_synced.then_some(cursor.shape);
         let missing = |key: &str, why: String| Failure::remote(why).on(key).detail(reply.summary());
-        let (shape, rows) = self.rows(body).ok_or_else(|| match &self.items {
+        let (shape, rows) = self.rows(body, known_shape).ok_or_else(|| match &self.items {
             Some(path) => {
                 missing("items", format!("The reply has no list at {}. Check the path.", path.text))
             }
@@ -126,28 +131,55 @@ impl Mapping {
                 format!("No item has a version at {}. Check the path.", path.text),
             ));
         }
-        let fingerprint = |Item { message, .. }: &Item| {
-            hash32(&format!(
-                "{:?} {:?}",
-                message.metadata.as_ref().map(|facts| &facts["id"]),
-                message.title
-            ))
-        };
         let fingerprints = items.iter().take(FINGERPRINT_COUNT).map(fingerprint).collect();
-        Ok(Page { lacks_ids: items.len() < rows.len(), shape: hash32(shape), fingerprints, items })
+        Ok(Page { warning: self.warning(&rows, &items), shape, fingerprints, items })
     }
 
-    /// The rows, and the key or kind of their container.
-    fn rows<'a>(&self, body: &'a Value) -> Option<(&'a str, Vec<&'a Value>)> {
+    fn warning(&self, rows: &[&Value], items: &[Item]) -> Option<Warning> {
+        let share_an_id = items.len() > 2
+            && items.iter().all(|item| item.message.source == items[0].message.source)
+            && rows.iter().any(|row| *row != rows[0]);
+        let missing_time = self.time.as_ref().filter(|path| {
+            !rows.is_empty() && rows.iter().all(|row| path.first_string(row).is_none())
+        });
+        let (field, message) = if items.len() < rows.len() {
+            ("id", "Some items have no id, and are left out. Choose a field that all have.".into())
+        } else if share_an_id {
+            let path = &self.id.text;
+            (
+                "id",
+                format!(
+                    "All items have the same id at {path}, so only one arrives. Choose a field that differs."
+                ),
+            )
+        } else {
+            ("time", format!("No item has a time at {}. Check the path.", missing_time?.text))
+        };
+        Some(Warning { message, field: Some(field.into()) })
+    }
+
+    /// The rows, and a hash of the key or kind of their container. `known` is that of earlier replies.
+    fn rows<'a>(&self, body: &'a Value, known: Option<u32>) -> Option<(u32, Vec<&'a Value>)> {
         if let Some(path) = &self.items {
-            return Some((if path.pick(body).is_object() { "{}" } else { "[]" }, path.list(body)?));
+            let shape = match path.pick(body) {
+                Value::Object(_) => hash32("{}"),
+                Value::Null => known.unwrap_or(hash32("[]")),
+                _ => hash32("[]"),
+            };
+            return Some((shape, path.list(body)?));
         }
-        let is_list =
-            |(key, value): &(&String, &Value)| value.is_array() && !key.starts_with("error");
-        let mut lists = body.as_object().into_iter().flatten().filter(is_list);
-        let only = lists.next().filter(|_| lists.next().is_none());
-        let (key, list) = only.map_or(("[]", body), |(key, list)| (key, list));
-        Some((key, list.as_array()?.iter().collect()))
+        let fields = || body.as_object().into_iter().flatten();
+        let only = |mut all: Vec<_>| all.pop().filter(|_| all.is_empty());
+        let lists = fields().filter(|(key, value)| value.is_array() && !key.starts_with("error"));
+        let nulls = fields().filter(|(key, value)| {
+            value.is_null() && !NOT_LISTS.iter().any(|word| key.to_lowercase().contains(word))
+        });
+        let lists: Vec<_> = lists.collect();
+        let candidates = if lists.is_empty() { nulls.collect() } else { lists };
+        let field = fields().find(|(key, _)| Some(hash32(key)) == known).or(only(candidates));
+        let (key, list) = field.map_or(("[]", body), |(key, list)| (key, list));
+        let rows = if list.is_null() { Vec::new() } else { list.as_array()?.iter().collect() };
+        Some((hash32(key), rows))
     }
 
     fn item(&self, reply: &Reply, row: &Value, kind: &str) -> Option<Item> {
@@ -199,6 +231,11 @@ impl Mapping {
         };
         Some(Item::new(message, Event::new("json.item_updated", facts)))
     }
+}
+
+pub fn fingerprint(Item { message, .. }: &Item) -> u32 {
+    let id = message.metadata.as_ref().map(|facts| &facts["id"]);
+    hash32(&format!("{id:?} {:?}", message.title))
 }
 
 /// Many APIs, and all that speak GraphQL, report errors with a success status.

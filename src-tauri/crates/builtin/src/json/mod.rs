@@ -6,6 +6,7 @@ mod mapping;
 mod paging;
 mod request;
 mod revisions;
+mod rounded_ids;
 mod settings;
 
 use chrono::TimeDelta;
@@ -24,6 +25,7 @@ use self::request::{Placeholders, Request, missing_cursor_placeholder};
 use self::settings::Settings;
 use crate::digest::hash32;
 use crate::json_path::Path;
+use crate::lenient_json::LenientJson;
 use crate::service::{proposal, segments};
 
 const OVERLAP: TimeDelta = TimeDelta::minutes(5);
@@ -98,7 +100,7 @@ impl Connector for Json {
             return Ok(Batch { next: Next::More, ..Batch::new(Vec::new(), cursor) });
         }
 
-        let mut body: Value = reply.json()?;
+        let mut body = reply.exact_json()?;
         let has_next =
             paging.advance(&reply, &body, self.next.as_ref(), self.request.has_cursor())?;
         let secret_address = Some(&self.request.address.bare).filter(|_| cx.is_secret("url"));
@@ -107,7 +109,7 @@ impl Connector for Json {
             redactor.add_token(token);
         }
         redactor.value(&mut body);
-        let mut page = self.mapping.page(&reply, &body, &cursor.kind())?;
+        let mut page = self.mapping.page(&reply, &body, &cursor)?;
         if !page.fingerprints.is_empty()
             && std::mem::take(&mut cursor.may_be_another)
             && !page
@@ -116,9 +118,19 @@ impl Connector for Json {
                 .any(|fingerprint| cursor.fingerprints.contains(fingerprint))
         {
             cursor.earlier_lists += 1;
-            page = self.mapping.page(&reply, &body, &cursor.kind())?;
+            page = self.mapping.page(&reply, &body, &cursor)?;
         }
-        let Page { mut items, lacks_ids, shape, fingerprints } = page;
+        let Page { mut items, warning, shape, fingerprints } = page;
+        let mut known = Vec::new();
+        if cursor.has_synced
+            && !cursor.has_exact_ids
+            && let Ok(mut rounded) = reply.json::<Value>()
+        {
+            redactor.value(&mut rounded);
+            let rounded = self.mapping.page(&reply, &rounded, &cursor);
+            let rounded = rounded.map(|page| page.items).unwrap_or_default();
+            known = rounded_ids::carry_over(&mut items, &rounded, &cursor.fingerprints);
+        }
         if cursor.has_synced && cursor.shape != shape {
             let why =
                 "The reply has another shape than before. Check the address, or name the list.";
@@ -129,11 +141,16 @@ impl Connector for Json {
         if cursor.pages == 1 && !fingerprints.is_empty() {
             cursor.fingerprints = fingerprints;
         }
-        paging.lacks_ids |= lacks_ids;
+        paging.warning = paging.warning.or(warning);
         let positions = self.position.as_ref().map(|path| path.strings(&body)).unwrap_or_default();
         if let Some(path) = &self.position {
             paging.position =
                 path.latest(&positions, paging.position.take(), paging.began + ZONE_MARGIN);
+            if paging.position.is_none() && !items.is_empty() && !has_next {
+                let message =
+                    format!("The reply has no position at {}. Check the path.", path.text);
+                paging.warning.get_or_insert(Warning { message, field: Some("cursor".into()) });
+            }
         }
         let is_behind = cursor.has_synced
             && !self.mapping.has_versions()
@@ -151,15 +168,15 @@ impl Connector for Json {
             .mapping
             .compares_text()
             .then(|| cursor.revisions.number(&mut items, &mut paging.listed));
-        let known = plain.unwrap_or_default();
+        known.extend(plain.unwrap_or_default());
         items.sort_by_key(|item| item.message.timestamp);
         if has_more && cursor.pages < self.pages {
             self.paging = Some(paging);
             cursor.steps = cursor.steps.wrapping_add(1);
             return Ok(Batch { known, next: Next::More, ..Batch::new(items, cursor) });
         }
-        let warning =
-            self.move_warning(&reply).or_else(|| self.warning(has_more, paging.lacks_ids));
+        let cut_warning = has_more.then(|| self.cut_warning());
+        let warning = self.move_warning(&reply).or(cut_warning).or(paging.warning);
         cursor.revisions.forget_unlisted(&paging.listed);
         cursor.is_catching_up = has_more && (cursor.is_catching_up || !cursor.has_synced);
         let was_cut = has_more && cursor.has_synced;
@@ -177,6 +194,7 @@ impl Connector for Json {
             cursor.synced = Some(paging.began);
         }
         cursor.has_synced = true;
+        cursor.has_exact_ids = true;
         cursor.pages = 0;
         cursor.steps = 0;
         let title = Some(host_of(&self.request.address.bare));
@@ -184,7 +202,10 @@ impl Connector for Json {
     }
 
     async fn sample(&mut self, cx: &Context) -> Result<Value, Failure> {
-        self.request.send(cx, &Placeholders { since: cx.since, cursor: None }, None).await?.json()
+        self.request
+            .send(cx, &Placeholders { since: cx.since, cursor: None }, None)
+            .await?
+            .exact_json()
     }
 
     fn recognise(url: &Url) -> Option<Proposal> {
@@ -232,22 +253,12 @@ impl Json {
         })
     }
 
-    fn warning(&self, was_cut: bool, lacks_ids: bool) -> Option<Warning> {
-        let (field, message) = match (was_cut, lacks_ids) {
-            (true, _) => (
-                "pages",
-                format!(
-                    "The list goes on past page {}, so items may be missed. Narrow the address, or allow more pages.",
-                    self.pages
-                ),
-            ),
-            (_, true) => (
-                "id",
-                "Some items have no id, and are left out. Choose a field that all have.".into(),
-            ),
-            _ => return None,
-        };
-        Some(Warning { message, field: Some(field.into()) })
+    fn cut_warning(&self) -> Warning {
+        let message = format!(
+            "The list goes on past page {}, so items may be missed. Narrow the address, or allow more pages.",
+            self.pages
+        );
+        Warning { message, field: Some("pages".into()) }
     }
 }
 

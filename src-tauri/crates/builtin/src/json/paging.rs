@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 
 use perch_connector::http::Reply;
-use perch_connector::{Failure, Time};
+use perch_connector::{Failure, Time, Warning};
 use serde_json::Value;
 use url::Url;
 
@@ -18,7 +18,8 @@ pub struct Paging {
     pub placeholders: Placeholders,
     pub page: Option<Url>,
     pub position: Option<String>,
-    pub lacks_ids: bool,
+    /// The first that any page gave.
+    pub warning: Option<Warning>,
     /// Hashes of the ids seen so far. Used only when revisions are counted.
     pub listed: HashSet<u32>,
     visited: HashSet<u64>,
@@ -34,7 +35,7 @@ impl Paging {
             placeholders,
             page: None,
             position,
-            lacks_ids: false,
+            warning: None,
             listed: HashSet::new(),
             visited: HashSet::new(),
         }

@@ -36,6 +36,7 @@ mod jira_text;
 mod job;
 mod json;
 mod json_oddities;
+mod json_values;
 mod priority;
 mod recognition;
 mod samples;
