@@ -23,7 +23,8 @@ impl Intake<'_> {
             first.get_or_insert(event);
         }
         if let Some(first) = first.filter(|_| !item.waiting) {
-            rules.unfired_by(&message).apply(self.db, first, item.backlog || self.first_sync)?;
+            let unfired = rules.unfired_by(message, self.connector.group.clone());
+            unfired.apply(self.db, first, item.backlog || self.first_sync)?;
         }
         Ok(true)
     }
