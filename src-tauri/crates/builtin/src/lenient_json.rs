@@ -22,7 +22,7 @@ pub trait LenientJson {
 impl LenientJson for Reply {
     fn lenient_json<T: DeserializeOwned>(&self) -> Result<T, Failure> {
         self.json().or_else(|failure| {
-            repaired(self, false)
+            repaired(&text_of(self), false)
                 .and_then(|value| serde_json::from_value(value).ok())
                 .ok_or(failure)
         })
@@ -32,14 +32,13 @@ impl LenientJson for Reply {
         let has_long_number =
             self.body.split(|byte| !byte.is_ascii_digit()).any(|run| run.len() > 18);
         has_long_number
-            .then(|| repaired(self, true))
+            .then(|| repaired(&text_of(self), true))
             .flatten()
             .map_or_else(|| self.lenient_json(), Ok)
     }
 }
 
-fn repaired(reply: &Reply, quotes_long_numbers: bool) -> Option<Value> {
-    let text = text_of(reply);
+pub fn repaired(text: &str, quotes_long_numbers: bool) -> Option<Value> {
     let mut rest = text.trim_start_matches('\u{feff}');
     let mut whole = String::with_capacity(rest.len());
     while let Some(start) = rest.find(|c: char| c == '"' || is_in_word(c)) {

@@ -145,7 +145,7 @@ impl Connector for Calendar {
             !cx.forced && cursor.timing == timing && cursor.downloaded.is_some_and(is_recent);
         let validators = if is_current { cursor.validators.clone() } else { Validators::default() };
 
-        let reply = self.download(cx, &validators).await?;
+        let reply = self.download(cx, &validators, cursor.downloaded.is_none()).await?;
         if reply.unchanged() && validators != Validators::default() {
             return Ok(Batch { warning: cursor.warning.clone(), ..Batch::new(Vec::new(), cursor) });
         }
@@ -213,9 +213,15 @@ impl Connector for Calendar {
 }
 
 impl Calendar {
-    async fn download(&self, cx: &Context, validators: &Validators) -> Result<Reply, Failure> {
+    async fn download(
+        &self,
+        cx: &Context,
+        validators: &Validators,
+        is_first: bool,
+    ) -> Result<Reply, Failure> {
         let request = cx.http.get(self.url.clone()).header("accept", "text/calendar, */*;q=0.5");
         let request = request.header("cache-control", "max-age=0").unless_unchanged(validators);
+        let request = request.reuse(cx.reuse(is_first));
         if !address::is_outlook(&self.url) {
             let reply = request.clone().send().await?;
             // A short link may lead there.

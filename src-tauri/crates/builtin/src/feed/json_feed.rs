@@ -5,8 +5,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::document::{Document, Entry, ParseError, attachment, line, prose, web_link};
-use crate::date;
-use crate::html;
+use crate::{date, html, lenient_json};
 
 /// Whether `text` is JSON, or a JSON Feed with something other than markup in front of it.
 pub fn is_json(text: &str) -> bool {
@@ -21,7 +20,7 @@ pub fn read(text: &str, base: &Url) -> Result<Document, ParseError> {
         return Err(ParseError::TooManyValues);
     }
     let feed = serde_json::from_str(text)
-        .or_else(|error| serde_json::from_str(&repaired(text)).map_err(|_| error));
+        .or_else(|error| lenient_json::repaired(&without_template_marks(text), true).ok_or(error));
     let feed: Value = feed.map_err(|error| match error {
         _ if error.to_string().starts_with("recursion limit") => ParseError::TooDeep,
         _ => ParseError::CutOff,
@@ -33,9 +32,8 @@ pub fn read(text: &str, base: &Url) -> Result<Document, ParseError> {
     Ok(Document { title: title(&feed), ttl_minutes: None, entries })
 }
 
-/// Repairs the outermost object. Text templates leave trailing commas, comments and raw line breaks
-/// in strings.
-fn repaired(text: &str) -> String {
+/// The outermost object, without the trailing commas and comments that text templates leave.
+fn without_template_marks(text: &str) -> String {
     let object = text.find('{').zip(text.rfind('}')).and_then(|(start, end)| text.get(start..=end));
     let mut characters = object.unwrap_or_default().chars().peekable();
     let mut repaired = String::new();
@@ -43,7 +41,6 @@ fn repaired(text: &str) -> String {
     while let Some(character) = characters.next() {
         match (character, in_string) {
             ('\\', true) => repaired.extend(['\\'].into_iter().chain(characters.next())),
-            ('\0'..' ', true) => repaired.push_str(&format!("\\u{:04x}", u32::from(character))),
             ('/', false) => while characters.next_if(|next| *next != '\n').is_some() {},
             ('}' | ']', false) => {
                 repaired.truncate(repaired.trim_end().trim_end_matches(',').len());

@@ -92,7 +92,7 @@ impl Connector for Json {
         let (placeholders, address) = paging
             .as_ref()
             .map_or((&first, None), |paging| (&paging.placeholders, paging.page.clone()));
-        let reply = self.request.send(cx, placeholders, address).await?;
+        let reply = self.request.send(cx, placeholders, address, !cursor.has_synced).await?;
         let mut paging = paging.unwrap_or_else(|| Paging::begin(&reply, first));
         if let Some(earlier) = cursor.earlier_since.take_if(|_| paging.began + OVERLAP < since) {
             cursor.since = Some(earlier);
@@ -203,7 +203,7 @@ impl Connector for Json {
 
     async fn sample(&mut self, cx: &Context) -> Result<Value, Failure> {
         self.request
-            .send(cx, &Placeholders { since: cx.since, cursor: None }, None)
+            .send(cx, &Placeholders { since: cx.since, cursor: None }, None, false)
             .await?
             .exact_json()
     }

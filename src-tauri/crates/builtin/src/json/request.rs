@@ -65,6 +65,7 @@ impl Request {
         cx: &Context,
         placeholders: &Placeholders,
         page: Option<Url>,
+        is_first: bool,
     ) -> Result<Reply, Failure> {
         let url = match page {
             Some(url) => url,
@@ -84,7 +85,7 @@ impl Request {
         }
         let request =
             self.credential.iter().fold(request, |request, token| request.credential(token));
-        request.send().await?.ok("url", "token")
+        request.reuse(cx.reuse(is_first)).send().await?.ok("url", "token")
     }
 }
 

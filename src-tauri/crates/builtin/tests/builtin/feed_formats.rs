@@ -216,3 +216,10 @@ async fn an_atom_entry_without_a_link_opens_its_id_if_that_is_an_address() {
     let links: Vec<_> = read(&feed).await.into_iter().map(|item| item.message.url).collect();
     assert_eq!(links, [Some("https://example.org/a".into()), None]);
 }
+
+#[tokio::test]
+async fn a_json_feed_with_half_a_character_loses_no_entry() {
+    let feed = r#"{"version": "https://jsonfeed.org/version/1.1",
+        "items": [{"id": "2", "title": "Cut \ud83d"}, {"id": "1", "title": "Whole"}]}"#;
+    assert_eq!(titles(&read(feed).await), ["Whole", "Cut \u{FFFD}"]);
+}

@@ -19,7 +19,7 @@ impl Request<'_> {
     pub async fn send(self) -> Result<Reply, Failure> {
         let tested = &self.http.shared.tested;
         let reuse = self.reuse;
-        let key = (reuse != Reuse::No).then(|| {
+        let key = (reuse != Reuse::No && self.method == Method::GET).then(|| {
             let mut headers = self.headers_with_credentials();
             headers.remove(CACHE_CONTROL);
             (self.url.clone(), headers)
