@@ -226,18 +226,20 @@ impl<'a> Planner<'a> {
         start: &ZonedTime,
     ) -> BTreeSet<NaiveDateTime> {
         let mut dates = BTreeSet::new();
+        let mut has_gaps = false;
         for list in event.all(name) {
+            let zone = list.parameter("TZID");
             for text in list.value.split(',').filter(|text| !text.trim().is_empty()) {
-                match self.times.read(text, list.parameter("TZID"), Some(start)) {
-                    Some(date) => _ = dates.insert(date.on_clock_of(start)),
-                    None => {
-                        let title = one_line(&event.text("SUMMARY"), 60);
-                        self.problems.insert(format!(
-                            "A date of \"{title}\" cannot be read, so a reminder may be wrong or missing."
-                        ));
-                    }
-                }
+                let date = self.times.read(text, zone, Some(start));
+                has_gaps |= date.is_none();
+                dates.extend(date.map(|date| date.on_clock_of(start)));
             }
+        }
+        if has_gaps {
+            let title = one_line(&event.text("SUMMARY"), 60);
+            self.problems.insert(format!(
+                "A date of \"{title}\" cannot be read, so a reminder may be wrong or missing."
+            ));
         }
         dates
     }
