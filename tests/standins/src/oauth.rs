@@ -22,6 +22,7 @@ struct State {
     is_github: bool,
     /// The user's answer to the question in the browser or under the code.
     consent: Option<bool>,
+    is_device_grant_off: bool,
     /// The authorize query of the code that is still unspent.
     asked: Option<Form>,
     issued: u32,
@@ -43,6 +44,11 @@ impl OAuth {
     /// What the user says. A browser that comes before this is answered with yes.
     pub fn consent(&self, yes: bool) {
         locked(&self.0).consent = Some(yes);
+    }
+
+    /// As for an application that was added to GitLab 18.11 or later.
+    pub fn turn_off_device_grant(&self) {
+        locked(&self.0).is_device_grant_off = true;
     }
 
     /// The `expires_in` of tokens from now on, which is two hours at the start.
@@ -88,6 +94,7 @@ impl OAuth {
         let outcome = match (request.method.as_str(), endpoint.as_str()) {
             ("GET", "authorize" | "auth") => return state.authorize(request),
             ("POST", _) if field(&form, "client_id") != Self::CLIENT_ID => Err("invalid_client"),
+            ("POST", "authorize_device") if state.is_device_grant_off => Err("access_denied"),
             ("POST", "code" | "authorize_device" | "devicecode") => Ok(json!({
                 "device_code": "standin-device-code", "user_code": Self::USER_CODE,
                 "verification_uri": request.url.join("/login/device").ok()?.as_str(),

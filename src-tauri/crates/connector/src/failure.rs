@@ -95,6 +95,11 @@ impl Failure {
         Self { retry_at: Some(until), ..Self::new(FailureKind::RateLimited, message) }
     }
 
+    /// The service has no room for this work until other work ends. Other requests may go on.
+    pub fn busy(message: impl Into<String>) -> Self {
+        Self::new(FailureKind::RateLimited, message)
+    }
+
     /// Names the setting that the user must fix.
     #[must_use]
     pub fn on(mut self, field: &str) -> Self {

@@ -58,11 +58,22 @@ pub struct Reading {
     pub url: Option<String>,
     /// The id to read from now on, as when a queued item has become a build.
     pub moved_to: Option<String>,
+    /// Goes with [`Outcome::Running`], when the run is not simply at work.
+    pub delay: Option<Delay>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Delay {
+    /// It cannot go on until the user acts, so the user is told as of a failed read.
+    Blocked(Failure),
+    /// It has succeeded, and this read fetched a part of its data. The next read follows at once,
+    /// even past the deadline, so each must make progress.
+    Downloading,
 }
 
 impl Reading {
     pub fn new(status: impl Into<String>, outcome: Outcome) -> Self {
-        Self { status: status.into(), outcome, url: None, moved_to: None }
+        Self { status: status.into(), outcome, url: None, moved_to: None, delay: None }
     }
 }
 

@@ -43,6 +43,7 @@ pub fn retry_at(work: Work, failure: &Failure, failures: u32, now: Time, jitter:
         // A notification server that starts at login should not wait minutes for its first alert.
         (Work::Notification, _) => backoff(failures.min(2), jitter),
         (Work::Delivery, _) if failure.is_wait() => backoff(3, jitter),
+        (_, FailureKind::RateLimited) if failure.retry_at.is_none() => backoff(1, jitter),
         (_, FailureKind::RateLimited) => TimeDelta::seconds(1),
         (Work::Poll { .. }, FailureKind::Keyring) => KEYRING_RETRY,
         // Short at first, because the network is often back seconds after a wake.

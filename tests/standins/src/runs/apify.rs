@@ -32,6 +32,16 @@ impl Apify {
     pub fn base_url(&self) -> String {
         format!("{}/v2", self.url())
     }
+
+    /// From now on no actor starts before the user has approved its permissions.
+    pub fn require_approval(&self) {
+        self.change(|store| store.account.needs_approval = true);
+    }
+
+    /// From now on the plan's memory fits this many runs at once.
+    pub fn set_capacity(&self, runs: usize) {
+        self.change(|store| store.account.capacity = Some(runs));
+    }
 }
 
 impl Deref for Apify {
@@ -49,16 +59,24 @@ fn answer(store: &mut RunStore, request: &Request) -> Response {
     let segments = request.segments();
     let path: Vec<_> = segments.iter().map(String::as_str).collect();
     let found = match (request.method.as_str(), &path[..]) {
-        ("GET", ["v2", "actor-runs"]) => Some(list(store.runs.iter().map(describe), request)),
+        ("GET", ["v2", "actor-runs"]) => Some(list(store.runs.iter().map(summarize), request)),
         ("GET", ["v2", "actors" | "acts"]) => {
             let names = store.known_targets().into_iter().filter_map(|name| name.split_once('~'));
             Some(list(names.map(|(owner, name)| json!({"username": owner, "name": name})), request))
+        }
+        ("GET", ["v2", "actors" | "acts", id]) => {
+            let actor = store.known_targets().into_iter().find(|actor| actor_id(actor) == *id);
+            let names = actor.and_then(|actor| actor.split_once('~'));
+            names.map(|(owner, name)| data(200, json!({"id": id, "username": owner, "name": name})))
         }
         ("GET", ["v2", "actor-runs", id]) => store.find(id).map(|run| data(200, describe(run))),
         ("POST", ["v2", "actor-runs", id, "abort"]) => {
             store.stop(id, "ABORTED", request.at).map(|run| data(200, describe(run)))
         }
         ("POST", ["v2", "actors" | "acts", actor, "runs"]) if store.offers(actor) => {
+            if let Some(refusal) = refuse_start(store, actor) {
+                return refusal;
+            }
             let id = store.start(Run { input: request.json(), ..Run::of(actor, request.at) });
             store.find(&id).map(|run| data(201, describe(run)))
         }
@@ -70,9 +88,44 @@ fn answer(store: &mut RunStore, request: &Request) -> Response {
     found.unwrap_or_else(|| error(404, "record-not-found", "The record was not found."))
 }
 
+fn refuse_start(store: &RunStore, actor: &str) -> Option<Response> {
+    if store.account.needs_approval {
+        let page =
+            format!("https://console.apify.com/actors/{}?approvePermissions=true", actor_id(actor));
+        let message = format!(
+            "This Actor requires full access to your account. You must approve its permissions before running it: {page}"
+        );
+        let kind = "full-permission-actor-not-approved";
+        let error = json!({"type": kind, "message": message, "data": {"approvalUrl": page}});
+        return Some(Response::json(403, &json!({"error": error})));
+    }
+    let capacity = store.account.capacity.filter(|capacity| store.open >= *capacity)?;
+    let message = format!(
+        "By launching this job you will exceed the memory limit of {}MB for all your Actor runs and builds (currently used: {}MB, requested: 4096MB).",
+        capacity * 4096,
+        store.open * 4096
+    );
+    Some(error(402, "actor-memory-limit-exceeded", &message))
+}
+
+/// An id says nothing of the name. A target that is not `owner~name` is the id of a deleted actor.
+fn actor_id(target: &str) -> String {
+    let sum =
+        target.bytes().fold(0_u32, |sum, byte| sum.wrapping_mul(31).wrapping_add(byte.into()));
+    if target.contains('~') { format!("HDSasDasz{sum:08X}") } else { target.to_owned() }
+}
+
+/// A run as the list has it.
+fn summarize(run: &Run) -> Value {
+    let mut row = describe(run);
+    let fields = row.as_object_mut().expect("an object");
+    fields.retain(|key, _| !matches!(&**key, "statusMessage" | "exitCode"));
+    row
+}
+
 fn describe(run: &Run) -> Value {
     json!({
-        "id": run.id, "actId": run.target, "userId": "u1", "status": run.status,
+        "id": run.id, "actId": actor_id(&run.target), "userId": "u1", "status": run.status,
         "statusMessage": run.error, "startedAt": stamp(run.created),
         "finishedAt": run.finished.map(stamp), "exitCode": run.error.as_ref().map(|_| 1),
         "defaultDatasetId": format!("ds{}", run.id), "usageTotalUsd": 0.01,

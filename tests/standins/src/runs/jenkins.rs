@@ -13,6 +13,9 @@ use crate::{Request, Response};
 
 /// The server's own idea of its address, which no client can reach.
 const CONFIGURED_ROOT: &str = "http://jenkins.invalid";
+/// A crumb is valid only with the session that it was issued to.
+const CRUMB: &str = "5c0ffee0crumb";
+const SESSION: &str = "JSESSIONID.1a2b=node0session";
 
 /// A build's id is `JOB#NUMBER`. Its status is `queued`, `cancelled` (in the queue), `building`,
 /// a result, or `building:RESULT` for a result that is set too early.
@@ -24,6 +27,8 @@ pub struct Jenkins(RunService);
 impl Jenkins {
     pub const USER: &str = "maria";
     pub const TOKEN: &str = "11standin0123456789abcdef01234567";
+    /// The user's own password, which works in place of the token.
+    pub const PASSWORD: &str = "marias-password";
 
     pub async fn start() -> Self {
         let dialect = Dialect {
@@ -41,6 +46,11 @@ impl Jenkins {
             })
             .await,
         )
+    }
+
+    /// From now on anyone may read and build.
+    pub fn open_to_everyone(&self) {
+        self.change(|store| store.account.is_open = true);
     }
 
     pub fn base_url(&self) -> String {
@@ -62,11 +72,23 @@ impl Deref for Jenkins {
 }
 
 fn answer(store: &mut RunStore, request: &Request) -> Response {
-    let valid = BASE64_STANDARD.encode(format!("{}:{}", Jenkins::USER, store.token));
-    match request.header("authorization") {
-        Some(header) if header.strip_prefix("Basic ") == Some(&valid) => {}
+    let basic = |secret: &str| {
+        format!("Basic {}", BASE64_STANDARD.encode(format!("{}:{secret}", Jenkins::USER)))
+    };
+    let needs_crumb = match request.header("authorization") {
+        Some(header) if header == basic(&store.token) => false,
+        Some(header) if header == basic(Jenkins::PASSWORD) => true,
         Some(_) => return page(401).with("www-authenticate", "Basic realm=\"Jenkins\""),
+        None if store.account.is_open => true,
         None => return page(403).with("x-you-are-authenticated-as", "anonymous"),
+    };
+    let has_crumb = request.header("jenkins-crumb") == Some(CRUMB)
+        && request.header("cookie").is_some_and(|all| all.split("; ").any(|one| one == SESSION));
+    if request.method == "POST" && needs_crumb && !has_crumb {
+        return Response {
+            status: 403,
+            ..Response::html("No valid crumb was included in the request")
+        };
     }
     let segments = request.segments();
     let path: Vec<_> = segments.iter().map(String::as_str).collect();
@@ -79,6 +101,10 @@ fn answer(store: &mut RunStore, request: &Request) -> Response {
     }
     let job = names.join("/");
     let found = match (request.method.as_str(), rest) {
+        ("GET", ["crumbIssuer", "api", "json"]) => Some(
+            Response::json(200, &json!({"crumb": CRUMB, "crumbRequestField": "Jenkins-Crumb"}))
+                .with("set-cookie", format!("{SESSION}; Path=/jenkins; HttpOnly")),
+        ),
         ("GET", ["api", "json"]) => describe_item(store, &job, request),
         ("GET", ["queue", "item", item, "api", "json"]) => queue_item(store, item, request),
         ("GET", [number, "api", "json"]) => {

@@ -46,6 +46,18 @@ pub(super) struct Dialect {
     pub ended: &'static [&'static str],
 }
 
+/// What only one of the services has.
+#[derive(Default)]
+pub(super) struct Account {
+    /// Trigger.dev: the key is for the preview environment, which has this branch.
+    pub branch: Option<String>,
+    /// Apify: actors need the user's approval, and the plan's memory fits this many runs.
+    pub needs_approval: bool,
+    pub capacity: Option<usize>,
+    /// Jenkins: anyone may read and build.
+    pub is_open: bool,
+}
+
 pub(super) struct RunStore {
     pub dialect: Dialect,
     pub token: String,
@@ -55,7 +67,8 @@ pub(super) struct RunStore {
     pub runs: Vec<Run>,
     pub requested: usize,
     pub most_open: usize,
-    open: usize,
+    pub open: usize,
+    pub account: Account,
     places: HashMap<String, usize>,
     counts: HashMap<String, usize>,
 }
@@ -71,6 +84,7 @@ impl RunStore {
             requested: 0,
             most_open: 0,
             open: 0,
+            account: Account::default(),
             places: HashMap::new(),
             counts: HashMap::new(),
         }

@@ -9,9 +9,10 @@ use super::RunService;
 use super::run_store::{Dialect, Run, RunStore, stamp};
 use crate::{Request, Response, Time};
 
-const LARGEST_INLINE_OUTPUT: usize = 512 * 1024;
+/// An output of this size or more is kept in an object store.
+const OFFLOAD_SIZE: usize = 128 * 1024;
 
-/// The API's root is [`crate::Server::url`].
+/// The API's root is [`crate::Server::url`]. A task that is not among the targets is not deployed.
 #[derive(Clone)]
 pub struct Trigger(RunService);
 
@@ -29,6 +30,11 @@ impl Trigger {
             ended: &["CRASHED", "SYSTEM_FAILURE", "TIMED_OUT", "EXPIRED", "CANCELED"],
         };
         Self(RunService::start(dialect, answer).await)
+    }
+
+    /// From now on the key is that of the preview environment, with this one branch.
+    pub fn use_preview_branch(&self, branch: &str) {
+        self.change(|store| store.account.branch = Some(branch.to_owned()));
     }
 
     /// The run's page on the dashboard.
@@ -51,10 +57,17 @@ fn answer(store: &mut RunStore, request: &Request) -> Response {
     if let ["packets", id] = path[..] {
         // An object store refuses a signed link that comes with a second kind of credential.
         let run = store.find(id).filter(|_| request.header("authorization").is_none());
-        return run.map_or(Response::status(400), |run| Response::json(200, &run.output));
+        return run.map_or(Response::status(400), |run| packet(&run.output));
     }
     if !store.has_bearer(request) {
         return error(401, "Invalid API key");
+    }
+    match (store.account.branch.as_deref(), request.header("x-trigger-branch")) {
+        (Some(_), None) => return error(401, "x-trigger-branch header required for preview env"),
+        (Some(known), Some(asked)) if known != asked => {
+            return error(401, "No matching branch env");
+        }
+        _ => {}
     }
     let found = match (request.method.as_str(), &path[..]) {
         ("GET", ["api", "v1", "runs"]) => Some(list(store, request)),
@@ -70,10 +83,11 @@ fn answer(store: &mut RunStore, request: &Request) -> Response {
 }
 
 fn trigger(store: &mut RunStore, task: &str, request: &Request) -> Response {
-    if !store.offers(task) {
-        return error(404, "Task not found");
-    }
     let body = request.json();
+    // Only a start that is locked to a version has its task looked up.
+    if !store.offers(task) && body["options"]["lockToVersion"].is_string() {
+        return error(422, "Task not found on locked version");
+    }
     let key = body["options"]["idempotencyKey"].as_str().or(request.header("idempotency-key"));
     let key = key.map(str::to_owned);
     // A run that went wrong has released its key.
@@ -87,7 +101,18 @@ fn trigger(store: &mut RunStore, task: &str, request: &Request) -> Response {
     let tags = serde_json::from_value(body["options"]["tags"].clone()).unwrap_or_default();
     let id =
         store.start(Run { input: body["payload"].clone(), key, tags, ..Run::of(task, request.at) });
+    if !store.offers(task) {
+        store.set_status(&id, "PENDING_VERSION", request.at);
+    }
     Response::json(200, &json!({"id": id, "isCached": false}))
+}
+
+/// Text is stored as it is, and anything else in SuperJSON's wrapper.
+fn packet(output: &Value) -> Response {
+    match output.as_str() {
+        Some(text) => Response::ok("text/plain", text),
+        None => Response::ok("application/super+json", json!({"json": output}).to_string()),
+    }
 }
 
 fn list(store: &RunStore, request: &Request) -> Response {
@@ -131,7 +156,7 @@ fn row(run: &Run, request: &Request) -> Value {
 fn retrieve(run: &Run, request: &Request) -> Response {
     let mut body = row(run, request);
     body["payload"] = run.input.clone();
-    if run.output.to_string().len() > LARGEST_INLINE_OUTPUT {
+    if run.output.to_string().len() >= OFFLOAD_SIZE {
         let origin = request.url.origin().ascii_serialization();
         body["outputPresignedUrl"] = format!("{origin}/packets/{}?signature=abc", run.id).into();
     } else if !run.output.is_null() {

@@ -1,12 +1,14 @@
 //! `apify`: actor runs on Apify. Reports each run that finishes, and starts, follows and aborts
 //! runs for a watch, whose data is the run's dataset.
 
+mod dataset;
+mod details;
+mod runs;
+
 use std::sync::Arc;
 
-use perch_connector::http::{
-    Credential, Method, REPLY_LIMIT, Reply, Request, Validators, append_path,
-};
-use perch_connector::runs::{Abilities, Outcome, Reading, RunSupport, Runs, Start, Starting};
+use perch_connector::http::{Credential, Method, Reply, Request, Validators, append_path};
+use perch_connector::runs::{Outcome, RunSupport, Runs};
 use perch_connector::{
     About, Batch, Connector, Context, EventSample, Failure, Proposal, Secret, Time, form,
 };
@@ -15,14 +17,14 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use url::Url;
 
+use self::dataset::Downloads;
+use self::details::Details;
+use crate::lenient_json::LenientJson;
 use crate::listing::{Cursor, List, ListPoller, Page, Row};
 use crate::run_report::{RunReport, failed};
-use crate::service::{
-    self, proposal, refused, segment_after, segments, text, time, unexpected_reply,
-};
+use crate::service::{self, proposal, refused, text, time, unexpected_reply};
 
 const RUNS_PER_PAGE: u64 = 100;
-const ITEMS_PER_PAGE: u64 = 1000;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Settings {
@@ -60,7 +62,8 @@ impl Connector for Apify {
             root.set_path("v2");
         }
         let credential = Credential::bearer(&root, &settings.token)?;
-        Ok(Self { api: Api { root, credential }, poller: ListPoller::default() })
+        let api = Api { root, credential, details: Arc::default(), downloads: Arc::default() };
+        Ok(Self { api, poller: ListPoller::default() })
     }
 
     async fn poll(
@@ -111,13 +114,6 @@ fn web_page(id: &str) -> String {
     format!("https://console.apify.com/actors/runs/{id}")
 }
 
-/// An actor as the API spells it, from `owner/name`, an id, or its page in the store or console.
-fn actor_id(target: &str) -> String {
-    let Ok(page) = Url::parse(target) else { return target.replace('/', "~") };
-    segment_after(&page, &["actors", "acts"])
-        .unwrap_or_else(|| segments(&page).into_iter().take(2).collect::<Vec<_>>().join("~"))
-}
-
 fn read_row(run: &Value) -> Option<Row> {
     let id = text(&run["id"])?;
     let status = text(&run["status"])?;
@@ -127,7 +123,10 @@ fn read_row(run: &Value) -> Option<Row> {
         id,
         // A finished run can be resurrected, and then finishes again.
         attempt: finished.map(|finished| finished.timestamp_millis().to_string()),
-        name: &format!("Actor {}", text(&run["actId"]).unwrap_or("run")),
+        name: &format!(
+            "Actor {}",
+            text(&run[details::ACTOR_NAME]).or(text(&run["actId"])).unwrap_or("run")
+        ),
         status,
         outcome: outcome(status, None),
         finished,
@@ -145,6 +144,8 @@ fn read_row(run: &Value) -> Option<Row> {
 struct Api {
     root: Url,
     credential: Credential,
+    details: Arc<Details>,
+    downloads: Arc<Downloads>,
 }
 
 impl Api {
@@ -157,37 +158,6 @@ impl Api {
         url.set_query(Some(&format!("desc=1&limit={RUNS_PER_PAGE}&offset={offset}")));
         url
     }
-
-    /// Every item of a dataset. If they exceed the reply limit, the first ones and a note that it
-    /// was cut.
-    async fn dataset(&self, cx: &Context, id: &str) -> Result<Value, Failure> {
-        let mut items = Vec::new();
-        let mut size = 0;
-        for offset in (0..).map(|page| page * ITEMS_PER_PAGE) {
-            let request = self.request(cx, Method::GET, &["datasets", id, "items"]);
-            let request = request.query("offset", &offset.to_string());
-            let reply = request.query("limit", &ITEMS_PER_PAGE.to_string()).send().await?;
-            // Datasets expire, and that does not undo the run's success.
-            if reply.status == 404 && offset == 0 {
-                return Ok(Value::Null);
-            }
-            let reply = reply.ok("base_url", "token")?;
-            let page: Vec<Value> = reply.json()?;
-            let total =
-                reply.header("x-apify-pagination-total").and_then(|n| n.parse::<u64>().ok());
-            size += reply.body.len();
-            if size > REPLY_LIMIT {
-                return Ok(json!({"cut": true, "total": total, "datasetId": id, "items": items}));
-            }
-            // A page can be short before the end, and the total lags behind the last writes.
-            let is_full = page.len() as u64 >= ITEMS_PER_PAGE;
-            items.extend(page);
-            if !is_full && total.is_none_or(|total| offset + ITEMS_PER_PAGE >= total) {
-                break;
-            }
-        }
-        Ok(items.into())
-    }
 }
 
 /// The `data` of a good reply.
@@ -197,7 +167,7 @@ fn data(reply: Reply) -> Result<(Reply, Value), Failure> {
         return Err(refused(&reply, why.to_owned()));
     }
     let reply = reply.ok("base_url", "token")?;
-    let data = reply.json::<Value>()?.get_mut("data").map(Value::take);
+    let data = reply.lenient_json::<Value>()?.get_mut("data").map(Value::take);
     match data.filter(Value::is_object) {
         Some(data) => Ok((reply, data)),
         None => Err(unexpected_reply(&reply)),
@@ -219,7 +189,10 @@ impl List for Api {
     }
 
     async fn page(&self, cx: &Context, url: Url, _: &Validators) -> Result<Page, Failure> {
-        let (reply, list) = data(cx.http.get(url).credential(&self.credential).send().await?)?;
+        let (reply, mut list) = data(cx.http.get(url).credential(&self.credential).send().await?)?;
+        if let Some(runs) = list["items"].as_array_mut() {
+            self.details.fill_in(cx, self, runs).await;
+        }
         let listed = list["items"].as_array().map_or(0, Vec::len) as u64;
         let end = list["offset"].as_u64().unwrap_or(0).saturating_add(listed);
         let next = (listed > 0 && Some(end) < list["total"].as_u64()).then(|| self.runs_from(end));
@@ -231,66 +204,8 @@ impl List for Api {
         if reply.status == 404 {
             return Ok(None);
         }
-        let (reply, run) = data(reply)?;
+        let (reply, mut run) = data(reply)?;
+        self.details.fill_in(cx, self, std::slice::from_mut(&mut run)).await;
         read_row(&run).ok_or_else(|| unexpected_reply(&reply)).map(Some)
-    }
-}
-
-#[async_trait::async_trait]
-impl Runs for Api {
-    fn abilities(&self) -> Abilities {
-        Abilities { start: Starting::Once, cancel: true }
-    }
-
-    fn locate(&self, url: &Url) -> Option<String> {
-        let is_ours = is_cloud(url) || url.origin() == self.root.origin();
-        segment_after(url, &["runs", "actor-runs"]).filter(|_| is_ours)
-    }
-
-    async fn read(&self, cx: &Context, id: &str) -> Result<Reading, Failure> {
-        let reply = self.request(cx, Method::GET, &["actor-runs", id]).send().await?;
-        if reply.status == 404 {
-            return Err(refused(&reply, format!("Apify has no run {id}. Check the id.")));
-        }
-        let (reply, run) = data(reply)?;
-        let status = text(&run["status"]).ok_or_else(|| unexpected_reply(&reply))?;
-        let reason = text(&run["statusMessage"]).map(|reason| reply.quote(reason, 2000));
-        let exit = || Some(format!("exit code {}", run["exitCode"].as_i64()?));
-        let mut outcome = outcome(status, reason.or_else(exit));
-        if let (Outcome::Completed(data), Some(id)) = (&mut outcome, text(&run["defaultDatasetId"]))
-        {
-            *data = self.dataset(cx, id).await?;
-        }
-        Ok(Reading { url: Some(web_page(id)), ..Reading::new(status, outcome) })
-    }
-
-    async fn start(&self, cx: &Context, start: Start<'_>) -> Result<String, Failure> {
-        let request = self.request(cx, Method::POST, &["actors", &actor_id(start.target), "runs"]);
-        let input = if start.input.is_null() { &json!({}) } else { start.input };
-        let reply = request.json(input).send().await?;
-        if matches!(reply.status.as_u16(), 400 | 404)
-            && let Some(error) =
-                text(&reply.json::<Value>().unwrap_or_default()["error"]["message"])
-        {
-            let actor = start.target;
-            let error = reply.quote(error, 300);
-            let why =
-                format!("Apify did not start {actor} ({error}). Check the actor and its input.");
-            return Err(refused(&reply, why));
-        }
-        let (reply, run) = data(reply)?;
-        service::id(&run["id"]).ok_or_else(|| unexpected_reply(&reply))
-    }
-
-    async fn cancel(&self, cx: &Context, id: &str) -> Result<(), Failure> {
-        data(self.request(cx, Method::POST, &["actor-runs", id, "abort"]).send().await?).map(drop)
-    }
-
-    async fn targets(&self, cx: &Context) -> Result<Vec<String>, Failure> {
-        let (_, list) = data(self.request(cx, Method::GET, &["actors"]).send().await?)?;
-        let name = |actor: &Value| {
-            Some(format!("{}/{}", text(&actor["username"])?, text(&actor["name"])?))
-        };
-        Ok(list["items"].as_array().into_iter().flatten().filter_map(name).collect())
     }
 }

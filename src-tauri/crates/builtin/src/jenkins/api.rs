@@ -5,6 +5,7 @@ use perch_connector::{Context, Failure};
 use serde_json::Value;
 use url::Url;
 
+use crate::lenient_json::LenientJson;
 use crate::service::{refused, segments, text, unexpected_reply};
 
 /// How many levels of folders are searched for jobs.
@@ -89,7 +90,7 @@ impl Api {
         let reply = self.request(cx, Method::GET, url).send().await?;
         match reply.status.as_u16() {
             404 => Ok((reply, Value::Null)),
-            200 => match reply.json()? {
+            200 => match reply.lenient_json()? {
                 object @ Value::Object(_) => Ok((reply, object)),
                 _ => Err(unexpected_reply(&reply)),
             },

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use perch_connector::http::{Credential, host_of};
 use perch_connector::runs::{RunSupport, Runs};
 use perch_connector::{
-    About, Batch, Connector, Context, EventSample, Failure, Proposal, Secret, form,
+    About, Batch, Connector, Context, EventSample, Failure, Proposal, Secret, Warning, form,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -101,7 +101,16 @@ impl Connector for Jenkins {
     ) -> Result<Batch<Cursor>, Failure> {
         let jobs = if self.jobs.is_empty() { &self.api.jobs(cx).await? } else { &self.jobs };
         let lists: Vec<_> = jobs.iter().map(|job| Builds { api: &self.api, job }).collect();
-        self.poller.step(cx, cursor, &self.api.root, &lists).await
+        let mut batch = self.poller.step(cx, cursor, &self.api.root, &lists).await?;
+        // Jenkins leaves out the jobs that a user may not see, and does not say so.
+        if lists.is_empty() {
+            let message = match self.api.credential {
+                Some(_) => "Jenkins shows no jobs to this user. Ask for the permission Job/Read.",
+                None => "Jenkins shows no jobs to visitors. Fill in a user and an API token.",
+            };
+            batch.warning = Some(Warning { message: message.into(), field: Some("user".into()) });
+        }
+        Ok(batch)
     }
 
     /// Job boards have `/job/` in their addresses too, so there must be another sign.

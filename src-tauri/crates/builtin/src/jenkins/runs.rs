@@ -1,16 +1,17 @@
 //! Builds for a watch. A started build is a queue item first, and gets its number later.
 
-use perch_connector::http::{Method, Reply, append_path};
+use perch_connector::http::{Credential, Method, Reply, Request, append_path};
 use perch_connector::runs::{Abilities, Outcome, Reading, Runs, Start, Starting};
 use perch_connector::text::one_line;
 use perch_connector::text::unquoted;
-use perch_connector::{Context, Failure};
+use perch_connector::{Context, Failure, Secret};
 use serde_json::{Value, json};
 use url::{Url, form_urlencoded};
 
 use super::api::{Api, PageUrl, job_name, no_such_job};
 use super::builds::{FIELDS, outcome, status};
-use crate::service::{refused, segment_after, unexpected_reply};
+use crate::lenient_json::LenientJson;
+use crate::service::{refused, segment_after, text, unexpected_reply};
 
 /// Written `JOB#42`, and `JOB#queue-7` until the build has a number.
 enum Run {
@@ -84,9 +85,39 @@ impl Api {
         Ok(Reading { url: Some(page.into()), ..Reading::new(status(&build), outcome) })
     }
 
+    /// Without an API token, Jenkins refuses a POST that has no crumb before it acts on it.
     async fn post_form(&self, cx: &Context, url: Url, form: &str) -> Result<Reply, Failure> {
         let request = self.request(cx, Method::POST, url).body(form);
-        request.header("content-type", "application/x-www-form-urlencoded").send().await
+        let request = request.header("content-type", "application/x-www-form-urlencoded");
+        let reply = request.clone().send().await?;
+        if reply.status != 403 {
+            return Ok(reply);
+        }
+        let crumb =
+            self.crumb(cx).await.map_err(|failure| Failure { untouched: true, ..failure })?;
+        if crumb.is_empty() {
+            return Ok(reply);
+        }
+        crumb.iter().fold(request, Request::credential).send().await
+    }
+
+    /// The headers for a crumb and for the session that it belongs to. Empty if the server issues none.
+    async fn crumb(&self, cx: &Context) -> Result<Vec<Credential>, Failure> {
+        let url = append_path(&self.root, ["crumbIssuer", "api", "json"]);
+        let reply = self.request(cx, Method::GET, url).send().await?;
+        let issued = reply.lenient_json::<Value>().unwrap_or_default();
+        let Some((name, crumb)) = text(&issued["crumbRequestField"]).zip(text(&issued["crumb"]))
+        else {
+            return Ok(Vec::new());
+        };
+        let cookies = reply.headers.get_all("set-cookie").iter();
+        let cookies: Vec<_> =
+            cookies.filter_map(|one| one.to_str().ok()?.split(';').next()).collect();
+        let headers = [(name, crumb), ("cookie", &cookies.join("; "))];
+        let headers = headers.into_iter().filter(|(_, value)| !value.is_empty());
+        headers
+            .map(|(name, value)| Credential::header(&self.root, name, &Secret::new(value)))
+            .collect()
     }
 }
 

@@ -1,12 +1,13 @@
 //! `trigger`: runs on Trigger.dev v4. Reports each run that finishes, and starts, follows and
 //! cancels runs for a watch.
 
-use std::collections::BTreeSet;
+mod runs;
+
 use std::sync::Arc;
 
 use chrono::TimeDelta;
 use perch_connector::http::{Credential, Method, Reply, Request, Validators, append_path};
-use perch_connector::runs::{Abilities, Outcome, Reading, RunSupport, Runs, Start, Starting};
+use perch_connector::runs::{Outcome, RunSupport, Runs};
 use perch_connector::{
     About, Batch, Connector, Context, EventSample, Failure, Proposal, Secret, Time, form,
 };
@@ -15,12 +16,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use url::Url;
 
-use crate::digest::hash64;
+use crate::lenient_json::LenientJson;
 use crate::listing::{Cursor, List, ListPoller, Page, Row};
 use crate::run_report::{RunReport, failed};
-use crate::service::{
-    self, proposal, refused, segment_after, text, time, unexpected_reply, with_query,
-};
+use crate::service::{self, proposal, text, time, unexpected_reply, with_query};
 
 const API_HOST: &str = "api.trigger.dev";
 const DASHBOARD_HOST: &str = "cloud.trigger.dev";
@@ -36,6 +35,9 @@ pub struct Settings {
         "label": "Open the dashboard", "url": "https://cloud.trigger.dev/",
     }}))]
     token: Secret,
+    /// # Preview branch
+    /// Only for a key that begins with "tr_preview_".
+    branch: Option<String>,
     /// # API address
     /// Change it for a self-hosted instance.
     #[schemars(with = "form::Address")]
@@ -66,7 +68,16 @@ impl Connector for Trigger {
             root.set_path("");
         }
         let credential = Credential::bearer(&root, &settings.token)?;
-        Ok(Self { api: Api { root, credential }, poller: ListPoller::default() })
+        let branch = settings.branch;
+        if branch.as_ref().is_some_and(|name| !name.bytes().all(|byte| byte.is_ascii_graphic())) {
+            let why = "The branch's name holds a space or an odd character. Type it again.";
+            return Err(Failure::settings("branch", why));
+        }
+        let is_preview = settings.token.expose().starts_with("tr_preview_");
+        Ok(Self {
+            api: Api { root, credential, branch, is_preview },
+            poller: ListPoller::default(),
+        })
     }
 
     async fn poll(
@@ -119,12 +130,38 @@ fn outcome(status: &str, reason: Option<String>) -> Outcome {
 struct Api {
     root: Url,
     credential: Credential,
+    branch: Option<String>,
+    is_preview: bool,
 }
 
 impl Api {
     fn request<'a>(&self, cx: &'a Context, method: Method, url: Url) -> Request<'a> {
         let request = cx.http.request(method, url).credential(&self.credential);
-        request.header("x-trigger-api-version", "2025-07-16")
+        let request = request.header("x-trigger-api-version", "2025-07-16");
+        self.branch.iter().fold(request, |request, name| request.header("x-trigger-branch", name))
+    }
+
+    /// The reply if it is a success. A missing or unknown branch gets a 401, as a bad key does.
+    fn accepted(&self, reply: Reply) -> Result<Reply, Failure> {
+        if reply.status != 401 {
+            return reply.ok("base_url", "token");
+        }
+        let names_branch = reply.text().contains("branch");
+        let failure = match &self.branch {
+            None if names_branch || self.is_preview => Failure::auth(
+                "branch",
+                "This is the key of a preview environment. Fill in the branch to follow.",
+            ),
+            Some(name) if names_branch => Failure::auth(
+                "branch",
+                format!(
+                    "This key's environment has no branch {name}, or it was archived. Check its name."
+                ),
+            ),
+            Some(_) => Failure::auth("token", "The key or the branch was rejected. Check both."),
+            None => return Err(reply.failure("base_url", "token")),
+        };
+        Err(failure.detail(reply.summary()))
     }
 
     fn list_url(&self, query: &[(&str, &str)]) -> Url {
@@ -134,8 +171,8 @@ impl Api {
     }
 
     async fn list(&self, cx: &Context, url: Url) -> Result<(Reply, Value), Failure> {
-        let reply = self.request(cx, Method::GET, url).send().await?.ok("base_url", "token")?;
-        let body: Value = reply.json()?;
+        let reply = self.accepted(self.request(cx, Method::GET, url).send().await?)?;
+        let body: Value = reply.lenient_json()?;
         if body["data"].is_array() { Ok((reply, body)) } else { Err(unexpected_reply(&reply)) }
     }
 
@@ -193,92 +230,7 @@ impl List for Api {
         if reply.status == 404 {
             return Ok(None);
         }
-        let reply = reply.ok("base_url", "token")?;
-        self.read_row(&reply.json()?).ok_or_else(|| unexpected_reply(&reply)).map(Some)
-    }
-}
-
-#[async_trait::async_trait]
-impl Runs for Api {
-    fn abilities(&self) -> Abilities {
-        Abilities { start: Starting::Idempotent, cancel: true }
-    }
-
-    fn locate(&self, url: &Url) -> Option<String> {
-        let is_ours = url.origin() == self.root.origin() || is_cloud(url) && is_cloud(&self.root);
-        segment_after(url, &["runs"]).filter(|id| is_ours && id.starts_with("run_"))
-    }
-
-    async fn read(&self, cx: &Context, id: &str) -> Result<Reading, Failure> {
-        let reply = self.retrieve(cx, id).await?;
-        if reply.status == 404 {
-            let why = format!(
-                "Trigger.dev has no run {id}. Check the id, and that the key is for its environment."
-            );
-            return Err(refused(&reply, why));
-        }
-        let reply = reply.ok("base_url", "token")?;
-        let mut run: Value = reply.json()?;
-        let status = text(&run["status"]).ok_or_else(|| unexpected_reply(&reply))?.to_owned();
-        let reason = text(&run["error"]["message"]).or(text(&run["error"]));
-        let mut outcome = outcome(&status, reason.map(|reason| reply.quote(reason, 2000)));
-        if let Outcome::Completed(data) = &mut outcome {
-            *data = match text(&run["outputPresignedUrl"]) {
-                // The link is presigned, so the secret key is not sent with it.
-                Some(link) => {
-                    let link = Url::parse(link).map_err(|_| unexpected_reply(&reply))?;
-                    cx.http.get(link).send().await?.ok("base_url", "token")?.json()?
-                }
-                None => run["output"].take(),
-            };
-        }
-        Ok(Reading { url: Some(self.web_page(id)), ..Reading::new(status, outcome) })
-    }
-
-    async fn start(&self, cx: &Context, start: Start<'_>) -> Result<String, Failure> {
-        // A failed run releases its idempotency key, so a late retry would start it again. Its tag
-        // stays, so look for that first.
-        let tag = format!("perch_{:016x}", hash64(&[start.key]));
-        if start.repeat {
-            let from = (cx.now() - MAX_RUN_DURATION).timestamp_millis().to_string();
-            let url = self.list_url(&[("filter[tag]", &tag), ("filter[createdAt][from]", &from)]);
-            let (_, body) = self.list(cx, url).await?;
-            let is_tagged = |run: &&Value| {
-                run["tags"].as_array().is_some_and(|tags| tags.contains(&json!(tag)))
-            };
-            let mut runs = body["data"].as_array().into_iter().flatten();
-            if let Some(id) = runs.find(is_tagged).and_then(|run| text(&run["id"])) {
-                return Ok(id.to_owned());
-            }
-        }
-        let url = append_path(&self.root, ["api", "v1", "tasks", start.target, "trigger"]);
-        let options = json!({"idempotencyKey": start.key, "tags": [tag]});
-        let body = json!({"payload": start.input, "options": options});
-        let reply = self.request(cx, Method::POST, url).json(&body).send().await?;
-        if matches!(reply.status.as_u16(), 400 | 404 | 413 | 422)
-            && let Some(error) = text(&reply.json::<Value>().unwrap_or_default()["error"])
-        {
-            let task = start.target;
-            let error = reply.quote(error, 300);
-            let why = format!(
-                "Trigger.dev did not start {task} ({error}). Check the task and its input."
-            );
-            return Err(refused(&reply, why));
-        }
-        let reply = reply.ok("base_url", "token")?;
-        service::id(&reply.json::<Value>()?["id"]).ok_or_else(|| unexpected_reply(&reply))
-    }
-
-    async fn cancel(&self, cx: &Context, id: &str) -> Result<(), Failure> {
-        let url = append_path(&self.root, ["api", "v2", "runs", id, "cancel"]);
-        self.request(cx, Method::POST, url).send().await?.ok("base_url", "token").map(drop)
-    }
-
-    /// A secret key cannot list tasks, so these are the ones that ran lately.
-    async fn targets(&self, cx: &Context) -> Result<Vec<String>, Failure> {
-        let (_, body) = self.list(cx, self.first_page(cx.now())).await?;
-        let runs = body["data"].as_array().into_iter().flatten();
-        let tasks: BTreeSet<_> = runs.filter_map(|run| text(&run["taskIdentifier"])).collect();
-        Ok(tasks.into_iter().map(str::to_owned).collect())
+        let reply = self.accepted(reply)?;
+        self.read_row(&reply.lenient_json()?).ok_or_else(|| unexpected_reply(&reply)).map(Some)
     }
 }

@@ -2,7 +2,7 @@
 
 use chrono::TimeDelta;
 use perch_connector::runs::{Outcome, Starting};
-use perch_standins::{Apify, Fault};
+use perch_standins::{Apify, Fault, Response};
 use serde_json::{Value, json};
 
 use crate::test_connector::TestConnector;
@@ -97,5 +97,86 @@ async fn every_page_of_runs_is_reported_and_a_resurrected_run_again() {
     assert_eq!(connector.news().await.len(), 230);
     apify.shift_clock(TimeDelta::minutes(1));
     apify.complete(&runs[229], json!([]));
-    assert_eq!(connector.news().await, ["Actor acme~scraper succeeded"]);
+    assert_eq!(connector.news().await, ["Actor acme/scraper succeeded"]);
+}
+
+#[tokio::test]
+async fn a_report_names_the_actor_and_the_reason_and_asks_for_each_once() {
+    let (apify, mut connector) = following().await;
+    apify.fail_run(&apify.add("acme~scraper"), "The site blocked every request.");
+    let message = connector.sync().await.remove(0).message;
+    assert_eq!(message.title.unwrap(), "Actor acme/scraper failed");
+    assert!(message.content.starts_with("The site blocked every request."), "{}", message.content);
+    let asked = apify.request_count();
+    connector.sync().await;
+    assert_eq!(apify.request_count(), asked + 1);
+
+    apify.fail_only(Fault::Status(500), |request| !request.path().ends_with("/actor-runs"));
+    apify.fail_run(&apify.add("acme~other"), "Unknown");
+    assert_eq!(connector.news().await.len(), 1);
+}
+
+#[tokio::test]
+async fn items_of_nine_megabytes_give_as_many_as_fit() {
+    let (apify, connector) = following().await;
+    let run = apify.add("acme~scraper");
+    apify.complete(&run, json!(vec!["x".repeat(9_000_000); 4]));
+    let data = loop {
+        if let Outcome::Completed(data) = connector.read(&run).await.unwrap().outcome {
+            break data;
+        }
+    };
+    let kept = data["items"].as_array().unwrap().len();
+    assert_eq!((&data["cut"], &data["total"], kept), (&json!(true), &json!(4), 3));
+}
+
+#[tokio::test]
+async fn a_download_that_is_interrupted_goes_on_where_it_was() {
+    let (apify, connector) = following().await;
+    let run = apify.add("acme~scraper");
+    let items = (0..2500).map(|n| json!({"n": n})).collect::<Value>();
+    apify.complete(&run, items.clone());
+    fn offset(request: &perch_standins::Request) -> Option<usize> {
+        request.query("offset")?.parse().ok()
+    }
+    apify.fail_only(Fault::Status(503), |request| offset(request) >= Some(1000));
+    connector.read(&run).await.unwrap_err();
+
+    apify.fail_only(Fault::Hang, |request| offset(request).is_some());
+    let asked = apify.request_count();
+    tokio::select! {
+        _ = connector.read(&run) => panic!("it did not wait"),
+        () = apify.received(asked + 2) => {}
+    }
+    apify.heal();
+    assert!(connector.read(&run).await.unwrap().outcome == Outcome::Completed(items));
+    assert!(apify.requests()[asked..].iter().filter_map(offset).all(|offset| offset >= 1000));
+}
+
+#[tokio::test]
+async fn a_refusal_gives_apifys_own_reason_and_its_link() {
+    let (apify, connector) = following().await;
+    apify.require_approval();
+    let failure = connector.start("acme/scraper", json!({})).await.unwrap_err();
+    let link =
+        failure.message.split(' ').find(|word| word.starts_with("https://console.apify.com/"));
+    assert!(link.is_some_and(|link| link.ends_with("?approvePermissions=true")), "{failure}");
+    assert!(failure.message.contains("requires full access"), "{failure}");
+    assert!(failure.untouched && failure.field.is_none());
+
+    let error = json!({"error": {"type": "actor-is-not-rented", "message": "You must rent it."}});
+    apify.fail_starts(Fault::Reply(Response::json(403, &error)));
+    let failure = connector.start("acme/scraper", json!({})).await.unwrap_err();
+    assert!(failure.message.contains("You must rent it"), "{failure}");
+}
+
+#[tokio::test]
+async fn a_full_plan_is_a_wait_unless_the_actor_can_never_fit() {
+    let (apify, connector) = following().await;
+    apify.set_capacity(0);
+    assert!(!connector.start("acme/scraper", json!({})).await.unwrap_err().is_wait());
+    apify.set_capacity(1);
+    connector.start("acme/scraper", json!({})).await.unwrap();
+    let failure = connector.start("acme/scraper", json!({})).await.unwrap_err();
+    assert!(failure.is_wait() && failure.untouched, "{failure:?}");
 }

@@ -114,3 +114,19 @@ async fn wrong_jobs_and_missing_credentials_are_explained() {
     assert_eq!(anonymous.fail().await.kind, FailureKind::Auth);
     assert_eq!(blamed("jenkins", &json!({"base_url": jenkins.base_url(), "token": "t"})), "user");
 }
+
+#[tokio::test]
+async fn a_build_is_started_and_stopped_without_an_api_token() {
+    let (jenkins, _) = following("site").await;
+    jenkins.open_to_everyone();
+    for mut settings in [json!({}), json!({"user": Jenkins::USER, "token": Jenkins::PASSWORD})] {
+        settings["base_url"] = jenkins.base_url().into();
+        let connector = TestConnector::new("jenkins", settings);
+        let queued = connector.start("web/deploy-params", json!({})).await.unwrap();
+        for id in [queued, jenkins.add("site")] {
+            connector.cancel(&id).await;
+            assert_eq!(connector.read(&id).await.unwrap().outcome, Outcome::Cancelled);
+        }
+    }
+    assert_eq!(jenkins.starts().len(), 2);
+}

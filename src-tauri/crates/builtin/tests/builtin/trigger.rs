@@ -2,10 +2,10 @@
 
 use chrono::TimeDelta;
 use perch_connector::runs::Outcome;
-use perch_standins::{Fault, Trigger};
+use perch_standins::{Fault, Response, Trigger};
 use serde_json::json;
 
-use crate::test_connector::TestConnector;
+use crate::test_connector::{TestConnector, titles};
 
 async fn following() -> (Trigger, TestConnector) {
     let trigger = Trigger::start().await;
@@ -37,10 +37,17 @@ async fn every_status_has_its_outcome_and_each_ending_is_reported() {
 #[tokio::test]
 async fn a_run_gives_its_output_however_large_or_its_error() {
     let (trigger, connector) = following().await;
-    for output in [json!(null), json!({"url": "a.mp4"}), json!("x".repeat(600_000))] {
+    let long = "1".repeat(140_000);
+    for output in [
+        json!(null),
+        json!({"url": "a.mp4"}),
+        json!({"json": long}),
+        json!("x".repeat(600_000)),
+        json!(long),
+    ] {
         let run = trigger.add("render");
         trigger.complete(&run, output.clone());
-        assert_eq!(connector.read(&run).await.unwrap().outcome, Outcome::Completed(output));
+        assert!(connector.read(&run).await.unwrap().outcome == Outcome::Completed(output));
     }
     let run = trigger.add("render");
     trigger.fail_run(&run, "Out of memory");
@@ -73,9 +80,9 @@ async fn a_repeat_of_a_start_that_never_arrived_starts_the_run() {
 }
 
 #[tokio::test]
-async fn an_unknown_task_or_run_is_named() {
+async fn a_refused_start_and_an_unknown_run_are_named() {
     let (trigger, connector) = following().await;
-    trigger.set_targets(&["render"]);
+    trigger.fail_starts(Fault::Reply(Response::json(404, &json!({"error": "Task not found"}))));
     let failure = connector.start("rendr", json!({})).await.unwrap_err();
     assert!(failure.untouched && failure.message.contains("rendr (Task not found)"), "{failure}");
     assert!(connector.read("run_nope").await.unwrap_err().message.contains("no run run_nope"));
@@ -120,4 +127,40 @@ async fn a_run_from_before_the_connector_is_reported_only_if_it_ends_after() {
     assert_eq!(connector.sync().await.len(), 0);
     trigger.complete(&slow, json!(null));
     assert_eq!(connector.news().await, ["slow succeeded"]);
+}
+
+#[tokio::test]
+async fn a_preview_key_asks_for_its_branch() {
+    let (trigger, mut connector) = following().await;
+    trigger.use_preview_branch("new-menu");
+    let failure = connector.fail().await;
+    assert!(failure.message.contains("Fill in the branch"), "{failure}");
+    assert_eq!(failure.field.unwrap(), "branch");
+    connector.set("branch", "old-menu");
+    let failure = connector.start("render", json!({})).await.unwrap_err();
+    assert!(failure.untouched && failure.message.contains("no branch old-menu"), "{failure}");
+
+    connector.set("branch", "new-menu");
+    let run = connector.start("render", json!({})).await.unwrap();
+    trigger.complete(&run, json!(1));
+    assert_eq!(connector.verdict(&run, "COMPLETED").await, "completed");
+    assert_eq!(connector.news().await, ["render succeeded"]);
+}
+
+#[tokio::test]
+async fn a_run_that_cannot_be_read_holds_back_no_other() {
+    let (trigger, mut connector) = following().await;
+    let odd = trigger.add("odd");
+    (0..100).for_each(|_| trigger.complete(&trigger.add("filler"), json!(null)));
+    for _ in 0..3 {
+        connector.sync().await;
+        trigger.shift_clock(TimeDelta::hours(1));
+    }
+    trigger.fail_only(Fault::Status(500), |request| request.path().contains("/v3/runs/"));
+    trigger.complete(&trigger.add("render"), json!(null));
+    connector.fail().await;
+    assert_eq!(titles(&std::mem::take(&mut connector.stored)), ["render succeeded"]);
+    trigger.heal();
+    trigger.complete(&odd, json!(null));
+    assert_eq!(connector.news().await, ["odd succeeded"]);
 }

@@ -1,7 +1,7 @@
 //! One read of one run, and what it decides.
 
 use chrono::TimeDelta;
-use perch_connector::runs::{Outcome, Reading};
+use perch_connector::runs::{Delay, Outcome, Reading};
 use perch_connector::text::one_line;
 use perch_connector::{Failure, FailureKind, Time, locked};
 use perch_model::views::Phase;
@@ -37,12 +37,22 @@ impl Follower {
         run.progress.started.get_or_insert(began);
         let mut due = began + watch.plan.interval();
         let mut counts = true;
+        let mut delay = None;
         match self.fetch(id, run.failures).await {
-            Ok(reading) => {
+            Ok(mut reading) => {
+                delay = reading.delay.take();
                 // A run that has moved to a new id is read again at once.
                 due =
                     if reading.moved_to.as_ref().is_some_and(|to| to != id) { began } else { due };
                 self.apply(run, reading);
+                match &delay {
+                    Some(Delay::Blocked(failure)) => {
+                        run.failures = before.failures;
+                        due = self.back_off(run, failure.clone());
+                    }
+                    Some(Delay::Downloading) => due = began,
+                    None => {}
+                }
             }
             // A failed read never ends a run.
             Err(failure) => {
@@ -68,9 +78,11 @@ impl Follower {
         state.late_since = late.and(state.late_since.or(Some(began)));
         state.last_reads = late.map_or(0, |_| state.last_reads + u32::from(counts));
         let another_try = run.progress.failure.is_some()
+            && delay.is_none()
             && late > Some(LATE_READ)
             && state.last_reads < LAST_READS
             && state.late_since.is_some_and(|since| began - since < LONG_WAIT);
+        let is_downloading = delay == Some(Delay::Downloading);
         if !run.phase.has_ended() && watch.cancelling {
             let refusal = self.cancel(run.progress.run_id.as_deref().unwrap_or(id)).await.err();
             run.progress.abandoned = refusal.is_some();
@@ -79,8 +91,8 @@ impl Follower {
 format!("The watch was cancelled, but the run may still be going: {reason} Stop it at the service.")
             });
             run.end(Phase::Failed, Some(error), self.watches.clock.now());
-        } else if !run.phase.has_ended() && late.is_some() && !another_try {
-            run.end(Phase::Timeout, Some(timed_out(run)), self.watches.clock.now());
+        } else if !run.phase.has_ended() && late.is_some() && !another_try && !is_downloading {
+            run.end(Phase::Timeout, Some(timed_out(run, delay)), self.watches.clock.now());
         }
         if *run != before {
             self.save(run).await;
@@ -110,10 +122,13 @@ format!("The watch was cancelled, but the run may still be going: {reason} Stop 
             Outcome::Failed(error) => *error = service.redactor.text(error),
             Outcome::Running | Outcome::Cancelled => {}
         }
+        if let Some(Delay::Blocked(failure)) = &mut reading.delay {
+            *failure = service.redactor.failure(failure.clone());
+        }
         Ok(reading)
     }
 
-    fn apply(&self, run: &mut Run, Reading { status, outcome, url, moved_to }: Reading) {
+    fn apply(&self, run: &mut Run, Reading { status, outcome, url, moved_to, .. }: Reading) {
         let progress = &mut run.progress;
         let now = self.watches.clock.now();
         progress.service_status = Some(one_line(&status, 100));
@@ -139,7 +154,10 @@ format!("The watch was cancelled, but the run may still be going: {reason} Stop 
     }
 }
 
-fn timed_out(Run { progress, .. }: &Run) -> String {
+fn timed_out(Run { progress, .. }: &Run, delay: Option<Delay>) -> String {
+    if let Some(Delay::Blocked(failure)) = delay {
+        return format!("The deadline passed. {failure}");
+    }
     match (&progress.failure, &progress.service_status) {
         (Some(failure), _) => {
             let reason = failure_policy::without_promise_to_retry(&failure.message);

@@ -21,6 +21,7 @@ mod rig;
 mod rules;
 mod schedule;
 mod selection;
+mod services;
 mod settings;
 mod simulation;
 mod storage;

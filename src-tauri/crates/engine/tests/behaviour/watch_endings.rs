@@ -146,3 +146,13 @@ async fn a_token_that_a_watch_finds_rejected_shows_on_its_job_connector() {
     rig.set(json!({"token": JobApi::TOKEN})).await;
     assert_eq!(rig.status().await.failure, None);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_run_whose_data_is_still_coming_does_not_time_out() {
+    let rig = Rig::new().await;
+    rig.service.set_run("r", Outcome::Completed(json!([1])));
+    rig.service.state().parts_left = 20;
+    let id = begin(&rig, json!({"runs": ["r"], "deadline": 30})).await;
+    pass(201).await;
+    assert_eq!(summary(&rig, id).await["status"], "completed");
+}

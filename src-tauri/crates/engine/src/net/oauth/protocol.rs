@@ -90,7 +90,7 @@ impl Client {
         let endpoints = self.endpoints.clone().set_device_authorization_url(url);
         let asking = endpoints.exchange_device_code().add_scopes(self.scopes());
         let device: StandardDeviceAuthorizationResponse =
-            asking.request_async(&self).await.map_err(|error| self.explain(error))?;
+            asking.request_async(&self).await.map_err(|error| self.explain_no_code(error))?;
         let page = device.verification_uri_complete().map(|page| page.secret());
         let url = form::web_address(page.unwrap_or(device.verification_uri()))
             .map_err(|_| self.unexpected_reply())?;
@@ -140,6 +140,20 @@ impl Client {
             }
             // Such a reply may hold tokens, so it is not quoted.
             _ => self.unexpected_reply(),
+        }
+    }
+
+    /// The user has not been asked yet, so a denial comes from the app's settings, as at GitLab.
+    fn explain_no_code<E: ErrorResponse>(&self, error: RequestTokenError<Failure, E>) -> Failure {
+        match &error {
+            RequestTokenError::ServerResponse(refusal)
+                if serde_json::to_value(refusal)
+                    .is_ok_and(|body| body["error"] == "access_denied") =>
+            {
+                let why = "This app allows no sign-in with a code. Turn on the device authorization grant in its settings.";
+                Failure::auth(oauth::CLIENT_ID, why).detail("access_denied")
+            }
+            _ => self.explain(error),
         }
     }
 

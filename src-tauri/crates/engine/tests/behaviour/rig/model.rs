@@ -44,6 +44,8 @@ pub struct State {
     /// Sources that have been read at the service.
     pub read: Vec<String>,
     pub runs: HashMap<String, Result<Outcome, Failure>>,
+    /// How many reads fetch only a part of the data, and take ten seconds each.
+    pub parts_left: usize,
     pub reads: Vec<(String, Time)>,
     pub starts: Vec<Value>,
     pub cancels: Vec<String>,
@@ -252,6 +254,12 @@ impl Runs for Service {
         self.state().reads.push((id.into(), cx.now()));
         if id == "hangs" {
             std::future::pending::<()>().await;
+        }
+        if self.state().parts_left > 0 {
+            self.state().parts_left -= 1;
+            tokio::time::sleep(Duration::from_secs(10)).await;
+            let delay = Some(perch_connector::runs::Delay::Downloading);
+            return Ok(Reading { delay, ..Reading::new("DONE", Outcome::Running) });
         }
         let outcome = self.state().runs.get(id).cloned().unwrap_or(Ok(Outcome::Running))?;
         Ok(Reading::new("WORKING", outcome))
