@@ -1,5 +1,7 @@
 //! The ways in which any server, or the network in front of it, goes wrong.
 
+use serde_json::{Value, json};
+
 use crate::{Request, Response};
 
 #[derive(Debug, Clone)]
@@ -14,6 +16,10 @@ pub enum Fault {
     Empty,
     /// The first half of the right answer, sent as if it were whole.
     Truncated,
+    /// The right JSON, with a row that says nothing at the top of its list.
+    OddRow,
+    /// The right JSON, in which a text is cut in the middle of a character.
+    CutText,
     /// No answer until the server is healed.
     Hang,
     /// The server acts on the request, and holds its answer back until it is healed.
@@ -56,6 +62,13 @@ impl Fault {
                 response.body.truncate(response.body.len() / 2);
                 response
             }
+            Self::OddRow => edit_list(healthy(), |rows| rows.insert(0, json!({"id": null}))),
+            Self::CutText => {
+                let mut response = edit_list(healthy(), |rows| rows[0]["note"] = "CUT".into());
+                let text = String::from_utf8_lossy(&response.body);
+                response.body = text.replace(r#""CUT""#, r#""Party \ud83c""#).into();
+                response
+            }
             Self::Hang | Self::AnswerHeld => healthy(),
             Self::AnswerLost => {
                 healthy();
@@ -65,4 +78,17 @@ impl Fault {
             Self::Reply(response) => response,
         }
     }
+}
+
+/// Leaves a response alone unless it is JSON with a list that has rows.
+fn edit_list(mut response: Response, edit: impl FnOnce(&mut Vec<Value>)) -> Response {
+    let mut body: Value = serde_json::from_slice(&response.body).unwrap_or_default();
+    let places = ["", "/workflow_runs", "/issues", "/builds", "/data", "/data/items"];
+    let place =
+        places.iter().find(|place| body.pointer(place).is_some_and(|list| list[0].is_object()));
+    if let Some(rows) = place.and_then(|place| body.pointer_mut(place)?.as_array_mut()) {
+        edit(rows);
+        response.body = body.to_string().into();
+    }
+    response
 }

@@ -36,7 +36,7 @@ impl Gitea {
         *locked(&self.lists) = None;
     }
 
-    /// A new row among the `notifications`, `issues`, `releases` or `runs`. A run has succeeded.
+    /// A new row among the `notifications`, `issues`, `releases`, `tags` or `runs`. A run has succeeded.
     pub fn add(&self, list: &str, title: &str) -> usize {
         let mut lists = locked(&self.lists);
         let rows = lists.as_mut().expect("a valid token").entry(list.to_owned()).or_default();
@@ -53,6 +53,7 @@ impl Gitea {
                 "id": id, "number": id, "title": title, "state": "open", "html_url": page,
                 "pull_request": null, "created_at": now, "updated_at": now,
             }),
+            "tags" => json!({"id": id, "name": title}),
             "releases" => {
                 json!({"id": id, "tag_name": title, "html_url": page, "published_at": now})
             }
@@ -95,7 +96,7 @@ fn answer(lists: &Option<Lists>, request: &Request) -> Response {
     }
     let in_repo = request.path().strip_prefix(&format!("/api/v1/repos/{}/", Gitea::REPO));
     let name = match in_repo.or(request.path().strip_prefix("/api/v1/")) {
-        Some(name @ ("notifications" | "issues" | "releases")) => name,
+        Some(name @ ("notifications" | "issues" | "releases" | "tags")) => name,
         Some("actions/runs") => "runs",
         _ => return Response::json(404, &json!({"message": "not found"})),
     };

@@ -152,8 +152,19 @@ fn in_repo(repo: &Contents, rest: &[&str], request: &Request, list_url: &str) ->
     match rest {
         [] => Some(Response::json(
             200,
-            &json!({"id": repo.id, "full_name": repo.name, "default_branch": "main"}),
+            &json!({"id": repo.id, "full_name": repo.name, "default_branch": "main", "archived": repo.is_archived}),
         )),
+        ["tags"] => {
+            Some(Response::json(200, &repo.tags.iter().map(|tag| json!({"name": tag})).collect()))
+        }
+        ["actions", "workflows"] => {
+            let all = if repo.has_no_workflows {
+                vec![]
+            } else {
+                vec![json!({"id": 1, "state": "active"})]
+            };
+            Some(Response::json(200, &json!({"total_count": all.len(), "workflows": all})))
+        }
         ["issues"] => Some(lists::issues(&repo.issues, request, list_url)),
         ["releases"] => Some(lists::releases(&repo.releases, request, list_url)),
         ["actions", "runs"] => Some(lists::runs(&repo.runs, request, list_url)),

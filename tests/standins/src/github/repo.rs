@@ -18,6 +18,10 @@ pub(super) struct Contents {
     pub name: String,
     pub former_names: Vec<String>,
     pub needs_sso: bool,
+    pub is_archived: bool,
+    pub has_no_workflows: bool,
+    /// Those without a release.
+    pub tags: Vec<String>,
     pub issues: Vec<Value>,
     pub releases: Vec<Value>,
     pub runs: Vec<Value>,
@@ -186,6 +190,18 @@ impl Repo {
     /// Changes an issue or pull request, such as its `body`, without counting as an update.
     pub fn edit_issue(&self, number: u64, change: impl FnOnce(&mut Value)) {
         self.with(|repo| change(find(&mut repo.issues, "number", number)));
+    }
+
+    pub fn archive(&self) {
+        self.with(|repo| repo.is_archived = true);
+    }
+
+    pub fn remove_workflows(&self) {
+        self.with(|repo| repo.has_no_workflows = true);
+    }
+
+    pub fn push_tag(&self, tag: &str) {
+        self.with(|repo| repo.tags.push(tag.to_owned()));
     }
 
     pub(super) fn name(&self) -> String {

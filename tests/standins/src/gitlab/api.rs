@@ -41,7 +41,7 @@ fn refusal(state: &State, request: &Request) -> Option<Response> {
 fn route(state: &mut State, request: &Request, path: &[&str]) -> Option<Response> {
     let body = match (request.method.as_str(), path) {
         ("GET", ["personal_access_tokens", "self"]) => json!({"expires_at": state.expires_at}),
-        ("GET", ["user"]) => json!({"id": 1, "username": GitLab::LOGIN}),
+        ("GET", ["user"]) => json!({"id": 1, "username": GitLab::LOGIN, "bot": state.is_bot}),
         ("GET", ["todos"]) => return Some(list(state, "todos", request)),
         ("POST", ["todos", id, "mark_as_done"]) => {
             let todo = state.row("todos", id)?;
@@ -69,6 +69,7 @@ fn project(state: &mut State, request: &Request, path: &[&str]) -> Option<Respon
                 "merge_requests_access_level": level("merge_requests"),
             })
         }
+        ("GET", ["repository", "tags"]) => json!(state.lists.get("tags").unwrap_or(&Vec::new())),
         ("GET", [name]) => return Some(list(state, name, request)),
         ("GET", [name @ ("issues" | "merge_requests"), number]) => {
             state.numbered(name, number)?.clone()

@@ -24,6 +24,7 @@ struct State {
     token_ended: Option<&'static str>,
     expires_at: Option<String>,
     is_read_only: bool,
+    is_bot: bool,
     turned_off: Option<&'static str>,
     /// By the last part of each list's address, oldest first.
     lists: HashMap<String, Vec<Value>>,
@@ -137,6 +138,15 @@ impl GitLab {
             "tag_name": tag, "name": tag, "description": "Notes", "author": author(),
             "released_at": self.stamp(), "_links": {"self": self.page(&format!("releases/{tag}"))},
         }))
+    }
+
+    pub fn push_tag(&self, tag: &str) {
+        self.add("tags", |_| json!({"name": tag}));
+    }
+
+    /// From now on the token is a project's, whose user is a bot.
+    pub fn use_project_token(&self) {
+        locked(&self.state).is_bot = true;
     }
 
     pub fn start_pipeline(&self, branch: &str) -> u64 {

@@ -12,6 +12,7 @@ use url::Url;
 
 use super::activity::Detail;
 use super::topic::Topic;
+use crate::lenient_json::LenientJson;
 
 const REQUESTS_PER_STEP: u32 = 100;
 /// A fifth of what GitHub allows.
@@ -102,7 +103,7 @@ impl<'a> Lookup<'a> {
         let reply = self.request(url.clone()).await.filter(|reply| reply.status.is_success());
         let read = |reply: Reply| {
             let last = reply.link("last").filter(|last| last.origin() == url.origin());
-            (reply.json().unwrap_or_default(), last)
+            (reply.lenient_json().unwrap_or_default(), last)
         };
         let page = reply.map(read).unwrap_or_default();
         self.replies.insert(url, page.clone());

@@ -11,6 +11,7 @@ mod read_marks;
 mod repo;
 pub mod rows;
 pub mod samples;
+mod silence;
 mod site;
 mod story;
 mod topic;
@@ -27,9 +28,11 @@ pub use self::lookup::{Details, Lookup};
 pub use self::poller::{Cursor, ForgePoller};
 pub use self::read_marks::{read_among, thread_of, version_of};
 pub use self::repo::Repo;
+pub use self::silence::Suspicion;
 pub use self::site::{Layout, Site};
 pub use self::story::set_fact;
 pub use self::topic::{Topic, TopicKind};
+use crate::lenient_json::LenientJson;
 
 /// How long before a token expires the user is told.
 pub const EXPIRY_WARNING_PERIOD: TimeDelta = TimeDelta::days(7);
@@ -49,7 +52,7 @@ pub fn with_repo_title<C>(mut batch: Batch<C>, repos: &[Repo]) -> Batch<C> {
 
 /// From a reply about a repository. Perch can do without it, so no status is a failure.
 pub fn default_branch(reply: &Reply) -> Option<String> {
-    Some(reply.json::<Value>().ok()?["default_branch"].as_str()?.to_owned())
+    Some(reply.lenient_json::<Value>().ok()?["default_branch"].as_str()?.to_owned())
 }
 
 pub fn page_number(url: &Url) -> usize {

@@ -6,6 +6,7 @@ use serde_json::Value;
 use url::Url;
 
 use crate::forge::{Subject, page_after, page_number};
+use crate::lenient_json::LenientJson;
 use crate::service::refused;
 
 /// The most that a server gives unless it was configured otherwise.
@@ -41,7 +42,7 @@ pub fn next_page(url: &Url, reply: &Reply, body: &Value) -> Option<Url> {
 
 /// The failure for an unsuccessful reply.
 pub fn explain_failure(reply: &Reply, subject: &Subject) -> Failure {
-    let body = reply.json::<Value>().unwrap_or_default();
+    let body = reply.lenient_json::<Value>().unwrap_or_default();
     let server_message = reply.quote(body["message"].as_str().unwrap_or_default(), 200);
     let scope = match subject {
         Subject::Notifications => "read and write \"notification\"",

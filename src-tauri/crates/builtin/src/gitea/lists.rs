@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use chrono::SecondsFormat;
 use perch_connector::http::{Method, Validators, append_path};
-use perch_connector::{Context, Failure, Time};
+use perch_connector::{Context, Failure, Time, Warning};
 use serde_json::Value;
 use url::Url;
 
 use super::api::{self, Api, PAGE_SIZE};
 use super::{GITEA, actions, notifications};
-use crate::forge::{Subject, default_branch};
+use crate::forge::{Subject, Suspicion, default_branch};
+use crate::lenient_json::LenientJson;
 use crate::listing::{List, Page, Row};
 use crate::service::unexpected_reply;
 
@@ -57,11 +58,19 @@ impl List for GiteaList {
         if !reply.status.is_success() {
             return Err(api::explain_failure(&reply, &self.subject));
         }
-        let body: Value = reply.json()?;
+        let body: Value = reply.lenient_json()?;
         let is_wrapped = matches!(self.subject, Subject::Runs(_));
         let rows = if is_wrapped { &body["workflow_runs"] } else { &body };
         let next = api::next_page(&url, &reply, &body);
         Ok(Page { next, ..Page::read(reply, rows, |row| self.read(row))? })
+    }
+
+    async fn check(&self, cx: &Context, is_empty: bool) -> Result<Option<Warning>, Failure> {
+        let Some((suspicion, repo)) = Suspicion::about(&self.subject, is_empty) else {
+            return Ok(None);
+        };
+        let url = repo.url(&self.api.root, suspicion.path());
+        suspicion.warning(repo, self.api.send(cx, Method::GET, url).await?)
     }
 
     fn has_builds(&self) -> bool {
@@ -79,7 +88,7 @@ impl List for GiteaList {
         match self.api.send(cx, Method::GET, url).await? {
             gone if gone.status == 404 => Ok(None),
             run if run.status == 200 => {
-                self.read(&run.json()?).map(Some).ok_or_else(|| unexpected_reply(&run))
+                self.read(&run.lenient_json()?).map(Some).ok_or_else(|| unexpected_reply(&run))
             }
             other => Err(api::explain_failure(&other, &self.subject)),
         }

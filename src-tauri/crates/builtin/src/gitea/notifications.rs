@@ -17,6 +17,7 @@ use super::api::{self, Api, PAGE_SIZE};
 use super::{GITEA, subscription};
 use crate::forge::rows::ReadMark;
 use crate::forge::{Subject, Topic, TopicKind, read_among, thread_of, version_of};
+use crate::lenient_json::LenientJson;
 use crate::listing::Row;
 use crate::service::{id, text, time, unexpected_reply};
 
@@ -94,7 +95,7 @@ impl ReadMarks {
         let reply = self.0.send(cx, method, url).await?;
         match reply.status.as_u16() {
             200..300 => Ok(Some(reply)),
-            404 if reply.json::<Value>().is_ok() => Ok(None),
+            404 if reply.lenient_json::<Value>().is_ok() => Ok(None),
             _ => Err(api::explain_failure(&reply, &Subject::Notifications)),
         }
     }
@@ -102,7 +103,7 @@ impl ReadMarks {
     /// When the thread last changed, if it is unread.
     async fn unread_since(&self, cx: &Context, id: &str) -> Result<Option<Time>, Failure> {
         let Some(reply) = self.thread(cx, Method::GET, id).await? else { return Ok(None) };
-        let thread: Value = reply.json()?;
+        let thread: Value = reply.lenient_json()?;
         let read = thread["unread"].as_bool().zip(time(&thread["updated_at"]));
         read.map(|(is_unread, at)| is_unread.then_some(at)).ok_or_else(|| unexpected_reply(&reply))
     }
@@ -117,7 +118,7 @@ impl ReadMarks {
             if !reply.status.is_success() {
                 return Err(api::explain_failure(&reply, &Subject::Notifications));
             }
-            let threads: Value = reply.json()?;
+            let threads: Value = reply.lenient_json()?;
             let ids = threads.as_array().and_then(|all| {
                 all.iter().map(|thread| id(&thread["id"])).collect::<Option<Vec<_>>>()
             });

@@ -6,12 +6,13 @@ use serde_json::Value;
 
 use super::api::{self, Api};
 use crate::forge::{Subject, Topic};
+use crate::lenient_json::LenientJson;
 use crate::service::{refused, text, unexpected_reply};
 
 pub async fn end(cx: &Context, api: &Api, topic: &Topic) -> Result<(), Failure> {
     let reply =
         succeeded(api.send(cx, Method::GET, append_path(&api.root, ["user"])).await?, topic)?;
-    let user: Value = reply.json()?;
+    let user: Value = reply.lenient_json()?;
     let login = text(&user["login"]).ok_or_else(|| unexpected_reply(&reply))?;
     let url = topic.repo.url(&api.root, &["issues", &topic.number, "subscriptions", login]);
     succeeded(api.send(cx, Method::DELETE, url).await?, topic).map(drop)

@@ -13,6 +13,7 @@ use super::address::{self, SHAPE, belongs_to};
 use super::api::{Api, explain_failure};
 use crate::forge::Repo;
 use crate::forge::rows::GITHUB;
+use crate::lenient_json::LenientJson;
 use crate::listing::Row;
 use crate::run_report::{RunReport, failed};
 use crate::service::{id, refused, segments, text, time, unexpected_reply};
@@ -109,7 +110,7 @@ impl Runs for Actions {
         let url = repo.url(&self.api.root, &["actions", "runs", number]);
         let reply = self.api.get(cx, url, &Validators::default()).await?;
         let run: Value = match reply.status.as_u16() {
-            200 => reply.json()?,
+            200 => reply.lenient_json()?,
             404 => {
                 let why =
                     format!("{repo} has no run {number}, or the token cannot see it. Check both.");

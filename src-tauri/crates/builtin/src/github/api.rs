@@ -7,21 +7,24 @@ use serde_json::Value;
 use url::Url;
 
 use crate::forge::{EXPIRY_WARNING_PERIOD, Repo, expiry_warning};
+use crate::lenient_json::LenientJson;
 use crate::service::refused;
 
 pub struct Api {
     pub root: Url,
     credential: Credential,
+    /// A sign-in renews its token by itself.
+    is_signed_in: bool,
 }
 
 impl Api {
     pub fn new(root: Url, token: Option<&Secret>) -> Result<Self, Failure> {
         let Some(token) = token else {
-            return Ok(Self { credential: Credential::signed_in(&root), root });
+            return Ok(Self { credential: Credential::signed_in(&root), root, is_signed_in: true });
         };
         // Users also paste the header's older form, "token TOKEN".
         let token = Secret::new(token.expose().trim_start_matches("token "));
-        Ok(Self { credential: Credential::bearer(&root, &token)?, root })
+        Ok(Self { credential: Credential::bearer(&root, &token)?, root, is_signed_in: false })
     }
 
     pub async fn get(&self, cx: &Context, url: Url, known: &Validators) -> Result<Reply, Failure> {
@@ -65,8 +68,12 @@ fn limited_until(cx: &Context, reply: &Reply) -> Option<Time> {
 }
 
 fn message(reply: &Reply) -> String {
-    let body = reply.json::<Value>().unwrap_or_default();
+    let body = reply.lenient_json::<Value>().unwrap_or_default();
     reply.quote(body["message"].as_str().unwrap_or_default(), 200)
+}
+
+pub fn is_lockout(reply: &Reply) -> bool {
+    message(reply).contains("login attempts")
 }
 
 /// The failure for an unsuccessful reply. `repo` is `None` for a request about notifications.
@@ -76,7 +83,7 @@ pub fn explain_failure(reply: &Reply, repo: Option<&Repo>) -> Failure {
     match (reply.status.as_u16(), repo) {
         // Report this as rejected credentials, since more tries with the same token would prolong
         // the lockout.
-        (403, _) if server_message.contains("login attempts") => Failure::auth(
+        (403, _) if is_lockout(reply) => Failure::auth(
             "token",
             "GitHub has locked this account out after too many bad tokens. Paste a valid one, and wait a few minutes.",
         ).detail(reply.summary()),
@@ -102,13 +109,14 @@ pub fn explain_failure(reply: &Reply, repo: Option<&Repo>) -> Failure {
 }
 
 /// A warning from a successful reply: the token expires soon, or single sign-on hides some results.
-pub fn warning(reply: &Reply) -> Option<Warning> {
+pub fn warning(api: &Api, reply: &Reply) -> Option<Warning> {
     let expiry = reply.header("github-authentication-token-expiration").and_then(|text| {
         DateTime::parse_from_str(&text.replace("UTC", "+0000"), "%Y-%m-%d %H:%M:%S %z").ok()
     });
     let is_partial =
         reply.header("x-github-sso").is_some_and(|sso| sso.contains("partial-results"));
     if let Some(expiry) = expiry.map(|expiry| expiry.to_utc())
+        && !api.is_signed_in
         && expiry - reply.server_time() <= EXPIRY_WARNING_PERIOD
     {
         return Some(expiry_warning(expiry.format("%-d %B %Y at %H:%M UTC")));

@@ -4,20 +4,23 @@ use std::sync::Arc;
 
 use chrono::{SecondsFormat, TimeDelta};
 use perch_connector::http::{Reply, Validators, append_path};
-use perch_connector::{Context, Failure, Time};
+use perch_connector::{Context, Failure, FailureKind, Time, Warning};
 use serde_json::Value;
 use url::Url;
 
 use super::api::{self, Api};
 use super::{actions, rows};
 use crate::forge::rows::GITHUB;
-use crate::forge::{Subject, default_branch};
+use crate::forge::{Subject, Suspicion, default_branch};
+use crate::lenient_json::LenientJson;
 use crate::listing::{List, Page, Row};
 use crate::service::{unexpected_reply, with_query};
 
 pub struct GitHubList {
     api: Arc<Api>,
     subject: Subject,
+    /// The connector follows other lists too.
+    has_others: bool,
 }
 
 #[async_trait::async_trait]
@@ -60,7 +63,7 @@ impl List for GitHubList {
     async fn page(&self, cx: &Context, url: Url, known: &Validators) -> Result<Page, Failure> {
         let reply = self.api.get(cx, url, known).await?;
         let next = reply.link("next");
-        let warning = api::warning(&reply);
+        let warning = api::warning(&self.api, &reply);
         let pause = reply.header("x-poll-interval").and_then(|pause| pause.parse::<u32>().ok());
         let pause = pause.filter(|pause| *pause > 0).map(|pause| TimeDelta::seconds(pause.into()));
         let not_before = pause.map(|pause| reply.wait_for(pause));
@@ -70,6 +73,14 @@ impl List for GitHubList {
             Page { next, ..self.read(reply)? }
         };
         Ok(Page { warning, not_before, ..page })
+    }
+
+    async fn check(&self, cx: &Context, is_empty: bool) -> Result<Option<Warning>, Failure> {
+        let Some((suspicion, repo)) = Suspicion::about(&self.subject, is_empty) else {
+            return Ok(None);
+        };
+        let url = repo.url(&self.api.root, suspicion.path());
+        suspicion.warning(repo, self.api.get(cx, url, &Validators::default()).await?)
     }
 
     fn has_builds(&self) -> bool {
@@ -88,9 +99,9 @@ impl List for GitHubList {
         let url = repo.url(&self.api.root, &["actions", "runs", id]);
         let reply = self.api.get(cx, url, &Validators::default()).await?;
         match reply.status.as_u16() {
-            200 => {
-                actions::row(repo, &reply.json()?).ok_or_else(|| unexpected_reply(&reply)).map(Some)
-            }
+            200 => actions::row(repo, &reply.lenient_json()?)
+                .ok_or_else(|| unexpected_reply(&reply))
+                .map(Some),
             404 => Ok(None),
             _ => Err(api::explain_failure(&reply, Some(repo))),
         }
@@ -98,15 +109,20 @@ impl List for GitHubList {
 }
 
 impl GitHubList {
-    pub fn new(api: Arc<Api>, subject: Subject) -> Self {
-        Self { api, subject }
+    pub fn new(api: Arc<Api>, subject: Subject, has_others: bool) -> Self {
+        Self { api, subject, has_others }
     }
 
     fn read(&self, reply: Reply) -> Result<Page, Failure> {
         if !reply.status.is_success() {
-            return Err(api::explain_failure(&reply, self.subject.repo()));
+            let mut failure = api::explain_failure(&reply, self.subject.repo());
+            // A token that may not read this list can still be good for the others.
+            if self.has_others && reply.status == 403 && !api::is_lockout(&reply) {
+                failure.kind = FailureKind::Remote;
+            }
+            return Err(failure);
         }
-        let body: Value = reply.json()?;
+        let body: Value = reply.lenient_json()?;
         match &self.subject {
             Subject::Notifications => Page::read(reply, &body, rows::notification),
             Subject::Issues(repo) => Page::read(reply, &body, |row| GITHUB.issue(repo, row)),

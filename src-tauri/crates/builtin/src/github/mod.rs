@@ -111,7 +111,9 @@ impl Connector for GitHub {
             .map(|client_id| address::provider(&api.root, client_id, settings.client_secret));
         let repos = Repo::read_all(&settings.repos, SHAPE, address::repo)?;
         let subjects = Subject::all(&settings.follow, &repos, SHAPE)?;
-        let lists = subjects.into_iter().map(|subject| GitHubList::new(api.clone(), subject));
+        let has_others = subjects.len() > 1;
+        let lists =
+            subjects.into_iter().map(|subject| GitHubList::new(api.clone(), subject, has_others));
         let read_marks = Arc::new(ReadMarks::new(api.clone()));
         Ok(Self {
             lists: lists.collect(),

@@ -10,6 +10,7 @@ use tokio::sync::Mutex;
 
 use super::api::{self, Api};
 use crate::forge::{read_among, thread_of, version_of};
+use crate::lenient_json::LenientJson;
 use crate::service::{id, refused, time, unexpected_reply};
 
 const MAX_PAGES: usize = 10;
@@ -43,7 +44,7 @@ impl ReadMarks {
             if !reply.status.is_success() {
                 return Err(api::explain_failure(&reply, None));
             }
-            for thread in reply.json::<Vec<Value>>()? {
+            for thread in reply.lenient_json::<Vec<Value>>()? {
                 unread.insert(id(&thread["id"]).ok_or_else(|| unexpected_reply(&reply))?);
             }
             match reply.link("next") {
@@ -64,7 +65,7 @@ impl ReadMarks {
     async fn thread(&self, cx: &Context, thread: &str) -> Result<Value, Failure> {
         let url = append_path(&self.api.root, ["notifications", "threads", thread]);
         let reply = self.api.get(cx, url, &Validators::default()).await?;
-        if reply.status.is_success() { reply.json() } else { Ok(Value::Null) }
+        if reply.status.is_success() { reply.lenient_json() } else { Ok(Value::Null) }
     }
 }
 

@@ -6,6 +6,7 @@ use serde_json::Value;
 use url::Url;
 
 use crate::forge::{Repo, Site, page_after};
+use crate::lenient_json::LenientJson;
 use crate::service::{refused, text};
 
 pub struct Api {
@@ -49,7 +50,7 @@ pub fn next_page(url: &Url, reply: &Reply) -> Option<Url> {
 
 /// GitLab's error message. Empty if the reply did not come from GitLab.
 pub fn error_message(reply: &Reply) -> String {
-    let body = reply.json::<Value>().unwrap_or_default();
+    let body = reply.lenient_json::<Value>().unwrap_or_default();
     let words = ["error_description", "message", "error"].map(|key| &body[key]);
     let words = match words.into_iter().find(|words| !words.is_null()) {
         Some(Value::Object(fields)) => {
@@ -105,7 +106,7 @@ pub fn explain_write_failure(reply: &Reply, project: Option<&Repo>, act: &str) -
 }
 
 fn lacks_scope(reply: &Reply) -> bool {
-    reply.json::<Value>().is_ok_and(|body| body["error"] == "insufficient_scope")
+    reply.lenient_json::<Value>().is_ok_and(|body| body["error"] == "insufficient_scope")
 }
 
 /// When the quota resets, if it is used up. If quota remains, a different limit was hit, and this

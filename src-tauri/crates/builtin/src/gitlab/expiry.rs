@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::api::Api;
 use crate::forge::{EXPIRY_WARNING_PERIOD, expiry_warning};
+use crate::lenient_json::LenientJson;
 use crate::service::text;
 
 const CHECK_INTERVAL: TimeDelta = TimeDelta::hours(6);
@@ -26,7 +27,7 @@ impl Expiry {
             let reply = api.get(cx, api.url(&["personal_access_tokens", "self"])).await;
             self.asked = reply.is_ok().then(|| cx.now());
             if let Some(reply) = reply.ok().filter(|reply| reply.status.is_success()) {
-                let token = reply.json::<Value>().unwrap_or_default();
+                let token = reply.lenient_json::<Value>().unwrap_or_default();
                 let day = text(&token["expires_at"]).and_then(|day| day.parse::<NaiveDate>().ok());
                 // A token expires at the start of that day.
                 let end = day.map(|day| day.and_time(NaiveTime::MIN).and_utc());

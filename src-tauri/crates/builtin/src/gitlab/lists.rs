@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use chrono::SecondsFormat;
 use perch_connector::http::{Method, Validators, append_path};
-use perch_connector::{Context, Failure, Time, locked};
+use perch_connector::{Context, Failure, Time, Warning, locked};
 use serde_json::{Value, json};
 use url::Url;
 
@@ -12,7 +12,8 @@ use super::api::{self, Api};
 use super::pipelines::{self, Pipelines};
 use super::returns::FirstPage;
 use super::{GITLAB, todos};
-use crate::forge::{Repo, Subject, default_branch};
+use crate::forge::{Repo, Subject, Suspicion, default_branch};
+use crate::lenient_json::LenientJson;
 use crate::listing::{List, Page, Row, State};
 use crate::service::{text, time, unexpected_reply, with_query};
 
@@ -64,7 +65,7 @@ impl List for GitLabList {
             return Err(api::explain_failure(&reply, self.subject.repo()));
         }
         let next = api::next_page(&url, &reply);
-        let rows: Value = reply.json()?;
+        let rows: Value = reply.lenient_json()?;
         let at = reply.server_time();
         let page = Page::read(reply, &rows, |row| match &self.subject {
             Subject::Notifications => todos::row(row),
@@ -82,6 +83,22 @@ impl List for GitLabList {
         Ok(page)
     }
 
+    async fn check(&self, cx: &Context, is_empty: bool) -> Result<Option<Warning>, Failure> {
+        if is_empty && matches!(self.subject, Subject::Notifications) {
+            return self.check_user(cx).await;
+        }
+        let Some((suspicion, project)) = Suspicion::about(&self.subject, is_empty) else {
+            return Ok(None);
+        };
+        let path: &[&str] = match suspicion {
+            Suspicion::Archived if self.resource == "issues" => &[],
+            Suspicion::OnlyTags => &["repository", "tags"],
+            // With CI turned off, the list of pipelines itself is refused.
+            _ => return Ok(None),
+        };
+        suspicion.warning(project, self.api.get(cx, self.api.project_url(project, path)).await?)
+    }
+
     fn has_builds(&self) -> bool {
         matches!(self.subject, Subject::Runs(_))
     }
@@ -97,7 +114,7 @@ impl List for GitLabList {
         if !reply.status.is_success() {
             return Err(api::explain_failure(&reply, Some(project)));
         }
-        let latest: Vec<Value> = reply.json()?;
+        let latest: Vec<Value> = reply.lenient_json()?;
         Ok(latest.iter().filter_map(|pipeline| pipelines::row(project, pipeline)).collect())
     }
 
@@ -105,7 +122,7 @@ impl List for GitLabList {
         let Some(project) = self.subject.repo() else { return Ok(None) };
         let reply = self.api.get(cx, append_path(&self.url(), [id])).await?;
         let one = match reply.status.as_u16() {
-            200 => reply.json()?,
+            200 => reply.lenient_json()?,
             404 if !api::error_message(&reply).is_empty() => return Ok(None),
             _ => return Err(api::explain_failure(&reply, Some(project))),
         };
@@ -155,7 +172,17 @@ impl GitLabList {
         let Subject::Issues(project) = &self.subject else { return Ok(false) };
         let reply = self.api.get(cx, self.api.project_url(project, &[])).await?;
         let key = format!("{}_access_level", self.resource);
-        Ok(reply.json::<Value>().is_ok_and(|project| project[&key] == "disabled"))
+        Ok(reply.lenient_json::<Value>().is_ok_and(|project| project[&key] == "disabled"))
+    }
+
+    /// A project's or a group's token belongs to a bot, whose list of to-dos stays empty.
+    async fn check_user(&self, cx: &Context) -> Result<Option<Warning>, Failure> {
+        let reply = self.api.get(cx, self.api.url(&["user"])).await?;
+        let user: Value = reply.ok("base_url", "token")?.lenient_json()?;
+        let message = "This token belongs to a project, a group or a service account, so your to-dos \
+            do not arrive. Paste a personal access token.";
+        let warning = Warning { message: message.into(), field: Some("token".into()) };
+        Ok((user["bot"] == true).then_some(warning))
     }
 
     /// A release has no id but its tag.

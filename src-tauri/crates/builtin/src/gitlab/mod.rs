@@ -78,7 +78,8 @@ pub struct Settings {
     unread: bool,
     /// # Application ID
     /// Add an application under Preferences › Applications with the redirect URI http://127.0.0.1/,
-    /// the scope "api", and "Confidential" unticked.
+    /// the scope "api", and "Confidential" unticked. To sign in with a code, also turn on the
+    /// device authorization grant.
     #[schemars(extend("perch" = {"advanced": true, "section": "Sign in without a token", "link": {
         "label": "Add one on gitlab.com", "url": "https://gitlab.com/-/user_settings/applications",
     }}))]

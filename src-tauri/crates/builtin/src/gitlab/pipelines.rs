@@ -15,6 +15,7 @@ use serde_json::{Value, json};
 use super::GITLAB;
 use super::api::{self, Api};
 use crate::forge::Repo;
+use crate::lenient_json::LenientJson;
 use crate::listing::{Row, State};
 use crate::run_report::{RunReport, failed};
 use crate::service::{id, text, time, with_query};
@@ -55,7 +56,7 @@ pub async fn add_failed_jobs(
     if reply.status == 429 {
         return Err(api::explain_failure(&reply, Some(project)));
     }
-    let jobs = reply.json::<Vec<Value>>().unwrap_or_default();
+    let jobs = reply.lenient_json::<Vec<Value>>().unwrap_or_default();
     let decisive = jobs.iter().filter(|job| job["allow_failure"] != true);
     pipeline["failed_jobs"] = decisive.filter_map(|job| text(&job["name"])).collect();
     Ok(())

@@ -14,6 +14,7 @@ use super::address::{self, LAYOUT};
 use super::api::{self, Api};
 use super::pipelines::{add_failed_jobs, outcome};
 use crate::forge::Repo;
+use crate::lenient_json::LenientJson;
 use crate::service::{id, refused, text, unexpected_reply};
 
 pub struct PipelineRuns {
@@ -33,7 +34,7 @@ impl PipelineRuns {
         if !reply.status.is_success() {
             return Err(api::explain_failure(&reply, Some(project)));
         }
-        let branch = text(&reply.json::<Value>()?["default_branch"]).map(str::to_owned);
+        let branch = text(&reply.lenient_json::<Value>()?["default_branch"]).map(str::to_owned);
         branch.ok_or_else(|| {
             let why = format!("{project} has no default branch. Give each input a \"ref\".");
             Failure::settings("start", why)
@@ -80,7 +81,7 @@ impl Runs for PipelineRuns {
         if !reply.status.is_success() {
             return Err(api::explain_failure(&reply, Some(&project)));
         }
-        let mut pipeline: Value = reply.json()?;
+        let mut pipeline: Value = reply.lenient_json()?;
         let status = text(&pipeline["status"]).ok_or_else(|| unexpected_reply(&reply))?.to_owned();
         add_failed_jobs(cx, &self.api, &project, &mut pipeline).await?;
         let url = text(&pipeline["web_url"]).map(str::to_owned);
@@ -112,8 +113,8 @@ impl Runs for PipelineRuns {
         let reply = self.api.request(cx, Method::POST, url).json(&body).send().await?;
         match reply.status.as_u16() {
             200..300 => {
-                let number =
-                    id(&reply.json::<Value>()?["id"]).ok_or_else(|| unexpected_reply(&reply))?;
+                let number = id(&reply.lenient_json::<Value>()?["id"])
+                    .ok_or_else(|| unexpected_reply(&reply))?;
                 Ok(format!("{project}/{number}"))
             }
             400 => {

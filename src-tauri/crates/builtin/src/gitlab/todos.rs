@@ -13,6 +13,7 @@ use super::GITLAB;
 use super::api::{self, Api};
 use crate::forge::rows::{ReadMark, with_body};
 use crate::forge::{Topic, thread_of};
+use crate::lenient_json::LenientJson;
 use crate::listing::Row;
 use crate::service::{id, refused, text, time, unexpected_reply};
 
@@ -124,7 +125,7 @@ impl DoneMarks {
             if !reply.status.is_success() {
                 return Err(api::explain_failure(&reply, None));
             }
-            for todo in reply.json::<Vec<Value>>()? {
+            for todo in reply.lenient_json::<Vec<Value>>()? {
                 ids.push(todo["id"].as_u64().ok_or_else(|| unexpected_reply(&reply))?);
             }
             next = api::next_page(&url, &reply);

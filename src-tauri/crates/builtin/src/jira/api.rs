@@ -7,6 +7,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::address;
+use crate::lenient_json::LenientJson;
 use crate::service::{refused, text, unexpected_reply};
 
 pub struct Api {
@@ -88,7 +89,7 @@ impl Api {
     }
 
     fn explain_failure(&self, reply: &Reply) -> Failure {
-        let body = reply.json::<Value>().unwrap_or_default();
+        let body = reply.lenient_json::<Value>().unwrap_or_default();
         let server_message =
             body["errorMessages"].as_array().into_iter().flatten().filter_map(text);
         let server_message = reply.quote(&server_message.collect::<Vec<_>>().join(" "), 400);
@@ -112,7 +113,7 @@ impl Api {
     /// proxy may drop the header that reveals it. This request fails for an anonymous user.
     pub async fn confirm_user(&self, cx: &Context) -> Result<(), Failure> {
         let reply = self.get(cx, self.url(&["myself"])).await?;
-        let user: Value = reply.json()?;
+        let user: Value = reply.lenient_json()?;
         let is_user = ["accountId", "name", "displayName"].iter().any(|key| user[key].is_string());
         is_user.then_some(()).ok_or_else(|| unexpected_reply(&reply))
     }
@@ -124,7 +125,7 @@ impl Api {
             return failure;
         }
         let reply = cx.http.get(append_path(&self.site, ["_edge", "tenant_info"])).send().await;
-        let tenant = reply.and_then(|reply| reply.json::<Value>()).unwrap_or_default();
+        let tenant = reply.and_then(|reply| reply.lenient_json::<Value>()).unwrap_or_default();
         let is_id =
             |id: &&str| id.len() <= 64 && id.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
         if let Some(id) = text(&tenant["cloudId"]).filter(is_id) {

@@ -8,6 +8,7 @@ use url::Url;
 use super::api::Api;
 use super::{issue, jql};
 use crate::digest::hash32;
+use crate::lenient_json::LenientJson;
 use crate::listing::{List, Page};
 use crate::service::{query, text, unexpected_reply, with_query};
 
@@ -44,7 +45,7 @@ impl List for Search {
             self.api.confirm_user(cx).await?;
         }
         let reply = self.api.get(cx, url.clone()).await?;
-        let found: Value = reply.json()?;
+        let found: Value = reply.lenient_json()?;
         let next = self.next_page(&url, &reply, &found)?;
         let page = Page::read(reply, &found["issues"], |one| issue::row(&self.api.site, one))?;
         Ok(Page { next, ..page })

@@ -6,6 +6,7 @@ use perch_connector::{Context, Failure, Time};
 use serde_json::{Value, json};
 
 use super::api::{self, Api};
+use crate::lenient_json::LenientJson;
 use crate::service::{text, with_query};
 
 const CHECK_INTERVAL: TimeDelta = TimeDelta::days(1);
@@ -31,7 +32,7 @@ impl Validation {
             self.due = Some(cx.now() + RETRY_INTERVAL);
             return Ok(());
         };
-        let parsed = reply.json::<Value>().unwrap_or_default();
+        let parsed = reply.lenient_json::<Value>().unwrap_or_default();
         let errors = parsed["queries"][0]["errors"].as_array().into_iter().flatten();
         let errors = reply.quote(&errors.filter_map(text).collect::<Vec<_>>().join(" "), 400);
         if !errors.is_empty() {

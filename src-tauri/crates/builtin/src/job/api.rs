@@ -2,13 +2,14 @@
 
 use perch_connector::http::{Credential, Method, Reply, Request, host_of};
 use perch_connector::runs::{Abilities, Outcome, Reading, Runs, Start, Starting};
-use perch_connector::{Context, Failure};
+use perch_connector::{Context, Failure, Warning};
 use serde_json::Value;
 use url::Url;
 
 use super::Settings;
 use super::template::Template;
 use crate::json_path::Path;
+use crate::lenient_json::LenientJson;
 use crate::run_report::failed;
 use crate::service::{id, refused, text, token_in_header};
 
@@ -67,6 +68,15 @@ impl Api {
         })
     }
 
+    /// The warning for a run that has completed with no data at the `result` path.
+    pub fn check_result(&self, outcome: &Outcome) -> Option<Warning> {
+        let path = &self.result.as_ref()?.text;
+        (*outcome == Outcome::Completed(Value::Null)).then(|| Warning {
+            message: format!("This run has completed with nothing at {path}. Check the path."),
+            field: Some("result".into()),
+        })
+    }
+
     fn request<'a>(&self, cx: &'a Context, method: Method, url: Url) -> Request<'a> {
         let request = cx.http.request(method, url).header("accept", "application/json");
         self.credentials.iter().fold(request, Request::credential)
@@ -75,7 +85,7 @@ impl Api {
     /// Some services report a failed run as HTTP 500 with the usual body. The status "error" is
     /// excluded: it means that the service itself failed, which says nothing about the run.
     fn failed_run_in(&self, reply: &Reply) -> Option<Value> {
-        let body = Some(reply).filter(|reply| reply.status == 500)?.json().ok()?;
+        let body = Some(reply).filter(|reply| reply.status == 500)?.lenient_json().ok()?;
         let status = self.status.first_string(&body)?;
         (is_among(&status, &self.failed) && !status.eq_ignore_ascii_case("error")).then_some(body)
     }
@@ -95,7 +105,7 @@ fn is_among(status: &str, list: &[String]) -> bool {
 
 fn explain_failure(reply: &Reply, address_key: &str) -> Failure {
     // Vercel answers a bad token with 403.
-    if reply.json::<Value>().is_ok_and(|body| body["error"]["invalidToken"] == true) {
+    if reply.lenient_json::<Value>().is_ok_and(|body| body["error"]["invalidToken"] == true) {
         return Failure::auth("token", "The token was rejected. Paste a new one.")
             .detail(reply.summary());
     }
@@ -121,7 +131,7 @@ impl Runs for Api {
         let reply = self.request(cx, Method::GET, self.status_url.for_run(id)?).send().await?;
         let host = || host_of(&reply.url);
         let body = match reply.status.as_u16() {
-            200..300 => reply.json()?,
+            200..300 => reply.lenient_json()?,
             404 => {
                 let why = format!(
                     "{} has no run {id} (404). Check the id and the status address.",
@@ -166,7 +176,7 @@ impl Runs for Api {
         }
         let reply = request.send().await?;
         let host = host_of(&reply.url);
-        let body = reply.json::<Value>();
+        let body = reply.exact_json();
         let server_message = body
             .as_ref()
             .ok()

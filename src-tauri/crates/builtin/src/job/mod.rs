@@ -97,18 +97,22 @@ impl Connector for Job {
     }
 
     async fn poll(&mut self, cx: &Context, _: Option<()>) -> Result<Batch<()>, Failure> {
+        let mut warning = None;
         let remark = match &self.test_run {
             _ if !cx.is_trial => {
                 Remark::new("Perch contacts this service only while a watch follows a run.", false)
             }
             None => Remark::new("Nothing was checked. Name a run to test with.", false),
             Some(id) => {
-                let status = one_line(&self.api.read(cx, id).await?.status, 80);
+                let reading = self.api.read(cx, id).await?;
+                warning = self.api.check_result(&reading.outcome);
+                let status = one_line(&reading.status, 80);
                 Remark::new(format!("It works. The status of {id} is \"{status}\"."), false)
             }
         };
         Ok(Batch {
             remark: Some(remark),
+            warning,
             unchecked: !cx.is_trial || self.test_run.is_none(),
             ..Batch::new(Vec::new(), ())
         })

@@ -9,8 +9,9 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::builds::Builds;
+use super::check::Check;
 use super::window::Window;
-use super::{List, Page, Row, State};
+use super::{List, Page, Row, State, may_concern_one_list};
 use crate::digest::hash32;
 use crate::service::unexpected_reply;
 
@@ -41,6 +42,7 @@ pub struct Position {
     swept: Option<Time>,
     warning: Option<Warning>,
     has_gaps: bool,
+    pub check: Check,
     #[serde(rename = "walk")]
     scan: Option<Scan>,
     #[serde(skip_serializing_if = "Builds::is_unused")]
@@ -85,6 +87,14 @@ struct Pass {
     spans_pages: bool,
 }
 
+#[derive(Default)]
+pub struct Advanced {
+    /// The server wants no poll before this.
+    pub not_before: Option<Time>,
+    /// Why one row could not be fetched.
+    pub refusal: Option<Failure>,
+}
+
 impl Position {
     pub fn new(added: Time, backfill: TimeDelta) -> Self {
         Self { window: Window::new(added, backfill), ..Self::default() }
@@ -104,7 +114,7 @@ impl Position {
             ),
             field: None,
         };
-        self.warning.clone().or(self.has_gaps.then(gaps))
+        self.warning.clone().or(self.has_gaps.then(gaps)).or(self.check.warning.clone())
     }
 
     pub fn unread_since(&self) -> Time {
@@ -115,33 +125,42 @@ impl Position {
         self.scan.is_none()
     }
 
-    /// Reads one page or row into `items`. Returns the time before which the server wants no poll.
+    /// Reads one page or row into `items`.
     pub async fn advance(
         &mut self,
         cx: &Context,
         list: &impl List,
         items: &mut Vec<Item>,
-    ) -> Result<Option<Time>, Failure> {
+    ) -> Result<Advanced, Failure> {
         let scan = self.scan.take().filter(|scan| is_recent(scan.moved, SCAN_MAX_AGE, cx));
         let mut scan = scan.unwrap_or_else(|| self.begin(cx, list));
-        let mut not_before = None;
+        let mut advanced = Advanced::default();
         if let Some(url) = scan.next.take() {
             let page = list.page(cx, url.clone(), &self.validators(cx, &scan, &url)).await?;
-            not_before = page.not_before;
+            advanced.not_before = page.not_before;
             if scan.started.is_none() && self.window.calibrate(&page.reply) {
                 scan = self.begin(cx, list);
             } else {
+                if scan.started.is_none() {
+                    self.check.run_if_due(cx, list, &page).await;
+                }
                 self.builds.record(cx, list, &page.rows).await?;
                 self.take_page(&mut scan, url, page, items)?;
                 self.finish_pass(&mut scan, list);
             }
         } else if let Some(id) = scan.unlisted.pop_first() {
-            match list.row(cx, &id).await? {
-                Some(row) => {
+            match list.row(cx, &id).await {
+                Ok(Some(row)) => {
                     self.builds.record(cx, list, std::slice::from_ref(&row)).await?;
                     self.take_row(Row { id, ..row }, false, items);
                 }
-                None => drop(self.open.remove(&id)),
+                Ok(None) => drop(self.open.remove(&id)),
+                // It stays open, so the next sync asks for it again.
+                Err(failure) if may_concern_one_list(cx, &failure) => {
+                    self.open.insert(id, false);
+                    advanced.refusal = Some(failure);
+                }
+                Err(failure) => return Err(failure),
             }
         }
         scan.moved = cx.now();
@@ -150,7 +169,7 @@ impl Position {
         } else {
             self.finish(cx, scan);
         }
-        Ok(not_before)
+        Ok(advanced)
     }
 
     fn begin(&self, cx: &Context, list: &impl List) -> Scan {

@@ -2,7 +2,7 @@
 
 use chrono::TimeDelta;
 use perch_standins::{
-    Apify, CalendarSite, Dovecot, FeedSite, GitHub, GitLab, Gitea, Jenkins, Jira, JobApi,
+    Apify, CalendarSite, Dovecot, Fault, FeedSite, GitHub, GitLab, Gitea, Jenkins, Jira, JobApi,
     MailRelay, RunService, Server, Trigger,
 };
 use serde_json::{Value, json};
@@ -18,6 +18,9 @@ pub struct Case {
     pub secret_key: &'static str,
     /// Makes one new thing happen. `None` for a plugin with nothing to list.
     pub publish: Option<Box<dyn Fn()>>,
+    /// Adds an item that cannot be read or fetched. `None` if the list is JSON, which a fault can
+    /// spoil for every plugin alike.
+    pub publish_odd: Option<Box<dyn Fn()>>,
     /// Makes the service reject the secret.
     pub revoke: Box<dyn Fn()>,
     /// A run to read, for a plugin that serves watches.
@@ -57,6 +60,7 @@ async fn feed() -> Case {
         TestConnector::new("feed", json!({"url": format!("{}?key={KEY}", site.feed_url())}));
     connector.cx.secret_keys.push("url".into());
     let publisher = site.clone();
+    let spoiler = site.clone();
     let revoker = site.clone();
     Case {
         name: "feed".into(),
@@ -65,6 +69,10 @@ async fn feed() -> Case {
         secret: KEY,
         secret_key: "url",
         publish: Some(Box::new(move || publisher.publish("News"))),
+        publish_odd: Some(Box::new(move || {
+            spoiler.publish_html("Odd \u{0}\u{1b}", &"<div>".repeat(1000));
+            spoiler.edit(|entries| entries[0].link = Some("http://[".into()));
+        })),
         revoke: Box::new(move || revoker.require_authorization("Basic other")),
         run: None,
     }
@@ -75,6 +83,20 @@ async fn imap() -> Case {
     let mut settings = crate::imap_mail::settings(relay.port());
     settings["webmail"] = relay.url().into();
     let publisher = relay.dovecot.clone();
+    let spoiler = relay.clone();
+    let publish_odd = move || {
+        spoiler.dovecot.receive("Odd");
+        let uid = spoiler.dovecot.files("INBOX").len();
+        spoiler.on_request(move |request| {
+            let command = String::from_utf8_lossy(&request.body);
+            let uids = command.strip_prefix("UID FETCH ")?.split(' ').next()?;
+            let is_asked = uids.split(',').any(|range| {
+                let (first, last) = range.split_once(':').unwrap_or((range, range));
+                (first.parse().unwrap_or(0)..=last.parse().unwrap_or(usize::MAX)).contains(&uid)
+            });
+            (is_asked && command.contains("BODY.PEEK[]")).then_some(Fault::Status(503))
+        });
+    };
     let revoker = relay.clone();
     Case {
         name: "imap".into(),
@@ -83,6 +105,7 @@ async fn imap() -> Case {
         secret: Dovecot::PASSWORD,
         secret_key: "password",
         publish: Some(Box::new(move || publisher.receive("News"))),
+        publish_odd: Some(Box::new(publish_odd)),
         revoke: Box::new(move || {
             revoker.dovecot.set_password("other");
             revoker.hang_up();
@@ -97,6 +120,7 @@ async fn calendar() -> Case {
     connector.cx.secret_keys.push("url".into());
     let publisher = site.clone();
     let revoker = site.clone();
+    let spoiler = site.clone();
     let count = std::cell::Cell::new(0);
     let publish = move || {
         let title = format!("News {}", count.replace(count.get() + 1));
@@ -111,6 +135,7 @@ async fn calendar() -> Case {
         secret: CalendarSite::KEY,
         secret_key: "url",
         publish: Some(Box::new(publish)),
+        publish_odd: Some(Box::new(move || spoiler.add("UID:odd\nSUMMARY:Odd\nDTSTART:soon"))),
         revoke: Box::new(move || revoker.lock()),
         run: None,
     }
@@ -138,10 +163,11 @@ async fn gitlab(follow: &'static str) -> Case {
     let gitlab = GitLab::start().await;
     let publisher = gitlab.clone();
     let revoker = gitlab.clone();
+    let count = std::cell::Cell::new(0);
     let publish = move || match follow {
         "notifications" => drop(publisher.add_todo("mentioned", "News")),
         "issues" => drop(publisher.open("merge_requests", "News")),
-        "releases" => drop(publisher.release(&format!("v{}", publisher.request_count()))),
+        "releases" => drop(publisher.release(&format!("v{}", count.replace(count.get() + 1)))),
         _ => publisher.set_status(publisher.start_pipeline("main"), "success"),
     };
     let settings = crate::gitlab_lists::settings(&gitlab, follow);
@@ -186,6 +212,7 @@ fn listing(
         secret,
         secret_key: "token",
         publish: Some(Box::new(publish)),
+        publish_odd: None,
         revoke: Box::new(revoke),
         run: None,
     }
@@ -204,6 +231,7 @@ async fn json() -> Case {
         secret,
         secret_key: "token",
         publish: Some(Box::new(move || _ = publisher.add("News"))),
+        publish_odd: None,
         revoke: Box::new(move || revoker.set_token("other")),
         run: None,
     }
@@ -234,6 +262,7 @@ fn runs(
         secret: token,
         secret_key: "token",
         publish: Some(Box::new(move || publisher.complete(&publisher.add("work"), json!([])))),
+        publish_odd: None,
         revoke: Box::new(move || revoker.set_token("other")),
         run: Some(service.add("work")),
     }

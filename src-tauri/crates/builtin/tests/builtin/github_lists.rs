@@ -159,8 +159,8 @@ async fn enterprise_and_names_as_people_paste_them_work() {
         "follow": "Issues",
         "repos": ["https://github.com/octo/hello/issues?q=1", "git@github.com:octo/hello.git", "github.com/Octo/Hello/", "/octo/hello"],
     })).await;
-    assert_eq!(github.requests().len(), 1);
-    assert_eq!(github.requests()[0].path(), "/api/v3/repos/octo/hello/issues");
+    let paths: Vec<_> = github.requests().iter().map(|one| one.path().to_owned()).collect();
+    assert_eq!(paths, ["/api/v3/repos/octo/hello/issues", "/api/v3/repos/octo/hello"]);
     repo.open_issue("Hi");
     assert_eq!(connector.news().await, ["Hi"]);
 }

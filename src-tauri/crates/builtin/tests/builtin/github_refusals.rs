@@ -1,8 +1,11 @@
 //! GitHub's limits, its refusals and its warnings.
 
 use chrono::TimeDelta;
-use perch_connector::FailureKind;
-use perch_standins::Limit;
+use perch_connector::http::Http;
+use perch_connector::oauth::Account;
+use perch_connector::{Failure, FailureKind, Secret};
+use perch_standins::{GitHub, Limit};
+use serde_json::json;
 
 use crate::github_lists::{following, settings};
 use crate::test_connector::{TestConnector, titles};
@@ -115,4 +118,22 @@ async fn mending_a_missing_repositorys_name_brings_what_happened_meanwhile() {
     connector.fail().await;
     connector.set("repos", "octo/meant");
     assert_eq!(connector.news().await, ["Meanwhile"]);
+}
+
+#[tokio::test]
+async fn a_sign_ins_token_renews_itself_and_is_not_warned_of() {
+    struct SignedIn;
+    #[async_trait::async_trait]
+    impl Account for SignedIn {
+        async fn token(&self, _: &Http, _: Option<&Secret>) -> Result<Secret, Failure> {
+            Ok(Secret::new(GitHub::TOKEN))
+        }
+    }
+    let github = GitHub::start().await;
+    github.expire_token_at(github.now() + TimeDelta::hours(8));
+    let settings = json!({"base_url": github.url(), "client_id": "an-app"});
+    let mut connector = TestConnector::new("github", settings);
+    connector.cx.http = connector.cx.http.signed_in(std::sync::Arc::new(SignedIn));
+    connector.sync().await;
+    assert_eq!(connector.warning, None);
 }

@@ -138,7 +138,8 @@ async fn a_token_is_warned_of_a_week_ahead_and_its_end_is_named() {
     assert_eq!(connector.warning, None);
     gitlab.shift_clock(TimeDelta::days(3));
     connector.pass(TimeDelta::days(3));
-    for requests in [2, 1] {
+    // At first the token and its user are due to be checked.
+    for requests in [3, 1] {
         let before = gitlab.request_count();
         connector.sync().await;
         assert_eq!(gitlab.request_count() - before, requests);

@@ -218,3 +218,11 @@ async fn a_cancel_that_was_not_sent_or_not_taken_fails() {
     let failure = connector.runs().cancel(&connector.cx, "job_1").await.unwrap_err();
     assert_eq!(failure.field.unwrap(), "cancel_url");
 }
+
+#[tokio::test]
+async fn an_id_too_long_for_a_number_is_followed_whole() {
+    let (api, connector) = plain().await;
+    let reply = Response::ok("application/json", r#"{"id": 900000000000000000001}"#);
+    api.fail_starts(Fault::Reply(reply));
+    assert_eq!(connector.start("", json!({})).await.unwrap(), "900000000000000000001");
+}
