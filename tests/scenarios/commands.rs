@@ -28,9 +28,8 @@ async fn a_one_shot_sync_leaves_its_result_as_the_status() {
     site.publish("Two");
     home.run(&["sync", "news"]).await.ok();
     let status = home.status("news").await;
-    let fields =
-        ["name", "plugin", "state", "message", "failures", "lastSuccess", "nextPoll", "unread"];
-    assert_eq!(keys(&status), fields);
+    let fields = "name plugin state message failures lastSuccess nextPoll unread group noise";
+    assert_eq!(keys(&status).join(" "), fields);
     assert_eq!(
         [&status["state"], &status["unread"], &status["nextPoll"]],
         [&json!("connected"), &json!(2), &json!(null)]
@@ -60,7 +59,10 @@ async fn messages_and_events_have_their_fields_and_filters() {
     let types: Vec<_> = events.iter().map(|event| event["type"].as_str().unwrap()).collect();
     assert_eq!(types, ["message.received", "feed.entry_updated"].repeat(2));
     assert_eq!(keys(&events[2]), ["type", "payload", "connector", "timestamp"]);
-    assert_eq!(events[2]["payload"], unread[0]);
+    let mut message = unread[0].clone();
+    let html = message.as_object_mut().unwrap().remove("html");
+    assert_eq!(html.unwrap(), "<p>More about Café news.</p>");
+    assert_eq!(events[2]["payload"], message);
 }
 
 #[tokio::test]

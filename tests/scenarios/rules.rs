@@ -73,6 +73,8 @@ async fn markup_and_shell_syntax_in_every_field_stay_text() {
     })
     .await;
     let event: Value = serde_json::from_str(&std::fs::read_to_string(&out).unwrap()).unwrap();
+    let mut message = message.clone();
+    assert_eq!(message.as_object_mut().unwrap().remove("html"), Some(Value::Null));
     assert_eq!((&*argument, &event["payload"]), ("{{title}} $HOME", &message));
     assert!(!std::path::Path::new(&out).with_file_name("pwned").exists());
 }
