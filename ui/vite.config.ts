@@ -1,4 +1,4 @@
-import { defineConfig } from "vite";
+import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   build: {
@@ -6,4 +6,6 @@ export default defineConfig({
     target: ["safari16", "chrome111"],
     modulePreload: false,
   },
+  // Otherwise a style sheet is empty to the tests that read it.
+  test: { css: true },
 });

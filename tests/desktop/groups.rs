@@ -1,5 +1,6 @@
 //! Groups: from an import, in the sidebar, and in changes to many connectors at once.
 
+use perch_engine::api::GetOverview;
 use perch_standins::{Fault, FeedSite};
 use serde_json::{Value, json};
 
@@ -36,6 +37,10 @@ async fn each(app: &App<'_>, key: &str) -> Value {
     all.as_array().unwrap().iter().map(|one| one[key].clone()).collect()
 }
 
+async fn paused(app: &App<'_>) -> Vec<bool> {
+    app.call(GetOverview {}).await.unwrap().connectors.iter().map(|one| one.paused).collect()
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn nested_folders_become_a_tree_that_counts_and_remembers_what_is_folded() {
     let desktop = Desktop::start().await;
@@ -59,6 +64,9 @@ async fn nested_folders_become_a_tree_that_counts_and_remembers_what_is_folded()
     window.click("Mark all read").await;
     let unfolded = ["Home (1)", "Work (1)", " CI/CD", "  builds", " memos (1)", "loose (1)"];
     window.has(TREE, unfolded).await;
+    let clipped = "[...document.querySelectorAll('[role=treeitem] bdi')]
+        .filter((name) => name.scrollWidth > name.clientWidth).length";
+    window.has(clipped, 0).await;
     app.quit().await;
 
     let window = app.launch().await;
@@ -94,7 +102,7 @@ async fn many_connectors_are_moved_paused_muted_and_removed_and_each_step_is_und
     assert_eq!(each(&app, "group").await, json!(["Home", "Old/Jobs", "Old/Jobs", "Old/Jobs"]));
     window.click("Pause").await;
     window.shows("Paused 3 connectors.").await;
-    assert_eq!(each(&app, "paused").await, json!([false, true, true, true]));
+    assert_eq!(paused(&app).await, [false, true, true, true]);
     window.click("Notifications").await;
     window.click("Mute").await;
     window.shows("Muted 3 connectors.").await;
@@ -108,7 +116,7 @@ async fn many_connectors_are_moved_paused_muted_and_removed_and_each_step_is_und
         window.shows(&format!("Undone: {step} 3 connectors")).await;
     }
     assert_eq!(each(&app, "group").await, groups);
-    assert_eq!(each(&app, "paused").await, Value::from([false; 4]));
+    assert_eq!(paused(&app).await, [false; 4]);
     assert_eq!(each(&app, "noise").await, Value::from(["notify"; 4]));
 }
 

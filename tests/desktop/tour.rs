@@ -144,7 +144,8 @@ async fn groups(app: &App<'_>, window: &Window, stop: &mut impl AsyncFnMut(&str)
     window.click("news").await;
     window.shows("Set by Birds").await;
     stop("connector-grouped").await;
-    window.click("Dismiss").await;
+    // The offer to undo may have ended by itself.
+    window.evaluate("document.querySelector('.toast [aria-label=Dismiss]')?.click()").await;
 }
 
 async fn automation(app: &App<'_>, window: &Window, stop: &mut impl AsyncFnMut(&str)) {

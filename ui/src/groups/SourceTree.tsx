@@ -110,7 +110,7 @@ export function SourceTree({ view, onPicked }: Props) {
     <>
       <div
         ref={list}
-        class="sources"
+        class="source-tree"
         style={{ ...style, "--row": `${ROW_HEIGHT}px` }}
         role="tree"
         aria-label="Sources"

@@ -85,7 +85,7 @@ export function Sidebar({ route }: { route: Route }) {
         to={{ page: "plugins" }}
         icon="plug"
         title="Plugins"
-        current={on("plugins", "connector", "gallery", "add", "install", "package")}
+        current={on("plugins", "connector", "group", "gallery", "add", "install", "package")}
         count={{ value: failing, of: "failing", bad: true }}
       />
       <Entry
