@@ -13,7 +13,8 @@ import { toast } from "../shell/Toast";
 import { ConnectorForm } from "./ConnectorForm";
 
 export function AddPage({ plugin: id, from }: { plugin: string; from?: string }) {
-  const plugin = manifestOf(useApp().plugins, id);
+  const { plugins } = useApp();
+  const plugin = manifestOf(plugins, id);
   return (
     <Page title={plugin.name} parent={{ title: "Add a connector", route: { page: "gallery" } }}>
       <div class="plugin-intro">
@@ -22,12 +23,9 @@ export function AddPage({ plugin: id, from }: { plugin: string; from?: string })
       </div>
       <h2 class="spoken">Settings</h2>
       <KeyringNotice plugin={plugin} />
-      {/* A plugin that was installed a moment ago gets its name only with the next read. */}
-      {from ? (
-        <Prefilled plugin={plugin} from={from} />
-      ) : (
-        <NewForm key={plugin.name} plugin={plugin} />
-      )}
+      {/* A plugin that was installed a moment ago is listed only with the next read. */}
+      {plugins.includes(plugin) &&
+        (from ? <Prefilled plugin={plugin} from={from} /> : <NewForm key={id} plugin={plugin} />)}
     </Page>
   );
 }
