@@ -7,6 +7,8 @@ use super::sanitize::{ATTRIBUTES, COMMON_ATTRIBUTES, LAYOUT, QUOTED, QUOTED_BELO
 /// The classes and ids by which mail programs mark what a reply quotes.
 const QUOTE_CLASSES: [&str; 4] = ["gmail_quote", "yahoo_quoted", "protonmail_quote", "zmail_extra"];
 const QUOTE_HEADS: [&str; 2] = ["divRplyFwdMsg", "appendonsend"];
+/// Outlook for Windows marks it only by a line in one of these colours.
+const QUOTE_LINES: [&str; 2] = ["solid #E1E1E1 1.0pt", "solid #B5C4DF 1.0pt"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -60,12 +62,12 @@ impl Tag {
         self.attributes.iter().find(|(own, _)| own == name).map(|(_, value)| value.trim())
     }
 
-    /// A picture of a pixel or two is there only to report that the message was opened.
+    /// A picture of a pixel or two is only a spacer, or reports that the message was opened.
     pub fn is_hidden(&self) -> bool {
         let is_tiny = |side| matches!(self.get(side), Some("0" | "1" | "2" | "0px" | "1px"));
         self.get("hidden").is_some()
             || self.get("style").is_some_and(style_hides)
-            || self.name == "img" && is_tiny("width") && is_tiny("height")
+            || self.name == "img" && (is_tiny("width") || is_tiny("height"))
     }
 
     pub fn is_struck_out(&self) -> bool {
@@ -98,11 +100,17 @@ impl Tag {
         }
     }
 
+    fn heads_a_quote(&self) -> bool {
+        let line = self.get("style").and_then(|style| style_value(style, "border-top"));
+        self.get("id").is_some_and(|id| QUOTE_HEADS.contains(&id))
+            || line.is_some_and(|line| QUOTE_LINES.iter().any(|one| one.eq_ignore_ascii_case(line)))
+    }
+
     fn class(&self) -> Option<&'static str> {
         let mut classes = self.get("class").unwrap_or_default().split_whitespace();
         if self.get("type") == Some("cite") || classes.any(|one| QUOTE_CLASSES.contains(&one)) {
             Some(QUOTED)
-        } else if self.get("id").is_some_and(|id| QUOTE_HEADS.contains(&id)) {
+        } else if self.heads_a_quote() {
             Some(QUOTED_BELOW)
         } else {
             (self.get("role") == Some("presentation")).then_some(LAYOUT)

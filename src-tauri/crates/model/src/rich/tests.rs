@@ -34,7 +34,28 @@ fn what_the_author_hid_is_dropped_and_nothing_after_it() {
     assert_eq!(safe("<p hidden>Preheader<p>Text"), "<p>Text</p>");
     assert_eq!(safe("<head><title>T</title><style>p{}</style></head>Text"), "Text");
     assert_eq!(safe("Text<img src='open.gif' width='1' height='1'>"), "Text");
+    assert_eq!(safe("Text<img src='spacer.gif' width='600' height='1'>"), "Text");
     assert_eq!(to_safe_html(&RichText::html("<p hidden>All</p>"), LINK), Ok(None));
+}
+
+#[test]
+fn a_class_is_hidden_only_if_the_style_sheet_always_hides_it() {
+    let shown = |css: &str| safe(&format!("<style>{css}</style><b class='x pre'>Pre</b>Text"));
+    for css in [
+        ".pre{display:none}",
+        "<!-- @import 'a'; /* {} */ @media print { p { margin: 0 } } .a, .pre { opacity: 0 } -->",
+    ] {
+        assert_eq!(shown(css), "Text", "{css}");
+    }
+    for css in [
+        "@media (max-width: 600px) { .pre { display: none } }",
+        ".pre { display: none } @media (min-width: 600px) { b.pre { display: block } }",
+        ".old .pre, .pre:hover, .prefix { display: none }",
+        "/* .pre { display: none } */",
+        "</style><style media=print>.pre { display: none }",
+    ] {
+        assert_eq!(shown(css), "<b>Pre</b>Text", "{css}");
+    }
 }
 
 #[test]

@@ -1,12 +1,22 @@
 //! Reading HTML, for both the plain text of a message and the reader.
 
+mod style_sheet;
+
 use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
 use html5gum::{Emitter, ForwardingEmitter, Span, Tokenizer};
 
-/// Takes time in proportion to the length, whatever the markup.
+use self::style_sheet::StyleSheet;
+
+/// Takes time in proportion to the length, whatever the markup. An element that the page's style
+/// sheet hides is given the attribute `hidden`.
 pub fn tokenize(html: &str, mut take: impl FnMut(CallbackEvent<'_>)) {
+    let mut sheet = StyleSheet::default();
     let mut emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, _: Span<()>| {
+        let is_hidden = sheet.take(&event);
         take(event);
+        if is_hidden {
+            take(CallbackEvent::AttributeName { name: b"hidden" });
+        }
         None::<()>
     });
     emitter.naively_switch_states(true);
@@ -43,5 +53,5 @@ pub fn style_hides(style: &str) -> bool {
     is("display", "none")
         || is("visibility", "hidden")
         || is_zero("opacity")
-        || is_zero("max-height") && is("overflow", "hidden")
+        || (is_zero("max-height") || is_zero("height")) && is("overflow", "hidden")
 }
