@@ -31,8 +31,15 @@ test("a plugin's own keys are put into words too", () => {
 });
 
 test("a forge's item is tagged with its reason and state, and an outage's reason is no tag", () => {
-  const metadata = { repo: "a/b", reason: "review_requested", state: "draft", checks: "failing" };
+  const metadata = {
+    repo: "a/b",
+    reason: "review_requested",
+    state: "open",
+    draft: true,
+    checks: "failing",
+  };
   const tags = forgeTags({ metadata }).map(({ text }) => text);
   expect(tags).toEqual(["Review requested", "Draft", "Checks failing"]);
+  expect(forgeTags({ metadata: { ...metadata, state: "closed" } })[1]?.text).toBe("Closed");
   expect(forgeTags({ metadata: { reason: "It answered 503." } })).toEqual([]);
 });

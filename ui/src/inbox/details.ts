@@ -101,6 +101,7 @@ function valueText(key: string, value: JsonValue | undefined): string {
 export function detailsOf({ title, channel, sender, metadata }: Described): [string, string][] {
   const repeats = (key: string, value: JsonValue | undefined) =>
     (["title", "subject"].includes(key) && value === title) ||
+    (key === "attachments" && channel === "email") ||
     (["from", "fromName", "author"].includes(key) &&
       [sender?.id, sender?.name].some((one) => one === value));
   const facts = Object.entries(metadata ?? {})
@@ -119,11 +120,12 @@ export function detailsOf({ title, channel, sender, metadata }: Described): [str
 export function forgeTags({
   metadata,
 }: Pick<Described, "metadata">): { text: string; tone: string }[] {
-  const { repo, reason, state, checks } = metadata ?? {};
+  const { repo, reason, state, draft, checks } = metadata ?? {};
   if (!repo) return [];
+  const isDraft = draft === true && (state === "open" || state === "opened");
   return [
     typeof reason === "string" && reason && { text: valueText("reason", reason), tone: "busy" },
-    typeof state === "string" && STATES.get(state),
+    typeof state === "string" && STATES.get(isDraft ? "draft" : state),
     checks === "failing" && { text: "Checks failing", tone: "bad" },
   ].flatMap((tag) => tag || []);
 }
