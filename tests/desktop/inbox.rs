@@ -19,7 +19,7 @@ async fn a_new_messages_click_opens_it_as_plain_text() {
 
     desktop.focuses("Inbox – Perch").await;
     let window = app.window().await;
-    let text = "document.querySelector('.reader-text')?.innerText";
+    let text = "document.querySelector('.reader-text')?.innerText.trim()";
     window.has(text, "Write <b>bold</b> & be seen.").await;
     app.reports("unread", 0).await;
     window.click("Open in browser").await;

@@ -145,3 +145,58 @@ async fn markup_that_cannot_be_laid_out_is_read_as_text_with_a_notice() {
     open(&window, "Torn").await;
     window.has(body, "Still here").await;
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_reply_loses_its_spacers_and_folds_its_history_whatever_program_wrote_it() {
+    let desktop = Desktop::start().await;
+    let mut app = App::on(&desktop);
+    let dovecot = follow_mail(&mut app).await;
+    let outlook = "<style>.preview { display: none }</style><p class=preview>A preheader</p>
+        <div><p>Yes.</p><p>&nbsp;</p><br><br><table><tr><td>&nbsp;</table><p>Bo</p>
+        <div><div style='border:none;border-top:solid #E1E1E1 1.0pt'>From: Ada</div></div>
+        <p>Lunch?</p></div>";
+    deliver(&dovecot, "Outlook", outlook);
+    let thunderbird = "<p>Yes.</p><blockquote type=cite>Lunch?</blockquote><div>-- <br>Bo</div>";
+    deliver(&dovecot, "Thunderbird", thunderbird);
+    assert!(app.sync("post").await);
+    assert!(!app.run(&["messages", "--json"]).await.ok().contains("preheader"));
+    let window = app.launch().await;
+    let lines = "document.querySelector('.rich').innerText.trim().split(/ *\\n+/)";
+
+    open(&window, "Outlook").await;
+    window.has(lines, ["Yes.", "Bo", "Quoted text"]).await;
+    window.has("document.querySelectorAll('.rich :is(br, td)').length", 0).await;
+    window.shows("shop@seeds.example").await;
+    window.click("Quoted text").await;
+    window.has(lines, ["Yes.", "Bo", "Quoted text", "From: Ada", "Lunch?"]).await;
+    open(&window, "Thunderbird").await;
+    window.has(lines, ["Yes.", "Quoted text", "--", "Bo"]).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_long_article_is_laid_out_as_it_is_read_and_loses_nothing() {
+    let desktop = Desktop::start().await;
+    let mut app = App::on(&desktop);
+    let news = follow_news(&app).await;
+    let line = "The heron stood still in the water. ".repeat(10);
+    let items = format!("<li>{line}").repeat(150);
+    news.publish_html("Rich", &format!("<div><ol>{items}</ol>{}</div>The end", line.repeat(150)));
+    news.publish_html("Plain", &format!("{}The end", line.repeat(300)));
+    assert!(app.sync("news").await);
+    let window = app.launch().await;
+    let text = "document.querySelector('.reader-text')?.innerText";
+    let herons = format!("({text}?.split('heron').length - 1)");
+
+    for title in ["Rich", "Plain"] {
+        open(&window, title).await;
+        window.shows("Show the rest").await;
+        window.has(&format!("{herons} > 100 && {herons} < 600"), true).await;
+        window.evaluate("document.querySelector('.reader-scroll').scrollTop = 1e6").await;
+        window.has(&format!("{herons} > 600 && {herons} < 3000"), true).await;
+        // Scrolling to the button would show a part, and so move it away from the pointer.
+        window.evaluate("document.querySelector('.body-notice button').click()").await;
+        window.has(&herons, 3000).await;
+        window.has(&format!("{text}.trim().endsWith('The end')"), true).await;
+        window.stops_showing("Show the rest").await;
+    }
+}

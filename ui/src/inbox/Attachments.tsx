@@ -15,7 +15,7 @@ import { toast } from "../shell/Toast";
 const PICTURE = /^image\/(avif|bmp|gif|jpe?g|png|webp)$/i;
 
 export function Attachments({ message }: { message: OpenedMessage }) {
-  const { id, attachments, attachmentSizes } = message;
+  const { id, attachments, attachmentSizes, html } = message;
   if (attachments.length === 0) return null;
   return (
     <ul class="attachments" aria-label="Attachments">
@@ -26,6 +26,7 @@ export function Attachments({ message }: { message: OpenedMessage }) {
           index={index}
           attachment={attachment}
           storedBytes={attachmentSizes[index] ?? undefined}
+          isInText={html?.includes(`src="cid:${index}"`) ?? false}
         />
       ))}
     </ul>
@@ -37,14 +38,16 @@ interface FileProps {
   index: number;
   attachment: Attachment;
   storedBytes?: number;
+  /** The message's text shows this picture already. */
+  isInText: boolean;
 }
 
-function File({ id, index, attachment, storedBytes }: FileProps) {
+function File({ id, index, attachment, storedBytes, isInText }: FileProps) {
   const { name, mimeType, url } = attachment;
   const [downloaded, setDownloaded] = useState<string>();
   const [broken, setBroken] = useState(false);
   const isPicture = PICTURE.test(mimeType);
-  const isStoredPicture = isPicture && storedBytes !== undefined;
+  const isStoredPicture = isPicture && storedBytes !== undefined && !isInText;
   const stored = useOnce("fetchAttachment", isStoredPicture ? { id, index } : undefined);
   const content = stored.data?.content ?? downloaded;
   const bytes = downloaded === undefined ? storedBytes : downloaded.length * 0.75;

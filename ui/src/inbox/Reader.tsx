@@ -121,11 +121,14 @@ export function Reader({ id, thread, readsThread, onChange, onDone, onClose }: P
 function Heading({ message, marks }: { message: StoredMessage; marks: Marked }) {
   const { title, connector, sender, timestamp } = message;
   const from = sender?.name || sender?.id;
+  // Anyone can send mail under any name.
+  const address = message.channel === "email" && sender?.id !== from && sender?.id;
   return (
     <header>
       <h2 dir="auto">{title}</h2>
       <p class="hint reader-from">
         {from && <strong dir="auto">{from}</strong>}
+        {address && <bdi>{address}</bdi>}
         <span>
           {[connector && from ? `in ${connector}` : connector, fullTime(timestamp)]
             .filter(Boolean)

@@ -1,10 +1,13 @@
 // What a message says: the engine's safe HTML where there is any, and otherwise its plain text.
 
 import "./body.css";
+import { useState } from "preact/hooks";
 import type { OpenedMessage } from "../api/types";
 import { Linked } from "../controls/Linked";
 import { Notice } from "../controls/Notice";
+import { cutAfter, PART_LENGTH } from "./parts";
 import { QUOTE_LABEL, splitQuoted } from "./quotes";
+import { Rest } from "./Rest";
 import { RichText } from "./RichText";
 
 export function Body({ message }: { message: OpenedMessage }) {
@@ -28,17 +31,26 @@ function PlainText({ message: { title, content, channel } }: { message: OpenedMe
   const { own, quoted } = channel === "email" ? splitQuoted(text) : { own: text, quoted: "" };
   return (
     <>
-      <p class="reader-text" dir="auto">
-        <Linked text={own} />
-      </p>
+      <Paragraphs text={own} />
       {quoted && (
         <details class="quote-fold">
           <summary>{QUOTE_LABEL}</summary>
-          <p class="reader-text" dir="auto">
-            <Linked text={quoted} />
-          </p>
+          <Paragraphs text={quoted} />
         </details>
       )}
+    </>
+  );
+}
+
+function Paragraphs({ text }: { text: string }) {
+  const [shown, setShown] = useState(1);
+  const end = cutAfter(text, shown * PART_LENGTH);
+  return (
+    <>
+      <p class="reader-text" dir="auto">
+        <Linked text={text.slice(0, end)} />
+      </p>
+      {end < text.length && <Rest shown={shown} onShow={setShown} />}
     </>
   );
 }

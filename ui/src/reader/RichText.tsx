@@ -6,8 +6,10 @@ import { Button } from "../controls/Button";
 import { count } from "../controls/count";
 import { Notice } from "../controls/Notice";
 import { attempt } from "../shell/Toast";
+import { hideLaterParts, showParts } from "./parts";
 import { ATTACHED, loadPictures, REMOTE } from "./pictures";
 import { prepare } from "./prepare";
+import { Rest } from "./Rest";
 
 interface Props {
   id: number;
@@ -21,11 +23,16 @@ export function RichText({ id, html, picturesOnRequest }: Props) {
   const [requests, setRequests] = useState(picturesOnRequest ? 0 : 1);
   const [failures, setFailures] = useState<string[]>([]);
   const [target, setTarget] = useState<string>();
+  const [laterParts, setLaterParts] = useState<HTMLElement[][]>([]);
+  const [shown, setShown] = useState(1);
 
   useLayoutEffect(() => {
-    body.current?.replaceChildren(prepare(html));
+    const nodes = prepare(html);
+    setLaterParts(hideLaterParts(nodes));
+    body.current?.replaceChildren(nodes);
     setRemotePictures(body.current?.querySelectorAll(REMOTE).length ?? 0);
   }, [html]);
+  useLayoutEffect(() => showParts(laterParts.slice(0, shown - 1)), [laterParts, shown]);
   useLayoutEffect(() => {
     if (!body.current) return;
     const which = requests > 0 ? `${ATTACHED}, ${REMOTE}` : ATTACHED;
@@ -70,6 +77,7 @@ export function RichText({ id, html, picturesOnRequest }: Props) {
         onPointerLeave={leave}
         onFocusOut={leave}
       />
+      {shown <= laterParts.length && <Rest shown={shown} onShow={setShown} />}
       {failures.length > 0 && (
         <div class="body-notice">
           <Notice

@@ -2,6 +2,7 @@
 // loads, and leaves no address that the web view would follow or fetch by itself.
 
 import { foldQuoted } from "./quotes";
+import { removeSpacers } from "./spacers";
 
 export function prepare(html: string): DocumentFragment {
   const template = document.createElement("template");
@@ -20,6 +21,7 @@ export function prepare(html: string): DocumentFragment {
     if (holdsData(table)) makeScrollable(table);
     else table.className = "layout";
   }
+  removeSpacers(root);
   foldQuoted(root);
   return root;
 }
@@ -40,8 +42,10 @@ function holdBack(picture: HTMLImageElement) {
 /** Mail arranges its whole page with tables, which must not be drawn as grids. */
 function holdsData(table: HTMLTableElement): boolean {
   if (table.classList.contains("layout") || table.querySelector("table")) return false;
-  const wideRows = [...table.rows].filter((row) => row.cells.length > 1);
-  return table.querySelector("th") !== null || wideRows.length > 1;
+  if (table.querySelector("th")) return true;
+  const hasText = (cell: Element) => Boolean(cell.textContent?.trim());
+  const wideRows = [...table.rows].filter((row) => [...row.cells].filter(hasText).length > 1);
+  return wideRows.length > 1 && !table.querySelector("h1, h2, h3, h4, h5, h6");
 }
 
 function makeScrollable(table: HTMLTableElement) {
