@@ -6,7 +6,7 @@ export const PART_LENGTH = 20_000;
 const ELEMENT_LENGTH = 20;
 
 /** Hides all but the first part. Returns the elements to show again for each later part. */
-export function hideLaterParts(root: DocumentFragment): HTMLElement[][] {
+export function hideLaterParts(root: HTMLElement): HTMLElement[][] {
   const later: HTMLElement[][] = [];
   let length = 0;
 

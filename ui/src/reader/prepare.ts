@@ -4,7 +4,7 @@
 import { foldQuoted } from "./quotes";
 import { removeSpacers } from "./spacers";
 
-export function prepare(html: string): DocumentFragment {
+export function prepare(html: string): HTMLElement {
   const template = document.createElement("template");
   template.innerHTML = html;
   const root = template.content;
@@ -23,7 +23,10 @@ export function prepare(html: string): DocumentFragment {
   }
   removeSpacers(root);
   foldQuoted(root);
-  return root;
+  // WebKit takes seconds to put thousands of nodes straight into the page, and no time for one.
+  const whole = root.ownerDocument.createElement("div");
+  whole.append(root);
+  return whole;
 }
 
 /** Until it has loaded, a picture's description stands in its place. */
