@@ -24,6 +24,15 @@ const STORIES: [(&str, &str); 6] = [
     ("Build a nest box in an afternoon", "One plank, six cuts, and a hole of 32 mm for a sparrow."),
     ("Kingfisher seen at the old lock", "It fishes from the third post most mornings."),
 ];
+const ARTICLE: &str = "<p>The high tide pushed <b>every wader</b> onto the sea wall, which made \
+    for an easy morning.</p><img src='/marsh.svg' alt='The marsh at dawn'><h2>What we saw</h2>\
+    <table><tr><th>Bird<th>This year<th>Last year<tr><td>Knot<td>18,400<td>16,900\
+    <tr><td>Dunlin<td>12,150<td>11,300</table><p>The <a href='/counts'>full count</a> has the rest.</p>";
+const MARSH: &str = "<svg xmlns='http://www.w3.org/2000/svg' width='680' height='200'>\
+    <rect width='680' height='200' fill='#fbe3c4'/><circle cx='500' cy='120' r='46' fill='#f4a259'/>\
+    <path d='M0 130q170-50 340-5t340-5v80H0z' fill='#5b9a8b'/><path d='M0 165h680v35H0z' fill='#2f6f73'/>\
+    <path d='M150 60q12-14 24 0q12-14 24 0M230 40q9-10 18 0q9-10 18 0' fill='none' stroke='#333' \
+    stroke-width='3'/></svg>";
 const WIRES: [&str; 3] = ["Coast Watch", "Marsh Wire", "Town Birds"];
 const BIRDS: [&str; 5] = ["Curlew", "Little egret", "Redwing", "Peregrine", "Goldcrest"];
 const ISSUES: [&str; 4] = [
@@ -42,6 +51,8 @@ async fn main() {
     let shop = Server::start(|_| Response::html("Open")).await;
     site.set_title("Field Notes");
     STORIES[..3].iter().for_each(|(title, text)| site.publish_html(title, text));
+    site.put("/marsh.svg", Response::ok("image/svg+xml", MARSH));
+    site.publish_html("A morning on the marsh", ARTICLE);
     client.set_token("demo");
 
     let mut home = Home::on_desktop();
@@ -66,6 +77,15 @@ async fn main() {
     calendar.add(&format!("{meeting}\nLOCATION:The boathouse\nCONFERENCE:{}/call", shop.url()));
     home.add("calendar", "Team", json!({"url": calendar.calendar_url()}), None).await;
     home.add("uptime", "Club shop", json!({"url": shop.url(), "interval": 2}), None).await;
+    for (group, names) in [
+        ("Birds", &["Field Notes"][..]),
+        ("Birds/Sightings", &WIRES),
+        ("Work", &["work", "client", "renders", "Team"]),
+    ] {
+        for name in names {
+            home.run(&["set", name, "--group", group]).await.ok();
+        }
+    }
     let inputs: Vec<_> = (1..=12).map(|scene| json!({"scene": scene})).collect();
     let spec = json!({"name": "Render the trailer", "connector": "renders", "target": "render-scene",
         "start": inputs, "batchSize": 4, "interval": 2});
