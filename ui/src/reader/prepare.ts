@@ -2,8 +2,9 @@
 // loads, and leaves no address that the web view would follow or fetch by itself.
 
 import { foldQuoted } from "./quotes";
+import { removeSpacers } from "./spacers";
 
-export function prepare(html: string): DocumentFragment {
+export function prepare(html: string): HTMLElement {
   const template = document.createElement("template");
   template.innerHTML = html;
   const root = template.content;
@@ -20,8 +21,12 @@ export function prepare(html: string): DocumentFragment {
     if (holdsData(table)) makeScrollable(table);
     else table.className = "layout";
   }
+  removeSpacers(root);
   foldQuoted(root);
-  return root;
+  // WebKit takes seconds to put thousands of nodes straight into the page, and no time for one.
+  const whole = root.ownerDocument.createElement("div");
+  whole.append(root);
+  return whole;
 }
 
 /** Until it has loaded, a picture's description stands in its place. */
@@ -40,8 +45,10 @@ function holdBack(picture: HTMLImageElement) {
 /** Mail arranges its whole page with tables, which must not be drawn as grids. */
 function holdsData(table: HTMLTableElement): boolean {
   if (table.classList.contains("layout") || table.querySelector("table")) return false;
-  const wideRows = [...table.rows].filter((row) => row.cells.length > 1);
-  return table.querySelector("th") !== null || wideRows.length > 1;
+  if (table.querySelector("th")) return true;
+  const hasText = (cell: Element) => Boolean(cell.textContent?.trim());
+  const wideRows = [...table.rows].filter((row) => [...row.cells].filter(hasText).length > 1);
+  return wideRows.length > 1 && !table.querySelector("h1, h2, h3, h4, h5, h6");
 }
 
 function makeScrollable(table: HTMLTableElement) {
