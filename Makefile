@@ -8,6 +8,8 @@ DESKTOP := $(DISPLAY)$(WAYLAND_DISPLAY)$(filter Darwin,$(shell uname))
 PYTHON_TOOLS := $(TARGET)/python/bin
 NGINX := $(TARGET)/nginx/usr/sbin/nginx
 GITEA := $(TARGET)/gitea/bin/gitea
+NTFY := $(TARGET)/ntfy/bin/ntfy
+SERVERS := $(GITEA) $(NTFY)
 CHECKERS := $(TARGET)/checkers/bin
 CROSS := $(TARGET)/cross
 CONDA := micromamba create --yes --quiet --override-channels --channel conda-forge --prefix
@@ -57,12 +59,12 @@ licences: $(CHECKERS)/cargo-deny
 	$(CHECKERS)/cargo-deny --locked check licenses
 
 # The quick part of `lint` and `test`. A test named in it needs no desktop, and no built program.
-check: tools $(GITEA)
+check: tools $(SERVERS)
 	cargo fmt --all --check
 	$(CLIPPY)
 	PERCH_SEEDS=0..12 cargo test --locked --workspace --no-fail-fast --lib --test layers --test behaviour --test contract --test builtin
 
-test: tools $(GITEA)
+test: tools $(SERVERS)
 	npm --prefix ui test
 	npm --prefix sdk test
 	cargo build --locked --workspace
@@ -91,7 +93,7 @@ types: tools
 	($(TYPES)) >$(TARGET)/types.ts && mv $(TARGET)/types.ts ui/src/api/types.ts
 
 # ONLY="feeds inbox" picks parts. The bare app gets the renderer that Perch picks for itself.
-bench: app $(NGINX)
+bench: app $(NGINX) $(NTFY)
 	@scripts/install tests bench
 	cargo build --locked --release --workspace --features perch/bare --bin bare
 	WEBKIT_DISABLE_DMABUF_RENDERER=1 scripts/desktop $(TARGET)/release/bench $(ONLY)
@@ -147,11 +149,11 @@ $(PYTHON_TOOLS)/ruff: examples/requirements-dev.txt
 	$(PYTHON_TOOLS)/pip install --quiet --requirement $<
 	touch $@
 
-# Without it, the one test that needs it says that it was skipped.
-$(GITEA):
-	@echo "Installing Gitea from conda-forge into $(TARGET)/gitea"
-	@$(CONDA) $(abspath $(TARGET))/gitea gitea || \
-		echo "Gitea could not be installed with micromamba, so the test against a real Gitea will be skipped"
+# Without one of these servers, the tests that need it say that they were skipped.
+$(GITEA) $(NTFY):
+	@echo "Installing $(@F) from conda-forge into $(TARGET)/$(@F)"
+	@$(CONDA) $(abspath $(TARGET))/$(@F) $(@F) || \
+		echo "$(@F) could not be installed with micromamba, so the tests against it will be skipped"
 
 # Unpacked and not installed, since installing it would start a web server.
 $(NGINX):

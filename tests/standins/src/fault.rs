@@ -83,7 +83,7 @@ impl Fault {
 /// Leaves a response alone unless it is JSON with a list that has rows.
 fn edit_list(mut response: Response, edit: impl FnOnce(&mut Vec<Value>)) -> Response {
     let mut body: Value = serde_json::from_slice(&response.body).unwrap_or_default();
-    let places = ["", "/workflow_runs", "/issues", "/builds", "/data", "/data/items"];
+    let places = ["", "/workflow_runs", "/issues", "/incidents", "/builds", "/data", "/data/items"];
     let place =
         places.iter().find(|place| body.pointer(place).is_some_and(|list| list[0].is_object()));
     if let Some(rows) = place.and_then(|place| body.pointer_mut(place)?.as_array_mut()) {

@@ -1,5 +1,6 @@
 //! The plugins that ship with Perch.
 
+mod alertmanager;
 mod apify;
 mod calendar;
 mod date;
@@ -18,8 +19,12 @@ mod json;
 mod json_path;
 mod lenient_json;
 mod listing;
+mod markdown;
+mod ntfy;
+mod page;
 mod run_report;
 mod service;
+mod statuspage;
 mod trigger;
 mod uptime;
 
@@ -50,6 +55,10 @@ pub fn plugins() -> Vec<Arc<dyn Plugin>> {
         builtin::<apify::Apify>(),
         builtin::<jenkins::Jenkins>(),
         builtin::<job::Job>(),
+        builtin::<statuspage::Statuspage>(),
+        builtin::<alertmanager::Alertmanager>(),
+        builtin::<ntfy::Ntfy>(),
+        builtin::<page::Page>(),
         builtin::<uptime::Uptime>(),
         builtin::<json::Json>(),
         builtin::<feed::Feed>(),

@@ -27,6 +27,14 @@ pub fn token_in_header(origin: &Url, header: &str, token: &Secret) -> Result<Cre
     Credential::header(origin, header, token)
 }
 
+/// A token alone, or with a user as their password.
+pub fn login(origin: &Url, user: Option<&str>, token: &Secret) -> Result<Credential, Failure> {
+    match user {
+        Some(user) => Credential::basic(origin, user, token),
+        None => Credential::bearer(origin, token),
+    }
+}
+
 /// The decoded parts of a URL's path.
 pub fn segments(url: &Url) -> Vec<String> {
     let parts = url.path().split('/').filter(|part| !part.is_empty());

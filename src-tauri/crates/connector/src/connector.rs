@@ -60,7 +60,7 @@ pub trait Connector: Sized + Send + 'static {
     }
 
     /// A raw reply, in which the user clicks values to fill in the form's [`form::Input::Path`]
-    /// fields.
+    /// fields. For a field with [`form::Field::pick`], an object of its values and their labels.
     fn sample(&mut self, _: &Context) -> impl Future<Output = Result<Value, Failure>> + Send {
         async { Ok(Value::Null) }
     }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use calcard::common::timezone::Tz as Alias;
 use chrono::{NaiveDateTime, TimeDelta};
 use jiff::Timestamp;
-use jiff::tz::{TimeZone, TimeZoneDatabase};
+use jiff::tz::TimeZone;
 use perch_connector::Time;
 use perch_connector::http::Http;
 
@@ -128,7 +128,7 @@ fn key(name: &str) -> String {
 /// From the system's zone data, or from the bundled table if the system lacks that zone.
 fn named(name: &str) -> Option<TimeZone> {
     let name = name.trim();
-    let zone = jiff::tz::db().get(name).or_else(|_| TimeZoneDatabase::bundled().get(name));
+    let zone = crate::date::iana_zone(name);
     zone.ok().filter(|zone| !zone.is_unknown())
 }
 

@@ -7,6 +7,7 @@ use chrono::{DateTime, NaiveDateTime, NaiveTime};
 use perch_connector::Time;
 
 use self::zone::Zone;
+pub use self::zone::iana_zone;
 
 const MAX_LENGTH: usize = 120;
 

@@ -1,7 +1,7 @@
 //! The zone in a date: an offset, an abbreviation or an IANA name.
 
 use chrono::{NaiveDateTime, TimeDelta};
-use jiff::tz::TimeZone;
+use jiff::tz::{TimeZone, TimeZoneDatabase};
 use perch_connector::Time;
 
 /// Offsets in minutes. An abbreviation with several meanings has the one that feeds use most: IST
@@ -60,7 +60,7 @@ impl Zone {
         }
         let region = REGIONS.iter().find(|(short, _)| *short == word).map(|(_, name)| *name);
         if let Some(name) = region.or(word.contains('/').then_some(&word)) {
-            return TimeZone::get(name).ok().map(Self::Named);
+            return iana_zone(name).ok().map(Self::Named);
         }
         let offset = ["GMT", "UTC", "UT"].iter().find_map(|name| word.strip_prefix(name));
         read_offset(offset.unwrap_or(&word).trim_end_matches('Z')).map(Self::Offset)
@@ -83,6 +83,11 @@ impl Zone {
             }
         }
     }
+}
+
+/// From the system's zone data, or from Perch's own where the system lacks it.
+pub fn iana_zone(name: &str) -> Result<TimeZone, jiff::Error> {
+    jiff::tz::db().get(name).or_else(|_| TimeZoneDatabase::bundled().get(name))
 }
 
 /// Nothing, `+7`, `-3:30` or `+0100`.

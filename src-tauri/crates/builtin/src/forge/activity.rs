@@ -3,9 +3,9 @@
 use perch_connector::{Sender, Time};
 use serde_json::Value;
 
-use super::markdown::mentions;
 use super::rows::FieldNames;
 use crate::digest::hash32;
+use crate::markdown::mentions;
 use crate::service::{id, text, time};
 
 /// Why someone waits for the user.

@@ -5,7 +5,6 @@ mod activity;
 mod follow;
 mod history;
 mod lookup;
-pub mod markdown;
 mod poller;
 mod read_marks;
 mod repo;

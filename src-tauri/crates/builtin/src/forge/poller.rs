@@ -10,10 +10,11 @@ use url::Url;
 
 use super::history::{History, Record, Told};
 use super::lookup::{Details, Lookup, LookupState};
+use super::rows;
 use super::story::{self, Start, Story};
 use super::topic::Topic;
-use super::{markdown, rows};
 use crate::listing::{self, List, ListPoller};
+use crate::markdown;
 use crate::service::{text, time};
 
 /// How long after an activity its notification may be dated.

@@ -4,8 +4,9 @@ use perch_connector::text::one_line;
 use perch_connector::{Event, Item, Message, Sender};
 use serde_json::{Value, json};
 
-use super::{Repo, markdown};
+use super::Repo;
 use crate::listing::{Row, State};
+use crate::markdown;
 use crate::service::{id, text, time};
 
 /// What one forge calls the fields that all of them have.

@@ -6,8 +6,8 @@ use perch_connector::{Item, Priority, Time};
 use serde_json::Value;
 
 use super::activity::{Activity, Detail, Kind, Reason};
-use super::markdown;
 use super::topic::Topic;
+use crate::markdown;
 
 /// An item's time and that of the activity which caused it can differ by this much.
 const TIME_TOLERANCE: TimeDelta = TimeDelta::seconds(5);

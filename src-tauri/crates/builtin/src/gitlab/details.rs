@@ -7,7 +7,8 @@ use url::Url;
 
 use super::GITLAB;
 use super::api::Api;
-use crate::forge::{Activity, Detail, Details, Kind, Lookup, Reason, Topic, TopicKind, markdown};
+use crate::forge::{Activity, Detail, Details, Kind, Lookup, Reason, Topic, TopicKind};
+use crate::markdown;
 use crate::service::{text, time};
 
 #[async_trait::async_trait]

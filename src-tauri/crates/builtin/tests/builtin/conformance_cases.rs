@@ -47,6 +47,7 @@ pub async fn cases() -> Vec<Case> {
     let jobs = JobApi::start().await;
     cases.push(Case { publish: None, ..runs("job", &jobs, JobApi::TOKEN, jobs.settings()) });
     cases.extend([json().await, uptime().await]);
+    cases.extend(crate::conformance_watchers::cases().await);
     for case in &mut cases {
         case.connector.sync().await;
     }
@@ -197,7 +198,7 @@ fn jira(edition: &str, jira: Jira) -> Case {
     listing("jira", edition, (&jira, Jira::TOKEN), crate::jira::settings(&jira), publish, revoke)
 }
 
-fn listing(
+pub fn listing(
     plugin: &'static str,
     variant: &str,
     (server, secret): (&Server, &'static str),

@@ -6,6 +6,11 @@ use perch_standins::Fault;
 use crate::conformance_cases::{Case, cases};
 
 impl Case {
+    /// A page is one text, and no list of items.
+    fn has_list(&self) -> bool {
+        self.publish.is_some() && self.name != "page"
+    }
+
     /// Publishes an item before and one after `spoil`, and gives the plugin a few tries. Returns how
     /// many items arrived, and whether it warned.
     async fn deliver_around(&mut self, spoil: impl Fn(&Self)) -> (usize, bool) {
@@ -26,7 +31,7 @@ impl Case {
 #[tokio::test]
 async fn the_items_around_an_odd_one_arrive_and_the_user_learns_of_it() {
     let mut failed = Vec::new();
-    for mut case in cases().await.into_iter().filter(|case| case.publish.is_some()) {
+    for mut case in cases().await.into_iter().filter(Case::has_list) {
         let spoil = |case: &Case| match &case.publish_odd {
             Some(publish) => publish(),
             None => case.server.fail(Fault::OddRow),
@@ -41,7 +46,7 @@ async fn the_items_around_an_odd_one_arrive_and_the_user_learns_of_it() {
 #[tokio::test]
 async fn text_that_is_cut_within_a_character_costs_no_item() {
     let mut failed = Vec::new();
-    let is_json = |case: &Case| case.publish.is_some() && case.publish_odd.is_none();
+    let is_json = |case: &Case| case.has_list() && case.publish_odd.is_none();
     for mut case in cases().await.into_iter().filter(is_json) {
         let (arrived, _) = case.deliver_around(|case| case.server.fail(Fault::CutText)).await;
         failed.extend((arrived != 2).then_some((case.name, arrived)));

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
+mod alertmanager;
 mod apify;
 mod broken_builds;
 mod calendar_agenda;
@@ -11,6 +12,7 @@ mod calendar_zones;
 mod conformance;
 mod conformance_cases;
 mod conformance_odd_items;
+mod conformance_watchers;
 mod feed_formats;
 mod feed_identity;
 mod feed_polling;
@@ -44,10 +46,13 @@ mod job;
 mod json;
 mod json_oddities;
 mod json_values;
+mod ntfy;
+mod page;
 mod priority;
 mod recognition;
 mod samples;
 mod silence;
+mod statuspage;
 #[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "the tests with Dovecot use it"))]
 mod test_connector;
 mod trigger;

@@ -23,7 +23,7 @@
 //!
 //! Hints under `perch`: `placeholder`, `initial`, `advanced`, `section`, `unit`, `link`
 //! (`{label, url}`), `labels` (a label for each choice), `private` (an address that may itself be
-//! a secret), `path` (a [`PathTo`]) and `replaces` (the secret that a [`SignIn`] stands in for).
+//! a secret), `path` (a [`PathTo`]), `pick` (see [`Field::pick`]) and `replaces` (the secret that a [`SignIn`] stands in for).
 
 mod schema;
 mod value;
@@ -55,6 +55,11 @@ pub struct Field {
     pub advanced: bool,
     /// A heading over this field and its neighbours.
     pub section: Option<String>,
+    /// The words on a button that offers values to click. They are the keys of the plugin's sample,
+    /// each with its label.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub pick: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]

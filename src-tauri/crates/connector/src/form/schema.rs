@@ -77,6 +77,7 @@ fn field(key: &str, property: &Value, required: bool) -> Field {
         initial: hints.get("initial").cloned(),
         advanced: hints["advanced"] == true,
         section: text(&hints["section"]),
+        pick: text(&hints["pick"]),
     }
 }
 

@@ -9,16 +9,23 @@ use reqwest::header::{
 use reqwest::{Method, StatusCode};
 use url::{Position, Url};
 
-use super::{Credential, Reply};
+use super::{Credential, Lines, Reply};
 
 #[derive(Default)]
 pub(super) struct Chain {
     cookies: CookieStore,
     /// The answer to a Digest challenge. It is good for one request.
     answer: Option<HeaderValue>,
+    /// The body of a successful reply is wanted unread, in `lines`.
+    pub streams: bool,
+    pub lines: Option<Lines>,
 }
 
 impl Chain {
+    pub fn streaming() -> Self {
+        Self { streams: true, ..Self::default() }
+    }
+
     pub fn keep_cookies(&mut self, reply: &Reply) {
         for cookie in reply.headers.get_all(SET_COOKIE) {
             // A cookie that is malformed or for another host is dropped, as in a browser.

@@ -8,6 +8,7 @@ mod credential;
 mod hosts;
 mod keep_alive;
 mod limits;
+mod lines;
 mod memory;
 mod open_files;
 mod reply;
@@ -32,6 +33,7 @@ pub use hosts::{QueueTime, is_stale_rate_limit};
 pub use limits::{
     ITEM_LIMIT, NESTING_LIMIT, REPLY_LIMIT, has_too_many_values, too_many_items, too_many_values,
 };
+pub use lines::Lines;
 pub use reply::{Reply, Validators};
 pub use request::Request;
 pub use reqwest::{Method, StatusCode};

@@ -10,7 +10,7 @@ use url::Url;
 use super::Request;
 use crate::http::body::Download;
 use crate::http::chain::Chain;
-use crate::http::{Credential, Reach, Reply, Reuse, host_of, is_loopback, transport_error};
+use crate::http::{Credential, Lines, Reach, Reply, Reuse, host_of, is_loopback, transport_error};
 use crate::{Failure, locked, oauth};
 
 impl Request<'_> {
@@ -36,16 +36,24 @@ impl Request<'_> {
         Ok(reply)
     }
 
+    /// For a reply that never ends. A successful one comes with its lines and no body, and counts
+    /// towards no limit on open requests. A sign-in's token is not sent.
+    pub async fn stream(self) -> Result<(Reply, Option<Lines>), Failure> {
+        let mut chain = Chain::streaming();
+        let reply = self.header("accept-encoding", "identity").follow_redirects(&mut chain).await?;
+        Ok((reply, chain.lines))
+    }
+
     async fn sign_and_send(self) -> Result<Reply, Failure> {
         if !self.credentials.iter().any(Credential::needs_token) {
-            return self.follow_redirects().await;
+            return self.follow_redirects(&mut Chain::default()).await;
         }
         let mut rejected = None;
         loop {
             let token = self.http.access_token(rejected.as_ref()).await?;
             let mut request = self.clone();
             request.credentials.iter_mut().for_each(|credential| credential.fill(&token));
-            let reply = Box::pin(request.follow_redirects()).await?;
+            let reply = Box::pin(request.follow_redirects(&mut Chain::default())).await?;
             if reply.status != StatusCode::UNAUTHORIZED {
                 return Ok(reply);
             }
@@ -55,17 +63,16 @@ impl Request<'_> {
         }
     }
 
-    async fn follow_redirects(mut self) -> Result<Reply, Failure> {
+    async fn follow_redirects(mut self, chain: &mut Chain) -> Result<Reply, Failure> {
         let first_host = host_of(&self.url);
         let mut permanent = true;
         let mut acted = false;
         let mut took = Duration::ZERO;
         let mut certificates = Vec::new();
-        let mut chain = Chain::default();
         let mut requested_urls = Vec::new();
         for hop in 0..=self.redirect_limit {
             requested_urls.push(self.url.clone());
-            let mut reply = self.ask(&mut chain).await.map_err(|failure| Failure {
+            let mut reply = self.ask(chain).await.map_err(|failure| Failure {
                 untouched: failure.untouched && hop == 0,
                 ..failure
             })?;
@@ -201,6 +208,10 @@ impl Request<'_> {
             let until = named.unwrap_or_else(|| http.back_off(&self.url));
             hosts.set_rate_limit(&host, until);
             reply.rate_limited_until = Some(until);
+        }
+        if chain.streams && reply.status.is_success() {
+            chain.lines = Some(Lines::new(response));
+            return Ok(reply);
         }
         let mut download = Download {
             url: &self.url,

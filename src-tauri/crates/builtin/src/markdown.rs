@@ -1,4 +1,4 @@
-//! A message made of Perch's own sentences and a forge's Markdown, in plain and in rich form.
+//! A message made of Perch's own sentences and a service's Markdown, in plain and in rich form.
 
 use perch_connector::{Message, RichText};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
@@ -59,7 +59,7 @@ fn escape(text: &str) -> String {
 }
 
 /// Goes by way of HTML, since Markdown may hold some: templates are full of comments and `<details>`.
-fn to_text(markdown: &str) -> String {
+pub fn to_text(markdown: &str) -> String {
     let options =
         Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
     let events = Parser::new_ext(markdown, options | Options::ENABLE_GFM);
