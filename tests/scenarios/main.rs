@@ -8,6 +8,7 @@
 mod budgets;
 mod calendar;
 mod commands;
+mod discovery;
 #[cfg(target_os = "linux")]
 mod disk;
 mod feeds;

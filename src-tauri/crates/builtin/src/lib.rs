@@ -58,8 +58,8 @@ pub fn plugins() -> Vec<Arc<dyn Plugin>> {
         builtin::<statuspage::Statuspage>(),
         builtin::<alertmanager::Alertmanager>(),
         builtin::<ntfy::Ntfy>(),
-        builtin::<page::Page>(),
         builtin::<uptime::Uptime>(),
+        builtin::<page::Page>(),
         builtin::<json::Json>(),
         builtin::<feed::Feed>(),
     ]

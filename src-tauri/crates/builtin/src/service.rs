@@ -2,7 +2,7 @@
 
 use percent_encoding::percent_decode_str;
 use perch_connector::http::{Credential, Reply, host_of};
-use perch_connector::{Failure, Proposal, Secret, Time};
+use perch_connector::{Failure, Fit, Offer, Proposal, Secret, Time};
 use serde_json::Value;
 use url::Url;
 
@@ -63,6 +63,16 @@ pub fn with_query(url: &Url, key: &str, value: &str) -> Url {
 pub fn proposal(name: &str, settings: Value) -> Option<Proposal> {
     let Value::Object(settings) = settings else { return None };
     Some(Proposal { name: name.to_owned(), settings })
+}
+
+/// The one offer for these settings, if there are any.
+pub fn offer(label: &str, fit: Fit, proposal: Option<Proposal>) -> Vec<Offer> {
+    proposal.map(|proposal| Offer::new(label, fit, proposal)).into_iter().collect()
+}
+
+/// A host as a connector's name.
+pub fn site_name(url: &Url) -> String {
+    host_of(url).trim_start_matches("www.").to_owned()
 }
 
 /// An id, which one service sends as a number and the next as text.

@@ -14,8 +14,8 @@ use crate::chart::Chart;
 use crate::oauth::Provider;
 use crate::runs::{RunSupport, Runs};
 use crate::{
-    About, Batch, Context, EventSample, Failure, Manifest, Mirror, Plugin, Preset, Proposal,
-    Source, Time, Values, form,
+    About, Batch, Context, EventSample, Failure, Lead, Manifest, Mirror, Offer, Offers, Plugin,
+    Preset, Proposal, Source, Time, Values, form,
 };
 
 pub trait Connector: Sized + Send + 'static {
@@ -74,6 +74,14 @@ pub trait Connector: Sized + Send + 'static {
     /// Settings for a pasted URL, if this plugin can follow it.
     fn recognise(_url: &Url) -> Option<Proposal> {
         None
+    }
+
+    /// What it can do with something pasted. It may make a few requests to that host, or to those
+    /// that it points to, and sends no secret. By default, what [`Self::recognise`] gives.
+    fn offers(_: &Context, lead: &Lead) -> impl Future<Output = Vec<Offer>> + Send {
+        let proposal = lead.url().and_then(Self::recognise);
+        let offer = proposal.map(|proposal| Offer::recognised(Self::ABOUT.name, proposal));
+        std::future::ready(offer.into_iter().collect())
     }
 
     fn presets() -> Vec<Preset> {
@@ -144,6 +152,10 @@ impl<C: Connector> Plugin for Builtin<C> {
 
     fn recognise(&self, url: &Url) -> Option<Proposal> {
         C::recognise(url)
+    }
+
+    fn offers<'a>(&'a self, cx: &'a Context, lead: &'a Lead) -> Offers<'a> {
+        Box::pin(C::offers(cx, lead))
     }
 
     fn events(&self) -> Vec<EventSample> {

@@ -9,7 +9,10 @@ use crate::chart::Chart;
 use crate::installed::Program;
 use crate::oauth::Provider;
 use crate::runs::Runs;
-use crate::{Batch, Context, EventSample, Failure, Manifest, Mirror, Proposal, Time, Values};
+use crate::{
+    Batch, Context, EventSample, Failure, Lead, Manifest, Mirror, Offer, Offers, Proposal, Time,
+    Values,
+};
 
 /// A kind of source.
 pub trait Plugin: Send + Sync {
@@ -20,6 +23,13 @@ pub trait Plugin: Send + Sync {
 
     /// Settings for a pasted URL, if this plugin can follow it.
     fn recognise(&self, url: &Url) -> Option<Proposal>;
+
+    /// See [`crate::Connector::offers`].
+    fn offers<'a>(&'a self, _: &'a Context, lead: &'a Lead) -> Offers<'a> {
+        let proposal = lead.url().and_then(|url| self.recognise(url));
+        let offer = proposal.map(|proposal| Offer::recognised(&self.manifest().name, proposal));
+        Box::pin(std::future::ready(offer.into_iter().collect()))
+    }
 
     fn charts(&self, _cursor: Value, _now: Time) -> Vec<Chart> {
         Vec::new()

@@ -5,6 +5,7 @@
 mod compat;
 #[cfg(target_os = "linux")]
 mod display;
+mod dns;
 mod keyring;
 mod login;
 mod memory;

@@ -4,7 +4,7 @@ use std::io;
 use std::net::IpAddr;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use perch_ports::Network;
+use perch_ports::{Network, Record, RecordKind};
 use tokio::sync::Notify;
 
 #[derive(Default)]
@@ -46,6 +46,12 @@ impl Network for OsNetwork {
 
     async fn resolve(&self, host: &str) -> io::Result<Vec<IpAddr>> {
         Ok(tokio::net::lookup_host((host, 0)).await?.map(|address| address.ip()).collect())
+    }
+
+    async fn records(&self, name: &str, kind: RecordKind) -> Vec<Record> {
+        let server =
+            std::env::var("PERCH_NAME_SERVER").ok().and_then(|address| address.parse().ok());
+        crate::dns::records(name, kind, server).await.unwrap_or_default()
     }
 }
 

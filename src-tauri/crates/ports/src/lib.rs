@@ -12,6 +12,6 @@ mod secret;
 pub use clock::{Clock, SystemClock, Time};
 pub use keyring::{Keyring, KeyringError};
 pub use lock::locked;
-pub use machine::{DesktopPart, Network};
+pub use machine::{DesktopPart, Network, Record, RecordKind};
 pub use notifier::{Button, Delivery, Extras, Notification, Notifier, NotifyError, Sound};
 pub use secret::Secret;

@@ -13,6 +13,27 @@ pub trait Network: Send + Sync + 'static {
     async fn changed(&self);
 
     async fn resolve(&self, host: &str) -> io::Result<Vec<IpAddr>>;
+
+    /// A name's records of this kind, the most preferred first. Empty if it has none, or if they
+    /// cannot be had.
+    async fn records(&self, _name: &str, _kind: RecordKind) -> Vec<Record> {
+        Vec::new()
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum RecordKind {
+    Mx,
+    Srv,
+    Txt,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Record {
+    /// A host without its final dot, or the text.
+    pub value: String,
+    /// Only a service has one.
+    pub port: Option<u16>,
 }
 
 /// A part of the desktop that Perch uses.

@@ -9,7 +9,8 @@ mod tracker;
 use perch_connector::http::host_of;
 use perch_connector::text::counted;
 use perch_connector::{
-    About, Batch, Connector, Context, EventSample, Failure, Proposal, Remark, Secret, Warning, form,
+    About, Batch, Connector, Context, EventSample, Failure, Fit, Lead, Offer, Proposal, Remark,
+    Secret, Warning, form,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -19,7 +20,7 @@ use url::Url;
 use self::api::Api;
 use self::tracker::{Reading, Tracker};
 use crate::digest::hash32;
-use crate::service::{self, proposal, segments};
+use crate::service::{self, offer, proposal, segments};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Settings {
@@ -110,6 +111,14 @@ impl Connector for Alertmanager {
             title: Some(host_of(&self.api.root)),
             ..Batch::new(items, cursor)
         })
+    }
+
+    async fn offers(_: &Context, lead: &Lead) -> Vec<Offer> {
+        let Some(url) = lead.url() else { return Vec::new() };
+        let is_one = lead.shows(&["<title>alertmanager", "<title>grafana", "grafanabootdata"]);
+        let found =
+            || proposal(&host_of(url), json!({"base_url": api::root_of(url)})).filter(|_| is_one);
+        offer("Tell me what is firing", Fit::Certain, Self::recognise(url).or_else(found))
     }
 
     fn recognise(url: &Url) -> Option<Proposal> {

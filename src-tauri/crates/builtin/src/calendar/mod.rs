@@ -22,7 +22,8 @@ use std::time::Duration;
 use chrono::TimeDelta;
 use perch_connector::http::{Reply, Validators, host_of};
 use perch_connector::{
-    About, Batch, Connector, Context, EventSample, Failure, Proposal, Redactor, Time, Warning, form,
+    About, Batch, Connector, Context, EventSample, Failure, Fit, Lead, Offer, Proposal, Redactor,
+    Time, Warning, form,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -31,6 +32,7 @@ use url::Url;
 
 use self::agenda::{Agenda, Fingerprint, Plan, Timing};
 use crate::digest::hash32;
+use crate::service::{offer, proposal};
 
 /// The agenda is worked out anew this often, even for a file that never changes.
 const REPLAN_INTERVAL: Duration = Duration::from_secs(6 * 3600);
@@ -205,6 +207,15 @@ impl Connector for Calendar {
         let sample =
             EventSample::new("calendar.event_updated", "An event is about to begin", facts);
         vec![sample.with_message("Example meeting", "Tue 15 Jan 2030, 09:30–09:45")]
+    }
+
+    async fn offers(_: &Context, lead: &Lead) -> Vec<Offer> {
+        let Some(url) = lead.url() else { return Vec::new() };
+        let is_calendar = |reply: &&Reply| reply.text().trim_start().starts_with("BEGIN:VCALENDAR");
+        let served = || {
+            lead.reply().filter(is_calendar).and_then(|_| proposal("Calendar", json!({"url": url})))
+        };
+        offer("Remind me of its events", Fit::Certain, Self::recognise(url).or_else(served))
     }
 
     fn recognise(url: &Url) -> Option<Proposal> {

@@ -14,10 +14,10 @@ mod twins;
 mod xml;
 
 use chrono::TimeDelta;
-use perch_connector::http::{Reply, Validators, host_of};
+use perch_connector::http::{Reply, Validators};
 use perch_connector::{
-    About, Batch, Connector, Context, EventSample, Failure, Next, Proposal, Redactor, Time, Values,
-    form,
+    About, Batch, Connector, Context, EventSample, Failure, Fit, Lead, Next, Offer, Proposal,
+    Redactor, Time, form,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -27,6 +27,7 @@ use url::Url;
 use self::fetch::{Fetcher, Found, without_password};
 use self::identity::{EntryStatus, Fingerprint};
 use crate::digest::hash32;
+use crate::service::{offer, proposal, site_name};
 
 /// Some servers answer 304 to any validator, so the feed is downloaded in full at least this often.
 const VALIDATORS_MAX_AGE: TimeDelta = TimeDelta::days(1);
@@ -137,9 +138,29 @@ impl Connector for Feed {
         vec![sample.with_message("Example post", "Its first words.")]
     }
 
+    async fn offers(cx: &Context, lead: &Lead) -> Vec<Offer> {
+        let Some(url) = lead.url().filter(|url| url.scheme().starts_with("http")) else {
+            return Vec::new();
+        };
+        let guess = || offer("Look for its feed", Fit::Possible, Self::recognise(url));
+        let Some(reply) = lead.reply().filter(|reply| reply.status.is_success()) else {
+            return guess();
+        };
+        let fetcher = Fetcher { cx, address: url, is_first: true };
+        let Ok(Found { document, discovered, .. }) = fetcher.feed(url, reply.clone(), true).await
+        else {
+            return Vec::new();
+        };
+        let name = if document.title.is_empty() { site_name(url) } else { document.title };
+        let proposal = proposal(&name, json!({"url": url}));
+        match discovered {
+            true => offer("Tell me of new posts in its feed", Fit::Likely, proposal),
+            false => offer("Follow this feed", Fit::Certain, proposal),
+        }
+    }
+
     fn recognise(url: &Url) -> Option<Proposal> {
-        let name = host_of(url).trim_start_matches("www.").to_owned();
-        Some(Proposal { name, settings: Values::from_iter([("url".into(), url.as_str().into())]) })
+        proposal(&site_name(url), json!({"url": url}))
     }
 }
 

@@ -1,12 +1,12 @@
 //! A forge that anyone can host, perhaps under a sub-path, from whichever address was pasted.
 
 use perch_connector::http::{append_path, host_of};
-use perch_connector::{Failure, Proposal, form};
+use perch_connector::{Failure, Fit, Lead, Offer, Proposal, form};
 use serde_json::json;
 use url::Url;
 
 use super::{Follow, Repo};
-use crate::service::{self, proposal, segments};
+use crate::service::{self, offer, proposal, segments};
 
 /// Top-level pages that every forge has, and that are rarely the name of a repository.
 const COMMON_PAGES: &[&str] = &["dashboard", "explore", "notifications", "user", "users"];
@@ -148,6 +148,17 @@ impl Layout {
             [_, last] if is_named(last) => 2,
             _ => 0,
         }
+    }
+
+    /// `recognised` is what the address's look gives. `marks` are what this forge's pages show.
+    pub fn offers(
+        &'static self,
+        lead: &Lead,
+        recognised: Option<Proposal>,
+        marks: &[&str],
+    ) -> Vec<Offer> {
+        let shown = || self.recognise(lead.url()?, lead.shows(marks));
+        offer(&format!("Follow it on {}", self.name), Fit::Certain, recognised.or_else(shown))
     }
 
     /// `is_typical` means that only this kind of forge has such a path.

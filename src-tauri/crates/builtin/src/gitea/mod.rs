@@ -11,8 +11,8 @@ mod subscription;
 use std::sync::Arc;
 
 use perch_connector::{
-    About, Batch, Connector, Context, EventSample, Failure, Mirror, Preset, Proposal, Secret,
-    Values, form,
+    About, Batch, Connector, Context, EventSample, Failure, Lead, Mirror, Offer, Preset, Proposal,
+    Secret, Values, form,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -51,6 +51,7 @@ pub struct Settings {
     #[schemars(with = "form::Password", extend("perch" = {"link": {
         "label": "Create a token on Codeberg",
         "url": "https://codeberg.org/user/settings/applications",
+        "path": "user/settings/applications",
     }}))]
     token: Secret,
     /// # Follow
@@ -124,6 +125,16 @@ impl Connector for Gitea {
             ("An Actions run ends", actions::row(&samples::repo(), &run)),
         ];
         samples::events(&GITEA, own)
+    }
+
+    async fn offers(_: &Context, lead: &Lead) -> Vec<Offer> {
+        let marks = [
+            "powered by gitea",
+            "powered by forgejo",
+            "go,git,self-hosted,gitea",
+            "git,forge,forgejo",
+        ];
+        LAYOUT.offers(lead, lead.url().and_then(Self::recognise), &marks)
     }
 
     fn recognise(url: &Url) -> Option<Proposal> {

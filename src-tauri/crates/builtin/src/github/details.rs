@@ -7,9 +7,8 @@ use url::Url;
 
 use super::api::Api;
 use crate::forge::rows::GITHUB;
-use crate::forge::{
-    Activity, Detail, Details, Kind, Lookup, Reason, Topic, TopicKind, markdown, set_fact,
-};
+use crate::forge::{Activity, Detail, Details, Kind, Lookup, Reason, Topic, TopicKind, set_fact};
+use crate::markdown;
 use crate::service::{id, text, with_query};
 
 /// A comment's anchor on the web, and where the API has that comment.

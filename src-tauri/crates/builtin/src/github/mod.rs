@@ -37,6 +37,7 @@ pub struct Settings {
     #[schemars(with = "Option<form::Password>", extend("perch" = {"placeholder": "ghp_…", "link": {
         "label": "Create a token",
         "url": "https://github.com/settings/tokens/new?description=Perch&scopes=notifications,repo",
+        "path": "settings/tokens/new?description=Perch&scopes=notifications,repo",
     }}))]
     token: Option<Secret>,
     /// # Follow
@@ -65,6 +66,7 @@ pub struct Settings {
     /// http://127.0.0.1/, and paste its client ID.
     #[schemars(extend("perch" = {"advanced": true, "section": "Sign in without a token", "link": {
         "label": "Register an app", "url": "https://github.com/settings/applications/new",
+        "path": "settings/applications/new",
     }}))]
     client_id: Option<String>,
     /// # Client secret

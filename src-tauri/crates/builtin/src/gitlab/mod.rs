@@ -16,7 +16,8 @@ use std::sync::Arc;
 use perch_connector::oauth::Provider;
 use perch_connector::runs::{RunSupport, Runs};
 use perch_connector::{
-    About, Batch, Connector, Context, EventSample, Failure, Mirror, Next, Proposal, Secret, form,
+    About, Batch, Connector, Context, EventSample, Failure, Lead, Mirror, Next, Offer, Proposal,
+    Secret, form,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -58,6 +59,7 @@ pub struct Settings {
     #[schemars(with = "Option<form::Password>", extend("perch" = {"placeholder": "glpat-…", "link": {
         "label": "Create a token on gitlab.com",
         "url": "https://gitlab.com/-/user_settings/personal_access_tokens?name=Perch&scopes=api",
+        "path": "-/user_settings/personal_access_tokens?name=Perch&scopes=api",
     }}))]
     token: Option<Secret>,
     /// # Follow
@@ -82,6 +84,7 @@ pub struct Settings {
     /// device authorization grant.
     #[schemars(extend("perch" = {"advanced": true, "section": "Sign in without a token", "link": {
         "label": "Add one on gitlab.com", "url": "https://gitlab.com/-/user_settings/applications",
+        "path": "-/user_settings/applications",
     }}))]
     client_id: Option<String>,
     /// # Secret
@@ -181,6 +184,11 @@ impl Connector for GitLab {
             ("A pipeline ends", pipelines::row(&samples::repo(), &pipeline)),
         ];
         samples::events(&GITLAB, own)
+    }
+
+    async fn offers(_: &Context, lead: &Lead) -> Vec<Offer> {
+        let marks = ["x-gitlab-meta", r#"content="gitlab" property="og:site_name""#];
+        address::LAYOUT.offers(lead, lead.url().and_then(Self::recognise), &marks)
     }
 
     fn recognise(url: &Url) -> Option<Proposal> {

@@ -2,13 +2,16 @@
 //!
 //! Each mail is delivered once, with the event `imap.mail_updated`.
 
+mod autoconfig;
 mod connection;
 mod decoding;
+mod discovery;
 mod download;
 mod fetch;
 mod folder_name;
 #[cfg(fuzzing)]
 mod fuzzing;
+mod known;
 mod login;
 mod mail_content;
 mod mail_item;
@@ -30,7 +33,8 @@ use perch_connector::http::{Peer, Reach};
 use perch_connector::oauth::Provider;
 use perch_connector::text::counted;
 use perch_connector::{
-    About, Batch, Connector, Context, EventSample, Failure, Mirror, Next, Preset, Proposal, Remark,
+    About, Batch, Connector, Context, EventSample, Failure, Fit, Lead, Mirror, Next, Offer, Preset,
+    Proposal, Remark,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -49,6 +53,7 @@ use self::scan::Step;
 use self::session::Session;
 use self::settings::Settings;
 use crate::digest::hash32;
+use crate::service::offer;
 
 pub struct Imap {
     account: Arc<Account>,
@@ -186,6 +191,20 @@ impl Connector for Imap {
 
     async fn changed(&mut self) {
         self.pool.changed(self.read_marks.is_some()).await;
+    }
+
+    async fn offers(cx: &Context, lead: &Lead) -> Vec<Offer> {
+        match lead {
+            Lead::Mail { address, domain, may_ask_directory } => {
+                discovery::offer(&cx.http, address, domain, *may_ask_directory)
+                    .await
+                    .into_iter()
+                    .collect()
+            }
+            Lead::Web { url, .. } => {
+                offer("Tell me of new mail", Fit::Certain, Self::recognise(url))
+            }
+        }
     }
 
     fn recognise(url: &Url) -> Option<Proposal> {

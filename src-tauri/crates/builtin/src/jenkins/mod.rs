@@ -10,7 +10,8 @@ use std::sync::Arc;
 use perch_connector::http::{Credential, host_of};
 use perch_connector::runs::{RunSupport, Runs};
 use perch_connector::{
-    About, Batch, Connector, Context, EventSample, Failure, Proposal, Secret, Warning, form,
+    About, Batch, Connector, Context, EventSample, Failure, Fit, Lead, Offer, Proposal, Secret,
+    Warning, form,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -21,7 +22,7 @@ use self::api::{Api, PageUrl, job_name};
 use self::builds::Builds;
 use crate::listing::{Cursor, ListPoller};
 use crate::run_report::RunReport;
-use crate::service::{self, proposal};
+use crate::service::{self, offer, proposal};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Settings {
@@ -114,6 +115,15 @@ impl Connector for Jenkins {
     }
 
     /// Job boards have `/job/` in their addresses too, so there must be another sign.
+    async fn offers(_: &Context, lead: &Lead) -> Vec<Offer> {
+        let Some(url) = lead.url() else { return Vec::new() };
+        let PageUrl { root, job, .. } = PageUrl::of(url);
+        let settings = json!({"base_url": root, "jobs": job.iter().collect::<Vec<_>>()});
+        let shown = proposal(job.as_deref().unwrap_or("Jenkins"), settings)
+            .filter(|_| lead.shows(&["x-jenkins"]));
+        offer("Tell me of its builds", Fit::Certain, Self::recognise(url).or(shown))
+    }
+
     fn recognise(url: &Url) -> Option<Proposal> {
         let page_url = PageUrl::of(url);
         let site = page_url.root.as_str().split(['/', '.', '-', ':']).collect::<Vec<_>>();

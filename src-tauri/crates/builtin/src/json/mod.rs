@@ -12,8 +12,8 @@ mod settings;
 use chrono::TimeDelta;
 use perch_connector::http::{Reply, host_of};
 use perch_connector::{
-    About, Batch, Connector, Context, EventSample, Failure, Item, Next, Proposal, Redactor, Secret,
-    Time, Warning,
+    About, Batch, Connector, Context, EventSample, Failure, Fit, Item, Lead, Next, Offer, Proposal,
+    Redactor, Secret, Time, Warning,
 };
 use serde_json::{Value, json};
 use url::Url;
@@ -26,7 +26,7 @@ use self::settings::Settings;
 use crate::digest::hash32;
 use crate::json_path::Path;
 use crate::lenient_json::LenientJson;
-use crate::service::{proposal, segments};
+use crate::service::{offer, proposal, segments};
 
 const OVERLAP: TimeDelta = TimeDelta::minutes(5);
 /// A time with no zone may be this far off.
@@ -206,6 +206,22 @@ impl Connector for Json {
             .send(cx, &Placeholders { since: cx.since, cursor: None }, None, false)
             .await?
             .exact_json()
+    }
+
+    async fn offers(_: &Context, lead: &Lead) -> Vec<Offer> {
+        let Some(url) = lead.url() else { return Vec::new() };
+        let is_json = |reply: &Reply| {
+            reply.body.trim_ascii_start().first().is_some_and(|first| b"[{".contains(first))
+                && !lead.shows(&["jsonfeed.org/version"])
+        };
+        let fit = match lead.reply() {
+            Some(reply) if is_json(reply) => Fit::Likely,
+            Some(reply) if reply.status.is_success() => return Vec::new(),
+            _ if Self::recognise(url).is_some() => Fit::Works,
+            _ => return Vec::new(),
+        };
+        let settings = json!({"url": perch_connector::form::with_placeholders(url)});
+        offer("Tell me of new items in this API", fit, proposal(&host_of(url), settings))
     }
 
     fn recognise(url: &Url) -> Option<Proposal> {

@@ -12,8 +12,8 @@ use std::sync::Arc;
 use chrono::TimeDelta;
 use perch_connector::http::{Credential, Reply, Request, append_path, host_of};
 use perch_connector::{
-    About, Batch, Connector, Context, EventSample, Failure, Item, Mirror, Proposal, Remark, Secret,
-    Time, Warning, form,
+    About, Batch, Connector, Context, EventSample, Failure, Fit, Item, Lead, Mirror, Offer,
+    Proposal, Remark, Secret, Time, Warning, form,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -24,7 +24,7 @@ use self::entry::Entry;
 use self::sequences::Sequences;
 use self::stream::Stream;
 use crate::digest::hash32;
-use crate::service::{self, proposal, segments, unexpected_reply};
+use crate::service::{self, offer, proposal, segments, unexpected_reply};
 
 /// A delayed message is stored some seconds after the time that it carries.
 const OVERLAP: TimeDelta = TimeDelta::minutes(5);
@@ -171,17 +171,23 @@ impl Connector for Ntfy {
         Some(self.sequences.clone())
     }
 
-    fn recognise(url: &Url) -> Option<Proposal> {
-        let host = url.host_str()?;
-        let parts = segments(url);
-        let topics = match &parts[..] {
-            [topics] => topics,
-            [topics, form] if matches!(&**form, "json" | "sse" | "ws" | "raw") => topics,
-            _ => return None,
+    async fn offers(cx: &Context, lead: &Lead) -> Vec<Offer> {
+        let Some((url, proposal)) = lead.url().and_then(|url| Some((url, topics_in(url)?))) else {
+            return Vec::new();
         };
-        let names: Vec<_> = topics.split(',').collect();
-        let fits = host.starts_with("ntfy.") && names.iter().all(|name| is_topic(name));
-        proposal(topics, json!({"base_url": url.join("/").ok()?, "topics": names})).filter(|_| fits)
+        // A server without its web app has no page to be known by.
+        let is_ntfy = async || {
+            let reply = cx.http.get(url.join("/v1/health").ok()?).send().await.ok()?;
+            reply.json::<serde_json::Value>().ok()?["healthy"].as_bool()
+        };
+        let is_another_site =
+            lead.reply().is_some_and(|reply| reply.status.is_success()) && !lead.shows(&["ntfy"]);
+        let fits = Self::recognise(url).is_some() || !is_another_site && is_ntfy().await.is_some();
+        offer("Show what is published to this topic", Fit::Certain, fits.then_some(proposal))
+    }
+
+    fn recognise(url: &Url) -> Option<Proposal> {
+        topics_in(url).filter(|_| url.host_str().is_some_and(|host| host.starts_with("ntfy.")))
     }
 
     fn events() -> Vec<EventSample> {
@@ -231,6 +237,19 @@ impl Ntfy {
             ..Batch::new(entries.iter().filter_map(item).collect(), cursor)
         }
     }
+}
+
+/// Settings for the topics that an address on a server names.
+fn topics_in(url: &Url) -> Option<Proposal> {
+    let parts = segments(url);
+    let topics = match &parts[..] {
+        [topics] => topics,
+        [topics, form] if matches!(&**form, "json" | "sse" | "ws" | "raw") => topics,
+        _ => return None,
+    };
+    let names: Vec<_> = topics.split(',').collect();
+    let settings = json!({"base_url": url.join("/").ok()?, "topics": names});
+    proposal(topics, settings).filter(|_| names.iter().all(|name| is_topic(name)))
 }
 
 fn is_topic(name: &str) -> bool {

@@ -12,8 +12,8 @@ mod text;
 use perch_connector::http::{Reply, Validators, host_of};
 use perch_connector::text::{counted, one_line};
 use perch_connector::{
-    About, Batch, Connector, Context, Event, EventSample, Failure, Item, Message, Redactor, Remark,
-    RichText, Time, form,
+    About, Batch, Connector, Context, Event, EventSample, Failure, Fit, Item, Lead, Message, Offer,
+    Redactor, Remark, RichText, Time, form,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -23,6 +23,7 @@ use url::Url;
 use self::changes::{Changes, Ignored, Version};
 use self::text::{Selector, Shape};
 use crate::digest::hash32;
+use crate::service::{offer, proposal, site_name};
 
 const EVENT: &str = "page.text_updated";
 const PAGE_LIMIT_MIB: usize = 8;
@@ -164,6 +165,22 @@ impl Connector for Page {
         let reply = checked(self.fetch(cx, &Validators::default(), true).await?)?;
         text::read(&reply, None, &Shape::default())?;
         Ok(parts::choices(&text::parse(&reply.text())?))
+    }
+
+    async fn offers(_: &Context, lead: &Lead) -> Vec<Offer> {
+        let Some(url) = lead.url().filter(|url| url.scheme().starts_with("http")) else {
+            return Vec::new();
+        };
+        let read = lead.reply().filter(|reply| reply.status.is_success());
+        let (name, fit) =
+            match read.map(|reply| (reply, text::read(reply, None, &Shape::default()))) {
+                Some((reply, Ok(page))) if reply.content_type().contains("html") => {
+                    (page.title, Fit::Works)
+                }
+                Some((_, Err(_))) => return Vec::new(),
+                _ => (site_name(url), Fit::Possible),
+            };
+        offer("Tell me when this page changes", fit, proposal(&name, json!({"url": url})))
     }
 
     fn events() -> Vec<EventSample> {

@@ -10,8 +10,8 @@ use std::collections::BTreeSet;
 
 use perch_connector::http::{Credential, Reply, append_path, host_of};
 use perch_connector::{
-    About, Batch, Connector, Context, EventSample, Failure, Incident, Preset, Proposal, Remark,
-    Secret, Warning, form,
+    About, Batch, Connector, Context, EventSample, Failure, Fit, Incident, Lead, Offer, Preset,
+    Proposal, Remark, Secret, Warning, form,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -22,7 +22,7 @@ use self::components::Components;
 use self::report::{Kind, Report, Site};
 use crate::digest::hash32;
 use crate::lenient_json::LenientJson;
-use crate::service::{proposal, segments, text, unexpected_reply};
+use crate::service::{offer, proposal, segments, text, unexpected_reply};
 
 /// Well-known pages, by name and host.
 const KNOWN: &[(&str, &str)] = &[
@@ -159,6 +159,28 @@ impl Connector for Statuspage {
 
     async fn sample(&mut self, cx: &Context) -> Result<Value, Failure> {
         Ok(Components::read(&self.summary(cx).await?, &[])?.choices())
+    }
+
+    async fn offers(cx: &Context, lead: &Lead) -> Vec<Offer> {
+        const LABEL: &str = "Tell me of its incidents";
+        let Some(url) = lead.url() else { return Vec::new() };
+        let page = Self { root: root_of(url), chosen: Vec::new(), credential: None };
+        let may_be_one =
+            lead.shows(&["statuspage", "incident.io"]) || url.as_str().contains("status");
+        let is_feed = lead.reply().is_some_and(|reply| reply.content_type().contains("xml"));
+        match lead.reply() {
+            None => offer(LABEL, Fit::Certain, Self::recognise(url)),
+            Some(_) if may_be_one && !is_feed => {
+                let Ok(summary) = page.summary(cx).await else { return Vec::new() };
+                let name = text(&summary["page"]["name"]).unwrap_or("Service");
+                offer(
+                    LABEL,
+                    Fit::Certain,
+                    proposal(&format!("{name} status"), json!({"url": page.root})),
+                )
+            }
+            Some(_) => Vec::new(),
+        }
     }
 
     fn recognise(url: &Url) -> Option<Proposal> {

@@ -10,7 +10,7 @@ use perch_connector::http::host_of;
 use perch_connector::text::{counted, duration};
 use perch_connector::{
     About, Batch, Classification, Connector, Context, Event, EventSample, Failure, FailureKind,
-    Incident, Item, Message, Proposal, Remark, Time, form,
+    Fit, Incident, Item, Lead, Message, Offer, Proposal, Remark, Time, form,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -20,7 +20,7 @@ use url::Url;
 use self::check::{Answer, Check};
 use self::history::History;
 use crate::digest::hash32;
-use crate::service::{proposal, segments};
+use crate::service::{offer, proposal, segments, site_name};
 
 const INCIDENT_KEY: &str = "down";
 const STATUS_EVENT: &str = "uptime.status_updated";
@@ -215,6 +215,19 @@ impl Connector for Uptime {
         ]
     }
 
+    async fn offers(_: &Context, lead: &Lead) -> Vec<Offer> {
+        let Some(url) = lead.url().filter(|url| url.scheme().starts_with("http")) else {
+            return Vec::new();
+        };
+        let is_a_page = lead.reply().is_some_and(|reply| reply.content_type().contains("html"));
+        let fit = match Self::recognise(url) {
+            Some(_) => Fit::Certain,
+            None if is_a_page && url.path() == "/" => Fit::Works,
+            None => Fit::Possible,
+        };
+        offer("Tell me when it is down", fit, proposal(&site_name(url), json!({"url": url})))
+    }
+
     fn recognise(url: &Url) -> Option<Proposal> {
         let last = segments(url).pop()?.to_lowercase();
         let is_check =
@@ -251,7 +264,7 @@ impl Uptime {
     }
 
     fn site(&self) -> String {
-        host_of(&self.check.url).trim_start_matches("www.").to_owned()
+        site_name(&self.check.url)
     }
 
     /// With the user's name for the site, since two checks may share a host.

@@ -22,7 +22,7 @@
 //! ```
 //!
 //! Hints under `perch`: `placeholder`, `initial`, `advanced`, `section`, `unit`, `link`
-//! (`{label, url}`), `labels` (a label for each choice), `private` (an address that may itself be
+//! (a [`Link`]), `labels` (a label for each choice), `private` (an address that may itself be
 //! a secret), `path` (a [`PathTo`]), `pick` (see [`Field::pick`]) and `replaces` (the secret that a [`SignIn`] stands in for).
 
 mod schema;
@@ -128,6 +128,10 @@ pub struct Choice {
 pub struct Link {
     pub label: String,
     pub url: String,
+    /// The same page on a server of the user's own, from the root of its web site.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub path: Option<String>,
 }
 
 /// The fields that every built-in connector has, and that the engine reads itself.

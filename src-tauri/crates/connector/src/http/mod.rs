@@ -23,6 +23,7 @@ mod transport_error;
 use std::sync::{Arc, Mutex, Weak};
 
 use perch_ports::{Clock, Network, Time};
+pub use perch_ports::{Record, RecordKind};
 use url::{Host, Url};
 
 #[doc(hidden)]
@@ -55,6 +56,7 @@ pub struct Http {
     /// See [`Self::hold_replies`].
     charge: Weak<memory::Charge>,
     account: Option<Arc<dyn Account>>,
+    is_discovering: bool,
 }
 
 struct Shared {
@@ -82,6 +84,7 @@ impl Http {
             trace: Trace::default(),
             charge: Weak::new(),
             account: None,
+            is_discovering: false,
         }
     }
 
@@ -179,6 +182,22 @@ impl Http {
 
     pub fn request(&self, method: Method, url: Url) -> Request<'_> {
         Request::new(self, method, url)
+    }
+
+    /// See [`Network::records`].
+    pub async fn records(&self, name: &str, kind: RecordKind) -> Vec<Record> {
+        let network = locked(&self.shared.clients).network.clone();
+        match network {
+            Some(network) => network.records(name, kind).await,
+            None => Vec::new(),
+        }
+    }
+
+    /// A clone for finding out what an address is. What it keeps also serves the tests that follow
+    /// at once, as previews.
+    #[must_use]
+    pub fn discovering(&self) -> Self {
+        Self { is_discovering: true, ..self.clone() }
     }
 
     pub fn now(&self) -> Time {

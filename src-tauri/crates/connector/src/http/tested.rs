@@ -12,6 +12,7 @@ use super::{REPLY_LIMIT, Reply};
 use crate::locked;
 
 const LIFETIME: Duration = Duration::from_secs(600);
+const PREVIEW_LIFETIME: Duration = Duration::from_secs(15);
 
 /// A request's part in that. See [`crate::Context::reuse`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -26,29 +27,42 @@ pub enum Reuse {
 /// The address, and the headers that the reply may depend on.
 pub(super) type Key = (Url, HeaderMap);
 
+struct Kept {
+    key: Key,
+    at: Instant,
+    serves_previews: bool,
+    reply: Reply,
+}
+
 #[derive(Default)]
-pub(super) struct TestedReplies(Arc<Mutex<Vec<(Key, Instant, Reply)>>>);
+pub(super) struct TestedReplies(Arc<Mutex<Vec<Kept>>>);
 
 impl TestedReplies {
-    pub fn keep(&self, key: Key, reply: Reply) {
-        let mut kept = locked(&self.0);
-        kept.retain(|(other, ..)| *other != key);
-        kept.push((key, Instant::now() + LIFETIME, reply));
-        while kept.iter().map(|(.., reply)| reply.body.len()).sum::<usize>() > REPLY_LIMIT {
-            kept.remove(0);
+    pub fn keep(&self, key: Key, reply: Reply, serves_previews: bool) {
+        let mut all = locked(&self.0);
+        all.retain(|kept| kept.key != key);
+        all.push(Kept { key, at: Instant::now(), serves_previews, reply });
+        while all.iter().map(|kept| kept.reply.body.len()).sum::<usize>() > REPLY_LIMIT {
+            all.remove(0);
         }
-        let kept = Arc::downgrade(&self.0);
+        let all = Arc::downgrade(&self.0);
         tokio::spawn(async move {
             tokio::time::sleep(LIFETIME).await;
-            if let Some(kept) = kept.upgrade() {
-                locked(&kept).retain(|(_, end, _)| *end > Instant::now());
+            if let Some(all) = all.upgrade() {
+                locked(&all).retain(|kept| kept.at.elapsed() < LIFETIME);
             }
         });
     }
 
-    pub fn take(&self, key: &Key) -> Option<Reply> {
-        let mut kept = locked(&self.0);
-        let place = kept.iter().position(|(other, ..)| other == key)?;
-        Some(kept.remove(place).2)
+    /// The reply to use in place of a download, if there is one.
+    pub fn find(&self, key: &Key, reuse: Reuse) -> Option<Reply> {
+        let mut all = locked(&self.0);
+        let place = all.iter().position(|kept| kept.key == *key)?;
+        let is_fresh = all[place].serves_previews && all[place].at.elapsed() < PREVIEW_LIFETIME;
+        match reuse {
+            Reuse::Take => Some(all.remove(place).reply),
+            Reuse::Keep if is_fresh => Some(all[place].reply.clone()),
+            Reuse::Keep | Reuse::No => None,
+        }
     }
 }

@@ -103,6 +103,11 @@ calls! {
     /// The plugin and settings for a pasted URL. Makes no request.
     "propose" Propose { text: String } -> Proposed = connectors::propose;
 
+    /// The choices that fit a pasted web or mail address. It asks that host, and sends no secret.
+    /// With `askDirectory`, it may also tell a mail address's domain to Thunderbird's list of
+    /// providers.
+    "discover" Discover { text: String, #[serde(default)] ask_directory: bool } -> Discovery = connectors::discover;
+
     "connector" GetConnector { name: String } -> ConnectorDetail = connectors::connector;
 
     /// Polls once with these settings and stores nothing. With `name`, they are changes to that

@@ -19,6 +19,10 @@ pub(super) async fn propose(engine: &Engine, call: Propose) -> Result<Proposed, 
     engine.trials.propose(&call.text).await
 }
 
+pub(super) async fn discover(engine: &Engine, call: Discover) -> Result<Discovery, ApiError> {
+    engine.trials.discover(&call.text, call.ask_directory).await
+}
+
 pub(super) async fn test_connector(
     engine: &Engine,
     call: TestConnector,

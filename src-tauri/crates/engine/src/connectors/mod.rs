@@ -3,6 +3,7 @@
 //! `poll_loop.rs` is the loop of a built-in plugin, and `hosted/` supervises an installed one, which
 //! has a loop of its own. Both report to a `HealthTracker`. `loops.rs` starts and stops them.
 
+mod discovery;
 mod editor;
 mod health;
 mod hosted;

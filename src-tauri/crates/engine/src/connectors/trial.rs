@@ -1,14 +1,12 @@
-//! Trying settings before they are saved: a pasted address, Test, a sample reply, and signing in.
+//! Trying settings before they are saved: Test, a sample reply, and signing in.
 
 use std::sync::Arc;
 
 use chrono::TimeDelta;
 use perch_connector::http::Http;
 use perch_connector::text::one_line;
-use perch_connector::{
-    Context, Failure, Manifest, Message, Next, Plugin, Remark, Source, Warning, form,
-};
-use perch_model::views::{Preview, PreviewItem, Proposed, SignInPrompt};
+use perch_connector::{Context, Failure, Manifest, Message, Next, Plugin, Remark, Source, Warning};
+use perch_model::views::{Preview, PreviewItem, SignInPrompt};
 use perch_model::{ApiError, Settings};
 use perch_store::{Store, connectors, inbox};
 use serde_json::Value;
@@ -64,28 +62,6 @@ struct Trial {
 }
 
 impl Trials {
-    /// The plugin and settings for a pasted address. Makes no request.
-    pub async fn propose(&self, text: &str) -> Result<Proposed, ApiError> {
-        // These schemes say which plugin is meant, and a web address would lose them.
-        let with_scheme =
-            url::Url::parse(text.trim().trim_matches(['<', '>', '"', '\''])).ok().filter(|url| {
-                ["imap", "imaps", "webcal", "webcals"].contains(&url.scheme()) && url.has_host()
-            });
-        let url = with_scheme.map_or_else(|| form::web_address(text), Ok);
-        let url = url.map_err(|why| ApiError::invalid(why).on("text"))?;
-        let plugins = self.plugins.all();
-        let found = plugins
-            .iter()
-            .find_map(|plugin| Some((plugin.manifest().id.clone(), plugin.recognise(&url)?)));
-        let (plugin, proposal) = found
-            .ok_or_else(|| ApiError::invalid("No plugin can follow this address.").on("text"))?;
-        Ok(Proposed {
-            plugin,
-            name: self.free_name(&proposal.name).await?,
-            settings: proposal.settings,
-        })
-    }
-
     /// Polls with these settings, and stores nothing.
     pub async fn test(&self, request: TrialRequest) -> Result<Preview, ApiError> {
         let is_new = request.name.is_none();
@@ -227,7 +203,7 @@ impl Trials {
     }
 
     /// `wanted`, with a number after it if that name is taken.
-    async fn free_name(&self, wanted: &str) -> Result<String, ApiError> {
+    pub(super) async fn free_name(&self, wanted: &str) -> Result<String, ApiError> {
         let wanted = one_line(wanted, 60);
         let all = self.store.read(connectors::all).await?;
         let mut names =

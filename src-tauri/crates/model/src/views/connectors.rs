@@ -203,6 +203,28 @@ pub struct LogLine {
     pub text: String,
 }
 
+/// What Perch can do with something pasted.
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Discovery {
+    /// Best first, and at least one.
+    pub offers: Vec<Offered>,
+    /// Why the address could not be looked at, so that the offers are guesses.
+    pub obstacle: Option<crate::ApiError>,
+    /// No mail server was found, and asking a third party's list of providers may help.
+    pub can_ask_directory: bool,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct Offered {
+    /// What the user gets: "Tell me when it is down".
+    pub label: String,
+    /// What the user should know or have at hand first.
+    pub note: Option<String>,
+    pub link: Option<perch_connector::form::Link>,
+    pub proposed: Proposed,
+}
+
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
 pub struct Proposed {
     pub plugin: String,

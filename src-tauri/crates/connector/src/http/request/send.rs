@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use reqwest::header::{CACHE_CONTROL, CONTENT_TYPE, HeaderMap};
+use reqwest::header::{ACCEPT, CACHE_CONTROL, CONTENT_TYPE, HeaderMap};
 use reqwest::tls::TlsInfo;
 use reqwest::{Method, StatusCode};
 use url::Url;
@@ -22,16 +22,16 @@ impl Request<'_> {
         let key = (reuse != Reuse::No && self.method == Method::GET).then(|| {
             let mut headers = self.headers_with_credentials();
             headers.remove(CACHE_CONTROL);
+            headers.remove(ACCEPT);
             (self.url.clone(), headers)
         });
-        if reuse == Reuse::Take
-            && let Some(reply) = key.as_ref().and_then(|key| tested.take(key))
-        {
+        let is_discovering = self.http.is_discovering;
+        if let Some(reply) = key.as_ref().and_then(|key| tested.find(key, reuse)) {
             return Ok(reply);
         }
         let reply = self.sign_and_send().await?;
         if let Some(key) = key.filter(|_| reuse == Reuse::Keep && reply.status.is_success()) {
-            tested.keep(key, reply.clone());
+            tested.keep(key, reply.clone(), is_discovering);
         }
         Ok(reply)
     }
