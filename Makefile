@@ -110,7 +110,7 @@ fuzz:
 	@command -v cargo-fuzz >/dev/null || { echo "Installing cargo-fuzz"; cargo install --locked cargo-fuzz; }
 	for target in feed date calendar imap opml frames control; do \
 		mkdir -p fuzz/corpus/$$target && \
-		cargo fuzz run --dev --sanitizer none $$target fuzz/corpus/$$target fuzz/seeds/$$target -- \
+		cargo fuzz run --release --sanitizer none $$target fuzz/corpus/$$target fuzz/seeds/$$target -- \
 			-max_total_time=$(or $(SECONDS),600) -timeout=10 || exit; \
 	done
 

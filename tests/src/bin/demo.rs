@@ -3,7 +3,10 @@
 use std::time::Duration;
 
 use chrono::{DurationRound, TimeDelta, Utc};
-use perch_standins::{CalendarSite, Fault, FeedSite, GitHub, Response, Server, Trigger};
+use perch_standins::{
+    CalendarSite, Fault, FeedSite, GitHub, Grafana, Ntfy, Response, Server, StatusPage, Trigger,
+    WebPage,
+};
 use perch_tests::{Background, Home};
 use serde_json::json;
 
@@ -86,6 +89,7 @@ async fn main() {
             home.run(&["set", name, "--group", group]).await.ok();
         }
     }
+    let watched = Watched::add_to(&mut home).await;
     let inputs: Vec<_> = (1..=12).map(|scene| json!({"scene": scene})).collect();
     let spec = json!({"name": "Render the trailer", "connector": "renders", "target": "render-scene",
         "start": inputs, "batchSize": 4, "interval": 2});
@@ -100,6 +104,7 @@ async fn main() {
          Four feeds get new items every few seconds, and work asks you for a review.\n  \
          Club shop goes down after a few seconds, and is back two minutes later.\n  \
          Team has a meeting soon.\n  \
+         Within a minute, a price drops, a backup reports in, an alert fires and Acme has an incident.\n  \
          A watch renders twelve scenes, four at a time.\n  \
          client has a bad token, and raises \"Sync Error\" in half a minute. Click that, and paste: demo\n\n\
          Try: PERCH_HOME={} {} glance\nCtrl-C ends the demo and deletes its data.",
@@ -110,11 +115,56 @@ async fn main() {
     tokio::select! {
         () = keep_busy(&site, &wires, &work, &tasks) => {}
         () = go_down_and_up(&shop) => {}
+        () = watched.keep_busy() => {}
         _ = tokio::signal::ctrl_c() => {}
         () = app.ended() => eprint!("{}", app.output()),
     }
     // A token pasted during the demo went to the real keyring.
     home.run(&["remove", "client"]).await;
+}
+
+/// A page, a status page, Grafana and an ntfy topic.
+struct Watched {
+    page: WebPage,
+    status: StatusPage,
+    grafana: Grafana,
+    ntfy: Ntfy,
+}
+
+impl Watched {
+    async fn add_to(home: &mut Home) -> Self {
+        let page = WebPage::start(&Self::offer(59)).await;
+        let status = StatusPage::start().await;
+        let grafana = Grafana::start().await;
+        let ntfy = Ntfy::start().await;
+        let at = |key: &str, server: &Server| json!({key: server.url(), "interval": 5});
+        home.add("page", "Field kettle", at("url", &page), None).await;
+        home.add("statuspage", "Acme status", at("url", &status), None).await;
+        home.add("alertmanager", "Grafana", at("base_url", &grafana), Some(Grafana::TOKEN)).await;
+        let topic = json!({"base_url": ntfy.url(), "topics": "backups"});
+        home.add("ntfy", "Backups", topic, Some(Ntfy::TOKEN)).await;
+        Self { page, status, grafana, ntfy }
+    }
+
+    fn offer(price: u32) -> String {
+        format!("<h1>Field kettle</h1><p>Steel, 1.5 litres</p><p id=price>Now {price} euros</p>")
+    }
+
+    async fn keep_busy(&self) {
+        let wait = |seconds| tokio::time::sleep(Duration::from_secs(seconds));
+        for price in [49, 54].into_iter().cycle() {
+            wait(20).await;
+            self.page.set(&Self::offer(price));
+            self.ntfy.publish("backups", "The photos are backed up.", |_| {});
+            wait(30).await;
+            self.grafana.fire("DiskFull", "The photo disk is almost full");
+            let incident = self.status.open("Slow uploads", "investigating", &["api"]);
+            wait(120).await;
+            self.status.update(&incident, "resolved", "Uploads are fast again.");
+            self.grafana.edit(Vec::clear);
+            wait(600).await;
+        }
+    }
 }
 
 async fn go_down_and_up(shop: &Server) {

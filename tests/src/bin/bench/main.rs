@@ -12,6 +12,7 @@ mod nginx;
 mod plugins;
 mod report;
 mod serve;
+mod sources;
 mod watches;
 
 use std::process::ExitCode;
@@ -44,6 +45,9 @@ async fn main() -> ExitCode {
     }
     if wanted("attachments") {
         attachments::run(&mut report).await;
+    }
+    if wanted("sources") {
+        sources::run(&mut report).await;
     }
     if wanted("plugins") {
         plugins::run(&mut report).await;

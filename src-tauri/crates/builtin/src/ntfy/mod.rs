@@ -180,9 +180,7 @@ impl Connector for Ntfy {
             let reply = cx.http.get(url.join("/v1/health").ok()?).send().await.ok()?;
             reply.json::<serde_json::Value>().ok()?["healthy"].as_bool()
         };
-        let is_another_site =
-            lead.reply().is_some_and(|reply| reply.status.is_success()) && !lead.shows(&["ntfy"]);
-        let fits = Self::recognise(url).is_some() || !is_another_site && is_ntfy().await.is_some();
+        let fits = Self::recognise(url).is_some() || is_ntfy().await.is_some();
         offer("Show what is published to this topic", Fit::Certain, fits.then_some(proposal))
     }
 

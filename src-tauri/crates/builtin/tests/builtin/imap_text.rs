@@ -56,3 +56,10 @@ async fn raw_letters_in_headers_are_in_the_charset_of_the_text() {
     let message = received(&[mail]).await.remove(0);
     assert_eq!((message.title.as_deref(), &*message.attachments[0].name), (Some("да"), "акт.pdf"));
 }
+
+#[tokio::test]
+async fn a_mail_whose_nesting_trips_the_parser_still_arrives() {
+    let mail = b"Subject: Tangled\r\nContent-Type: multipart/mixed; boundary=b\r\n\r\n--b\r\n\
+        Content-Type: message/rfc822\r\n\r\nContent-Type: message/rfc822\r\n\r\n\r\n--b--";
+    assert_eq!(received(&[mail]).await[0].title.as_deref(), Some("Tangled"));
+}
