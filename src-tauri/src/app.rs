@@ -9,7 +9,7 @@ use perch_desktop::{Notifications, OsKeyring, OsNetwork};
 use perch_engine::control::{self, Access, Demand, Role, Server};
 use perch_engine::{ApiError, Engine, Folder, Lease, Parts, logging};
 use perch_ports::{Notification, Notifier, SystemClock};
-use tauri::{AppHandle, Manager, RunEvent, WindowEvent};
+use tauri::{AppHandle, DragDropEvent, Manager, RunEvent, WindowEvent};
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
 use crate::signals::Signals;
@@ -64,6 +64,7 @@ pub fn run(page: Option<String>) -> Result<ExitCode, Box<dyn Error>> {
     let app = tauri::Builder::default()
         .manage(engine.clone())
         .manage(Signals::default())
+        .manage(ipc::Dropped::default())
         .manage(SizeFile::of(&folder))
         .manage(ViewFile::of(&folder))
         .invoke_handler(tauri::generate_handler![
@@ -76,6 +77,7 @@ pub fn run(page: Option<String>) -> Result<ExitCode, Box<dyn Error>> {
             ipc::save_file,
             ipc::save_attachment,
             ipc::pick_import,
+            ipc::take_dropped,
             ipc::pick_path,
             ipc::start_at_login
         ])
@@ -112,6 +114,15 @@ pub fn run(page: Option<String>) -> Result<ExitCode, Box<dyn Error>> {
                 api.prevent_close();
             } else {
                 window::kill_web_process(app);
+            }
+        }
+        RunEvent::WindowEvent {
+            event: WindowEvent::DragDrop(DragDropEvent::Drop { paths, .. }),
+            ..
+        } => {
+            if let Some(file) = paths.into_iter().find(|path| path.is_file()) {
+                *perch_ports::locked(&app.state::<ipc::Dropped>().0) = Some(file);
+                window::open(app, "/settings/import");
             }
         }
         RunEvent::WindowEvent { event: WindowEvent::Destroyed, .. } => {

@@ -142,6 +142,18 @@ pub async fn pick_import(window: WebviewWindow) -> Result<Option<String>, ApiErr
     path.map(|path| perch_engine::text_file::open(path.as_ref())).transpose()
 }
 
+/// The file that was last dropped on the window. The page never names a path itself, since a link
+/// can choose the page.
+#[derive(Default)]
+pub struct Dropped(pub std::sync::Mutex<Option<PathBuf>>);
+
+/// Returns the text of the dropped file, once.
+#[tauri::command]
+pub async fn take_dropped(dropped: State<'_, Dropped>) -> Result<Option<String>, ApiError> {
+    let path = perch_ports::locked(&dropped.0).take();
+    path.map(|path| perch_engine::text_file::open(&path)).transpose()
+}
+
 /// A native dialog must be opened on the main thread, and waited for off it.
 async fn ask<Answer: Future<Output = Option<FileHandle>> + Send + 'static>(
     window: &WebviewWindow,

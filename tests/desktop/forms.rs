@@ -67,7 +67,7 @@ async fn a_monitored_site_shows_its_outage_and_its_chart() {
     let window = app.launch().await;
     window.fill("address", &site.url()).await;
     window.click("Continue").await;
-    window.click("Uptime").await;
+    window.click("Tell me when it is down").await;
     window.shows("Up. It answered in").await;
     desktop.picture("uptime-form").await;
     window.click("Advanced").await;

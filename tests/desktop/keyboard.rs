@@ -61,7 +61,7 @@ async fn a_connector_a_rule_and_a_setting_take_only_the_keyboard() {
     desktop.type_text("600").await;
     use_control("Add connector", "space").await;
     window.shows("Connected").await;
-    window.holds("interval", "600").await;
+    window.holds("interval", "10 minutes").await;
 
     desktop.press("ctrl+3").await;
     window.shows("No rules yet").await;

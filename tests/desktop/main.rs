@@ -29,6 +29,7 @@ mod reminders;
 mod rules;
 mod session;
 mod settings;
+mod sources;
 mod startup;
 mod today;
 mod tour;

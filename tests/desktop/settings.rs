@@ -62,7 +62,7 @@ async fn typing_survives_a_sync_and_a_refused_value_is_pointed_out() {
     window.fill("interval", "120").await;
     window.click("Save").await;
     desktop.focuses("birds – Plugins – Perch").await;
-    window.has("document.getElementsByName('interval')[0]?.value", "120").await;
+    window.has("document.getElementsByName('interval')[0]?.value", "2 minutes").await;
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -84,6 +84,11 @@ export function pickImport(): Promise<string | null> {
   return invoke("pick_import");
 }
 
+/** The text of the file that was just dropped on the window, once. */
+export function takeDropped(): Promise<string | null> {
+  return invoke("take_dropped");
+}
+
 /** The engine rejects with an `ApiError`, but Tauri itself rejects with a string. */
 export function asApiError(thrown: unknown): ApiError {
   if (typeof thrown === "object" && thrown !== null && "code" in thrown && "message" in thrown) {

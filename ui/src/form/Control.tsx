@@ -1,8 +1,10 @@
 // The control for each kind of input. Values go to the engine as typed, and it does the checking.
 
+import { useState } from "preact/hooks";
 import type { Field, JsonValue } from "../api/types";
 import { asText } from "./draft";
 import type { ControlAttributes } from "./FieldRow";
+import { inWords, toSeconds, USUAL_LENGTHS } from "./seconds";
 
 /** Turns off autocomplete, capitalisation and spell checking, for addresses, ids and tokens. */
 export const NO_AUTOCORRECT = {
@@ -55,6 +57,7 @@ export function Control({ field, attributes, value, suggestions, onInput }: Prop
     case "signIn":
       return null;
     case "number":
+      if (input.unit === "seconds") return <Length {...{ field, attributes, value, onInput }} />;
       return (
         <div class="with-unit">
           <input type="text" inputMode={input.whole ? "numeric" : "decimal"} {...typed} />
@@ -114,4 +117,35 @@ export function Control({ field, attributes, value, suggestions, onInput }: Prop
       );
     }
   }
+}
+
+/** Shows seconds in words. What cannot be read goes to the engine as typed, which names the fault. */
+function Length({ field, attributes, value, onInput }: Props) {
+  const [typed, setTyped] = useState<string>();
+  const words = (seconds: JsonValue) =>
+    typeof seconds === "number" ? inWords(seconds) : asText(field, seconds);
+  const isAsTyped = typed !== undefined && (toSeconds(typed) ?? typed) === value;
+  return (
+    <>
+      <input
+        type="text"
+        class="length"
+        list={`${attributes.id}-offers`}
+        {...attributes}
+        {...NO_AUTOCORRECT}
+        value={isAsTyped ? typed : words(value)}
+        placeholder={words(field.default) || (field.placeholder ?? "")}
+        onInput={({ currentTarget }) => {
+          setTyped(currentTarget.value);
+          onInput(toSeconds(currentTarget.value) ?? currentTarget.value);
+        }}
+        onBlur={() => setTyped(undefined)}
+      />
+      <datalist id={`${attributes.id}-offers`}>
+        {USUAL_LENGTHS.map((length) => (
+          <option key={length} value={length} />
+        ))}
+      </datalist>
+    </>
+  );
 }

@@ -3,10 +3,11 @@
 import "./form.css";
 import { type ComponentChildren, Fragment } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { Field } from "../api/types";
+import type { Field, JsonValue } from "../api/types";
 import { Summary } from "../controls/Notice";
 import { type Draft, type Entry, type Saved, savedEntry, sections } from "./draft";
 import { type FieldMessage, FieldRow } from "./FieldRow";
+import { Picker } from "./Picker";
 import type { SignInHandlers } from "./SignInControl";
 
 interface Props {
@@ -20,6 +21,8 @@ interface Props {
   signInHandlers?: SignInHandlers;
   /** What to draw at the top of a section, by the key of its first field. */
   above?: Record<string, ComponentChildren>;
+  /** For the fields whose values can be picked. */
+  fetchSample?: () => Promise<JsonValue | undefined>;
   onEdit: (key: string, entry: Entry) => void;
 }
 
@@ -31,6 +34,7 @@ export function Fields({
   suggestions,
   signInHandlers,
   above,
+  fetchSample,
   onEdit,
 }: Props) {
   const advanced = fields.filter((field) => field.advanced);
@@ -55,7 +59,16 @@ export function Fields({
             signInHandlers={signInHandlers}
             mark={marks[field.key]}
             onEdit={(entry) => onEdit(field.key, entry)}
-          />
+          >
+            {field.pick && fetchSample && (
+              <Picker
+                field={field}
+                value={(draft[field.key] ?? savedEntry(field, saved)).value}
+                fetchSample={fetchSample}
+                onPick={(value) => onEdit(field.key, { place: "settings", value })}
+              />
+            )}
+          </FieldRow>
         ))}
       </Fragment>
     ));

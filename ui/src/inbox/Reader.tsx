@@ -21,6 +21,7 @@ import { Action, Actions } from "./Actions";
 import { Attachments } from "./Attachments";
 import type { Marked } from "./choices";
 import { detailsOf, forgeTags } from "./details";
+import { Remedy } from "./Remedy";
 import { ServiceActions } from "./ServiceActions";
 import { useSpaceScrolls } from "./spaceScrolls";
 import { CLASSIFICATIONS } from "./view";
@@ -88,6 +89,7 @@ export function Reader({ id, thread, readsThread, onChange, onDone, onClose }: P
           </>
         )}
         <span class="spacer" />
+        {message && <Remedy message={message} />}
         {message && <ServiceActions message={message} onDone={onDone} />}
         {typeof watch === "number" && (
           <ShrinkingButton

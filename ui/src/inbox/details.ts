@@ -33,8 +33,8 @@ const LABELS = new Map(
   }),
 );
 
-/** These repeat the message, or tell how it was marked at its service when it came. */
-const LEFT_OUT = ["summary", "unread", "pinned"];
+/** These repeat the message, are a button, or tell how it was marked at its service when it came. */
+const LEFT_OUT = ["summary", "added", "removed", "remedy", "unread", "pinned"];
 
 /** The values of these are a service's own constants, such as `review_requested`. */
 const CONSTANTS = ["reason", "state", "action", "type", "checks", "status", "statusCategory"];

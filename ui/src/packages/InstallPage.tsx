@@ -17,7 +17,7 @@ export function InstallPage({ path }: { path?: string }) {
   const { data, error } = useOnce("inspectPlugin", path ? { path } : undefined);
   return (
     <Page
-      title={data?.replaces ? "Update a plugin" : "Install a plugin"}
+      title={`${changeOf(data)} a plugin`}
       parent={{ title: "Plugins", route: { page: "plugins" } }}
     >
       {error && <Notice tone="bad" text={error.message} detail={error.detail} />}
@@ -61,6 +61,14 @@ function Source() {
   );
 }
 
+function changeOf(inspected?: Inspected): string {
+  if (!inspected?.replaces) return "Install";
+  const release = (version: string) => version.split(/[-+]/)[0] ?? "";
+  const old = release(inspected.replaces.version);
+  const order = release(inspected.package.version).localeCompare(old, "en", { numeric: true });
+  return order < 0 ? "Downgrade" : "Update";
+}
+
 function Consent({ path, inspected }: { path: string; inspected: Inspected }) {
   const { package: about, replaces } = inspected;
   const [error, setError] = useState<ApiError>();
@@ -76,7 +84,7 @@ function Consent({ path, inspected }: { path: string; inspected: Inspected }) {
       return setError(asApiError(thrown));
     }
     replace({ page: replaces ? "package" : "add", plugin: about.id });
-    toast(replaces ? `Updated ${about.name} to ${about.version}.` : `Installed ${about.name}.`);
+    toast(replaces ? `${about.name} is now at ${about.version}.` : `Installed ${about.name}.`);
   }
 
   return (
@@ -96,7 +104,7 @@ function Consent({ path, inspected }: { path: string; inspected: Inspected }) {
           Cancel
         </Button>
         <Button kind="primary" icon="check" onClick={install}>
-          {replaces ? "Allow and update" : "Allow and install"}
+          Allow and {changeOf(inspected).toLowerCase()}
         </Button>
       </footer>
     </>

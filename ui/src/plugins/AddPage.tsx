@@ -1,26 +1,32 @@
 // The form for a new connector, filled in from a pasted address when there is one.
 
+import { useLayoutEffect, useState } from "preact/hooks";
 import { useOnce } from "../api/live";
-import type { Manifest, Proposed } from "../api/types";
+import type { Discovery, Manifest, Preview, Proposed } from "../api/types";
+import { Button, WebLink } from "../controls/Button";
 import { PluginIcon } from "../controls/Icon";
 import { Notice } from "../controls/Notice";
 import { discardUnsavedEdits } from "../form/unsaved";
+import { TrustButton } from "../general/certificates";
 import { replace } from "../shell/location";
 import { Page } from "../shell/Page";
-import { href } from "../shell/route";
 import { manifestOf, useApp } from "../shell/state";
-import { toast } from "../shell/Toast";
+import { attempt, toast } from "../shell/Toast";
 import { ConnectorForm } from "./ConnectorForm";
+import { discover, discovered, previewOf } from "./discovery";
+import { Offers } from "./Offers";
 
 export function AddPage({ plugin: id, from }: { plugin: string; from?: string }) {
   const { plugins } = useApp();
   const plugin = manifestOf(plugins, id);
   return (
     <Page title={plugin.name} parent={{ title: "Add a connector", route: { page: "gallery" } }}>
-      <div class="plugin-intro">
-        <PluginIcon path={plugin.icon} />
-        <p>{plugin.description}</p>
-      </div>
+      {!from && (
+        <div class="plugin-intro">
+          <PluginIcon path={plugin.icon} />
+          <p>{plugin.description}</p>
+        </div>
+      )}
       <h2 class="spoken">Settings</h2>
       <KeyringNotice plugin={plugin} />
       {/* A plugin that was installed a moment ago is listed only with the next read. */}
@@ -37,35 +43,76 @@ function KeyringNotice({ plugin }: { plugin: Manifest }) {
   return problem && needsOne ? <Notice tone="warn" text={problem} /> : null;
 }
 
-/** An ordinary address could be meant in several ways, so the other plugins for one are offered. */
 function Prefilled({ plugin, from }: { plugin: Manifest; from: string }) {
-  const { data, error } = useOnce("propose", { text: from });
-  const takesAddress = (one: Manifest) => one.fields.some(({ key }) => key === "url");
-  const others = useApp().plugins.filter((one) => one.id !== plugin.id && takesAddress(one));
-  if (!data) return error ? <NewForm plugin={plugin} /> : null;
-  const proposed = data.plugin === plugin.id ? data : { ...data, settings: { url: from } };
+  // Null if the text is no address.
+  const [discovery, setDiscovery] = useState<Discovery | null>();
+  // Each answer starts the form afresh.
+  const [round, setRound] = useState(0);
+  useLayoutEffect(() => void discovered(from).then(setDiscovery, () => setDiscovery(null)), [from]);
+  if (discovery === undefined) return <p class="hint">Looking at this address…</p>;
+  const offer = discovery?.offers.find(({ proposed }) => proposed.plugin === plugin.id);
+  if (!discovery || !offer) return <NewForm plugin={plugin} />;
+  const { obstacle, canAskDirectory } = discovery;
+
+  async function askAgain(askDirectory: boolean) {
+    const found = await discover(from, askDirectory);
+    const best = found.offers[0]?.proposed.plugin ?? plugin.id;
+    if (best !== plugin.id) return replace({ page: "add", plugin: best, from });
+    setDiscovery(found);
+    setRound(round + 1);
+  }
+
   return (
     <>
-      {takesAddress(plugin) && (
-        <p class="hint alternatives">
-          Or use this address with
-          {others.map(({ id, name }) => (
-            <a key={id} class="link" href={href({ page: "add", plugin: id, from })}>
-              {name}
-            </a>
-          ))}
-        </p>
+      {obstacle && (
+        <Notice tone="warn" text={obstacle.message} detail={obstacle.detail}>
+          {obstacle.certificate ? (
+            <TrustButton
+              certificate={obstacle.certificate}
+              onTrusted={() => attempt(askAgain(false))}
+            />
+          ) : (
+            <Button onClick={() => askAgain(false)}>Try again</Button>
+          )}
+        </Notice>
       )}
-      <NewForm plugin={plugin} proposed={proposed} />
+      {discovery.offers.length > 1 && (
+        <Offers discovery={discovery} from={from} chosen={plugin.id} />
+      )}
+      {offer.note && (
+        <Notice tone="idle" text={offer.note}>
+          {offer.link && <WebLink url={offer.link.url}>{offer.link.label}</WebLink>}
+        </Notice>
+      )}
+      {canAskDirectory && (
+        <Notice
+          tone="idle"
+          text="Thunderbird keeps a public list of mail providers. Asking it tells autoconfig.thunderbird.net the part of your address after the @."
+        >
+          <Button onClick={() => askAgain(true)}>Ask the list</Button>
+        </Notice>
+      )}
+      <NewForm
+        key={round}
+        plugin={plugin}
+        proposed={offer.proposed}
+        previewed={obstacle ? undefined : previewOf(offer, plugin)}
+      />
     </>
   );
 }
 
-function NewForm({ plugin, proposed }: { plugin: Manifest; proposed?: Proposed }) {
+interface FormProps {
+  plugin: Manifest;
+  proposed?: Proposed;
+  previewed?: Promise<Preview>;
+}
+
+function NewForm(props: FormProps) {
   function added(name: string) {
     discardUnsavedEdits();
     replace({ page: "connector", name });
     toast(`Added ${name}. You can close this window: Perch keeps watching from the tray.`);
   }
-  return <ConnectorForm plugin={plugin} proposed={proposed} onSaved={added} />;
+  return <ConnectorForm {...props} onSaved={added} />;
 }

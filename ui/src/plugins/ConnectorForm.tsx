@@ -6,6 +6,7 @@ import { Badge } from "../controls/Badge";
 import { Button } from "../controls/Button";
 import { count } from "../controls/count";
 import { Notice } from "../controls/Notice";
+import { Prompt } from "../controls/Prompt";
 import { asText, draftOf, firstMissing, savedEntry } from "../form/draft";
 import { Fields, focusField } from "../form/Fields";
 import { TrustButton } from "../general/certificates";
@@ -21,19 +22,21 @@ interface Props {
   /** Absent for a new connector. */
   existing?: ConnectorDetail;
   proposed?: Proposed;
+  /** A test of `proposed` that has been asked for already. */
+  previewed?: Promise<Preview>;
   onSaved: (name: string) => void;
 }
 
-export function ConnectorForm({ plugin, existing, proposed, onSaved }: Props) {
+export function ConnectorForm({ plugin, existing, proposed, previewed, onSaved }: Props) {
   const form = useEditing(plugin, existing, proposed);
-  const { error, errorKey, preview, busy } = form;
+  const { error, errorKey, preview, busy, question } = form;
   const outcome = useRef<HTMLDivElement>(null);
 
   useLayoutEffect(() => {
     if (existing) return;
     const missing = firstMissing(form.fields, form.draft);
     focusField((missing ?? NAME).key);
-    if (proposed && !missing) form.test();
+    if (previewed) void form.showTest(previewed);
   }, []);
 
   useLayoutEffect(() => {
@@ -99,6 +102,7 @@ export function ConnectorForm({ plugin, existing, proposed, onSaved }: Props) {
         marks={form.marks}
         signInHandlers={form.signInHandlers}
         above={paths[0] && { [paths[0].key]: mapper }}
+        fetchSample={form.fetchSample}
         onEdit={(key, entry) => form.edit({ [key]: entry })}
       />
       <div class="outcome" ref={outcome} aria-live="polite">
@@ -110,6 +114,19 @@ export function ConnectorForm({ plugin, existing, proposed, onSaved }: Props) {
         )}
         {preview && <Found preview={preview} />}
       </div>
+      {question && (
+        <Prompt
+          title={`Send the saved ${question.secret.toLowerCase()} to ${question.to}?`}
+          verb="Send it"
+          onSubmit={() => question.answer(true)}
+          onClose={() => question.answer(false)}
+        >
+          <p>
+            It was entered for another address. If this is the same service under a new name, send
+            it. Otherwise cancel, and fill in a new one.
+          </p>
+        </Prompt>
+      )}
       <footer class={form.dirty ? "form-actions pinned" : "form-actions"}>
         <Button icon="play" busy={busy === "test"} disabled={busy === "save"} onClick={form.test}>
           Test

@@ -149,6 +149,18 @@ function Connector({ detail }: { detail: ConnectorDetail }) {
         <ConnectorForm plugin={plugin} existing={detail} onSaved={saved} />
       </section>
       {plugin.package && <Tools connector={name} />}
+      {plugin.package && (
+        <div class="card">
+          <Row
+            title={`${plugin.name} ${plugin.package.version}`}
+            text="The plugin that it runs on."
+          >
+            <Button onClick={() => go({ page: "package", plugin: plugin.id })}>
+              Show the plugin
+            </Button>
+          </Row>
+        </div>
+      )}
       <Log lines={detail.log} />
       <div class="card">
         <Row title="Remove this connector" text="Its messages and saved secrets go with it.">

@@ -2,15 +2,18 @@
 
 import "./gallery.css";
 import logo from "../../../icons/app.svg";
-import { call } from "../api/bridge";
 import type { Manifest } from "../api/types";
+import { Button } from "../controls/Button";
+import { Row } from "../controls/Group";
 import { Icon, PluginIcon } from "../controls/Icon";
 import { PasteBox } from "../form/PasteBox";
 import { StorageNotice } from "../general/notices";
+import { StartAtLogin } from "../general/StartAtLogin";
 import { go } from "../shell/location";
 import { Page, useTitle } from "../shell/Page";
 import { href } from "../shell/route";
 import { useApp } from "../shell/state";
+import { discover } from "./discovery";
 
 /** The most popular plugins come first. The engine's own order is for matching pasted addresses. */
 const FEATURED = [
@@ -19,6 +22,10 @@ const FEATURED = [
   "calendar",
   "github",
   "uptime",
+  "page",
+  "caldav",
+  "statuspage",
+  "ntfy",
   "gitlab",
   "jira",
   "gitea",
@@ -47,25 +54,36 @@ export function WelcomePage() {
             update once, and when Perch cannot see something, it tells you.
           </p>
         </header>
-        <Chooser />
+        <Chooser isFirst />
       </div>
     </main>
   );
 }
 
-function Chooser() {
+function Chooser({ isFirst }: { isFirst?: boolean }) {
   async function propose(text: string) {
-    const { plugin } = await call("propose", { text });
-    go({ page: "add", plugin, from: text });
+    const [best] = (await discover(text)).offers;
+    if (best) go({ page: "add", plugin: best.proposed.plugin, from: text });
   }
   return (
     <>
       <PasteBox
         label="Paste the address of something to follow"
-        placeholder="A blog, a feed, a repository, a calendar or an API"
+        placeholder="A site, a feed, a repository, a calendar or your mail address"
         action="Continue"
         onSubmit={propose}
       />
+      <div class="card rows">
+        <Row
+          title="Coming from another reader?"
+          text="Drop its OPML file on this window, or settings from another Perch."
+        >
+          <Button icon="download" onClick={() => go({ page: "import" })}>
+            Import a file
+          </Button>
+        </Row>
+        {isFirst && <StartAtLogin />}
+      </div>
       <Cards title="Or pick a plugin" plugins={useApp().plugins} installable />
     </>
   );
@@ -74,7 +92,7 @@ function Chooser() {
 interface CardsProps {
   title: string;
   plugins: Manifest[];
-  /** Ends with the ways to import and to install. */
+  /** Ends with the way to install one. */
   installable?: boolean;
 }
 
@@ -96,19 +114,6 @@ export function Cards({ title, plugins, installable }: CardsProps) {
             </div>
           </a>
         ))}
-        {installable && (
-          <a class="card install" href={href({ page: "import" })}>
-            <span class="tile idle">
-              <Icon name="download" />
-            </span>
-            <div>
-              <strong>Import a file</strong>
-              <p class="hint">
-                Your feeds from another reader, or your settings from another Perch.
-              </p>
-            </div>
-          </a>
-        )}
         {installable && (
           <a class="card install" href={href({ page: "install" })}>
             <span class="tile idle">

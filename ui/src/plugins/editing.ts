@@ -15,6 +15,7 @@ import {
   type Saved,
 } from "../form/draft";
 import type { FieldMessage } from "../form/FieldRow";
+import { type Move, secretMove, withOwnLinks } from "../form/hosts";
 import type { SignInHandlers } from "../form/SignInControl";
 import { asksForSignIn, isSignedIn, withSignInFirst } from "../form/signIn";
 import { restoredEdits, useUnsaved } from "../form/unsaved";
@@ -42,6 +43,8 @@ export function useEditing(plugin: Manifest, existing?: ConnectorDetail, propose
   // Incremented on each edit, so that the result of a slow test is ignored if the settings have
   // changed.
   const editCount = useRef(0);
+  const [question, setQuestion] = useState<Move & { answer: (isAllowed: boolean) => void }>();
+  const allowedHost = useRef<string>(undefined);
 
   const { settings, secrets } = existing ?? NOTHING_SAVED;
   const oldName = existing?.status.name;
@@ -107,18 +110,33 @@ export function useEditing(plugin: Manifest, existing?: ConnectorDetail, propose
     fail: (thrown) => setError(asApiError(thrown)),
   };
 
-  function fetchSample() {
+  /** Asks before a saved secret goes to a new host, and resolves to whether it may. */
+  async function mayContact(): Promise<boolean> {
+    const move = secretMove(plugin.fields, saved, draft);
+    if (!move || move.to === allowedHost.current) return true;
+    const isAllowed = await new Promise<boolean>((answer) => setQuestion({ ...move, answer }));
+    setQuestion(undefined);
+    if (isAllowed) allowedHost.current = move.to;
+    return isAllowed;
+  }
+
+  async function fetchSample() {
+    if (!(await mayContact())) return undefined;
     setError(undefined);
     return call("fetchSample", { trial }).catch((thrown) => void signInHandlers.fail(thrown));
   }
 
   async function test() {
+    if (await mayContact()) await showTest(call("testConnector", trial));
+  }
+
+  async function showTest(testing: Promise<Preview>) {
     const tested = editCount.current;
     setBusy("test");
     setError(undefined);
     setPreview(undefined);
     try {
-      const found = await call("testConnector", trial);
+      const found = await testing;
       if (tested !== editCount.current) return;
       setPreview(found);
       if (found.suggestedName) setSuggestion(found.suggestedName);
@@ -131,6 +149,7 @@ export function useEditing(plugin: Manifest, existing?: ConnectorDetail, propose
 
   /** Returns the connector's name once it is saved. */
   async function save(): Promise<string | undefined> {
+    if (!(await mayContact())) return undefined;
     editCount.current += 1;
     setBusy("save");
     setError(undefined);
@@ -150,8 +169,10 @@ export function useEditing(plugin: Manifest, existing?: ConnectorDetail, propose
     }
   }
 
+  const fields = withOwnLinks(plugin.fields, saved, draft);
   return {
-    fields: signsIn ? withSignInFirst(plugin.fields) : plugin.fields,
+    fields: signsIn ? withSignInFirst(fields) : fields,
+    question,
     signsIn,
     preset,
     edited,
@@ -169,6 +190,7 @@ export function useEditing(plugin: Manifest, existing?: ConnectorDetail, propose
     fillIn,
     revert,
     test,
+    showTest,
     save,
   };
 }

@@ -1,14 +1,15 @@
 // Imports a file, and lists the rows that were skipped or need attention.
 
 import "./transfer.css";
-import { useState } from "preact/hooks";
-import { asApiError, call, pickImport } from "../api/bridge";
+import { useLayoutEffect, useState } from "preact/hooks";
+import { asApiError, call, pickImport, takeDropped } from "../api/bridge";
 import type { ApiError, Imported } from "../api/types";
 import { Button } from "../controls/Button";
 import { Group, Row } from "../controls/Group";
 import { Notice } from "../controls/Notice";
 import { go } from "../shell/location";
 import { Page } from "../shell/Page";
+import { useApp } from "../shell/state";
 
 const ROWS_AT_ONCE = 100;
 const LISTS: [string, Imported["outcome"]][] = [
@@ -32,9 +33,9 @@ function update(change: Partial<Progress>) {
   show?.(latest);
 }
 
-async function run() {
+async function run(read: () => Promise<string | null>) {
   try {
-    const text = await pickImport();
+    const text = await read();
     if (text === null) return;
     update({ error: undefined, total: undefined, report: [] });
     const rows = await call("readImport", { text });
@@ -53,6 +54,7 @@ async function run() {
 export function ImportPage() {
   const [{ total, report, error }, setProgress] = useState(latest);
   show = setProgress;
+  useLayoutEffect(() => void run(takeDropped), [useApp().visits]);
 
   const added = report.filter((row) => row.outcome === "added").length;
   const isDone = report.length === total;
@@ -67,7 +69,7 @@ export function ImportPage() {
             kind={isDone ? undefined : "primary"}
             icon="folder"
             busy={total !== undefined && !isDone && !error}
-            onClick={run}
+            onClick={() => run(pickImport)}
           >
             Choose a file…
           </Button>
