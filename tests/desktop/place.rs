@@ -66,6 +66,8 @@ async fn the_view_the_open_message_and_the_zoom_are_there_after_a_restart() {
     let window = open_inbox(&desktop, &mut app).await;
     window.click_source("news").await;
     window.has("location.hash", "#/inbox?connector=news").await;
+    window.has("document.querySelector('[role=treeitem]').ariaSelected", "true").await;
+    window.has("document.querySelector('.messages').ariaBusy", "false").await;
     read_row_54(&window).await;
     desktop.press("ctrl+plus").await;
     window.has("Math.round(1040 / innerWidth * 100)", 110).await;

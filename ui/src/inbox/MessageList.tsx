@@ -92,6 +92,7 @@ export function MessageList({
       style={{ "--row": `${ROW_HEIGHT}px`, "--heading": `${HEADING_HEIGHT}px` }}
       role="listbox"
       aria-label="Messages"
+      aria-busy={!listing.isFresh}
       aria-multiselectable
       aria-activedescendant={at >= start && at < end ? `message-${current?.id}` : undefined}
       tabIndex={0}
