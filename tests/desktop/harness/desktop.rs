@@ -46,7 +46,12 @@ impl Desktop {
             .collect();
         let address = environment.get("DBUS_SESSION_BUS_ADDRESS").expect("the desktop starts");
         let notifications = Notifications::watch(connect(address).await).await;
-        Self { notifications, tray: Tray::on(connect(address).await), environment, session }
+        let tray = Tray::on(connect(address).await);
+        let desktop = Self { notifications, tray, environment, session };
+        // The first key changes the X server's keyboard. The window manager then binds its
+        // shortcuts again, and can miss one that is pressed meanwhile.
+        desktop.press("shift").await;
+        desktop
     }
 
     pub async fn bus(&self) -> zbus::Connection {
