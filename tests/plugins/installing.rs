@@ -194,6 +194,8 @@ async fn an_update_keeps_settings_and_cursor_and_a_broken_one_changes_nothing() 
     assert_has(&told, "Updated probe from 1.0.0 to 2.0.0");
     says(&home, "v2 in hall after 1").await;
     assert!(shelved(&home) == 1 && !home.holds("value: 'after 1'"));
+    let told = install(&home, &version(1).write(&home)).await.ok();
+    assert_has(&told, "Downgraded probe from 2.0.0 to 1.0.0");
 }
 
 #[tokio::test]

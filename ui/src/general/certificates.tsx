@@ -42,7 +42,7 @@ export function TrustButton({ certificate, onTrusted }: Props) {
           <p class="hint">
             Issued by {issuer}. Valid until {fullTime(expires)}. SHA-256 fingerprint:
           </p>
-          <pre class="code selectable">{trust.fingerprint.replace(/^(.{48})/, "$1\n")}</pre>
+          <pre class="code selectable">{trust.fingerprint.replace(/(.{23}):/g, "$1\n")}</pre>
         </Prompt>
       )}
     </>

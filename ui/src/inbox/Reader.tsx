@@ -89,7 +89,6 @@ export function Reader({ id, thread, readsThread, onChange, onDone, onClose }: P
           </>
         )}
         <span class="spacer" />
-        {message && <Remedy message={message} />}
         {message && <ServiceActions message={message} onDone={onDone} />}
         {typeof watch === "number" && (
           <ShrinkingButton
@@ -156,6 +155,7 @@ function Content({ message }: { message: OpenedMessage }) {
   return (
     <>
       <Body message={message} />
+      <Remedy message={message} />
       <Attachments message={message} />
       <details class="metadata">
         <Summary>Details</Summary>

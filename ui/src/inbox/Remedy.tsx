@@ -2,7 +2,7 @@
 
 import { call } from "../api/bridge";
 import type { OpenedMessage } from "../api/types";
-import { ShrinkingButton } from "../controls/Button";
+import { Button } from "../controls/Button";
 import { manifestOf, useApp } from "../shell/state";
 import { toast } from "../shell/Toast";
 
@@ -38,5 +38,11 @@ export function Remedy({ message }: { message: OpenedMessage }) {
     toast(`${name} now ignores “${add.join("”, “")}”.`, undo);
   }
 
-  return <ShrinkingButton icon="unfollow" text={label} hint={add.join("\n")} onClick={apply} />;
+  return (
+    <div>
+      <Button icon="unfollow" hint={add.join("\n")} onClick={apply}>
+        {label}
+      </Button>
+    </div>
+  );
 }

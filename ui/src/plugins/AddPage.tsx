@@ -2,7 +2,7 @@
 
 import { useLayoutEffect, useState } from "preact/hooks";
 import { useOnce } from "../api/live";
-import type { Discovery, Manifest, Preview, Proposed } from "../api/types";
+import type { Discovery, Field, Manifest, Offered, Preview, Proposed } from "../api/types";
 import { Button, WebLink } from "../controls/Button";
 import { PluginIcon } from "../controls/Icon";
 import { Notice } from "../controls/Notice";
@@ -94,12 +94,21 @@ function Prefilled({ plugin, from }: { plugin: Manifest; from: string }) {
       )}
       <NewForm
         key={round}
-        plugin={plugin}
+        plugin={narrowedTo(offer, plugin)}
         proposed={offer.proposed}
         previewed={obstacle ? undefined : previewOf(offer, plugin)}
       />
     </>
   );
+}
+
+/** The service is known, so the form drops its presets, and its advice on other services' secrets. */
+function narrowedTo({ note }: Offered, plugin: Manifest): Manifest {
+  const isExplained = (field: Field) => note && field.input.type === "secret" && !field.advanced;
+  const fields = plugin.fields.map((field) =>
+    isExplained(field) ? { ...field, help: null, link: null } : field,
+  );
+  return { ...plugin, fields, presets: [] };
 }
 
 interface FormProps {

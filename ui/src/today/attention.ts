@@ -33,7 +33,10 @@ export function lastLook(today: Today, now: number): string {
   const all = count(connectors, "connector");
   const working = healthy === connectors ? all : `${healthy.toLocaleString()} of ${all}`;
   const paused = pausedConnectors > 0 ? `, ${pausedConnectors.toLocaleString()} paused` : "";
-  return `Last looked ${ago(lastLooked, now).toLowerCase()} · ${working} working${paused}`;
+  const looked = `Last looked ${ago(lastLooked, now).toLowerCase()}`;
+  // A connector that reports an incident is not counted, although it works.
+  if (healthy === 0 && today.incidents.length > 0) return looked;
+  return `${looked} · ${working} working${paused}`;
 }
 
 /** "Now" or "In 12 min", and whether it is time to join. Nothing for a whole day. */

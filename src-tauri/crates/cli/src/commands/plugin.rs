@@ -56,10 +56,18 @@ async fn install(session: &mut Session, path: &Path, yes: bool) -> Outcome {
     let Package { id, version, .. } = installing.await?;
     print_line(&match inspected.replaces {
         Some(old) if old.version == version => format!("Installed {id} {version} again."),
+        Some(old) if release(&version) < release(&old.version) => {
+            format!("Downgraded {id} from {} to {version}.", old.version)
+        }
         Some(old) => format!("Updated {id} from {} to {version}.", old.version),
         None => format!("Installed {id} {version}. Next: perchctl add {id} NAME [KEY=VALUE]..."),
     })?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// The numbers that a version starts with.
+fn release(version: &str) -> Vec<u64> {
+    version.split(['.', '-', '+']).map_while(|number| number.parse().ok()).collect()
 }
 
 fn describe(Inspected { package, replaces }: &Inspected) -> io::Result<()> {
