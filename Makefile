@@ -9,7 +9,8 @@ PYTHON_TOOLS := $(TARGET)/python/bin
 NGINX := $(TARGET)/nginx/usr/sbin/nginx
 GITEA := $(TARGET)/gitea/bin/gitea
 NTFY := $(TARGET)/ntfy/bin/ntfy
-SERVERS := $(GITEA) $(NTFY)
+CALDAV := $(TARGET)/caldav/bin/radicale
+SERVERS := $(GITEA) $(NTFY) $(CALDAV)
 CHECKERS := $(TARGET)/checkers/bin
 CROSS := $(TARGET)/cross
 CONDA := micromamba create --yes --quiet --override-channels --channel conda-forge --prefix
@@ -154,6 +155,11 @@ $(GITEA) $(NTFY):
 	@echo "Installing $(@F) from conda-forge into $(TARGET)/$(@F)"
 	@$(CONDA) $(abspath $(TARGET))/$(@F) $(@F) || \
 		echo "$(@F) could not be installed with micromamba, so the tests against it will be skipped"
+
+$(CALDAV): tests/standins/requirements.txt
+	@echo "Installing Radicale and Xandikos from PyPI into $(TARGET)/caldav"
+	@python3 -m venv $(TARGET)/caldav && $(TARGET)/caldav/bin/pip install --quiet --requirement $< && touch $@ || \
+		echo "Radicale and Xandikos could not be installed, so the tests against them will be skipped"
 
 # Unpacked and not installed, since installing it would start a web server.
 $(NGINX):

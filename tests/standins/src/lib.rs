@@ -15,6 +15,7 @@
 //! # }
 //! ```
 
+mod caldav;
 mod calendar_site;
 mod certificates;
 mod exchange;
@@ -34,6 +35,7 @@ mod oauth;
 mod openssl;
 mod program;
 mod real_alertmanager;
+mod real_caldav;
 mod real_gitea;
 mod real_ntfy;
 mod runs;
@@ -42,6 +44,7 @@ mod server;
 mod status_page;
 mod web_page;
 
+pub use caldav::CalDav;
 pub use calendar_site::CalendarSite;
 pub use certificates::Identity;
 pub use exchange::{Request, Response};
@@ -60,6 +63,7 @@ pub use oauth::OAuth;
 pub use openssl::OpenSsl;
 pub use program::Program;
 pub use real_alertmanager::RealAlertmanager;
+pub use real_caldav::RealCalDav;
 pub use real_gitea::RealGitea;
 pub use real_ntfy::RealNtfy;
 pub use runs::{Apify, Jenkins, JobApi, Run, RunService, Trigger};

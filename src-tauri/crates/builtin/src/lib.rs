@@ -2,6 +2,7 @@
 
 mod alertmanager;
 mod apify;
+mod caldav;
 mod calendar;
 mod date;
 mod digest;
@@ -46,6 +47,7 @@ pub use imap::imap_for_fuzzing;
 pub fn plugins() -> Vec<Arc<dyn Plugin>> {
     vec![
         builtin::<calendar::Calendar>(),
+        builtin::<caldav::CalDav>(),
         builtin::<github::GitHub>(),
         builtin::<gitlab::GitLab>(),
         builtin::<gitea::Gitea>(),

@@ -1,18 +1,20 @@
 //! Splits a calendar's occurrences into past ones, which are stored, and coming ones, which become
 //! reminders.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ops::Range;
+use std::time::Instant;
 
 use chrono::TimeDelta;
-use perch_connector::http::{Http, Reply};
+use perch_connector::http::Http;
 use perch_connector::text::one_line;
-use perch_connector::{Item, Redactor, Reminder, Time, Warning};
+use perch_connector::{Batch, Item, Redactor, Reminder, Time, Warning};
 use serde::{Deserialize, Serialize};
 
 use super::attendance::is_address;
 use super::document::{self, ParseError};
 use super::entry::ReminderBuilder;
-use super::series::{Occurrence, Planner};
+use super::series::{MAX_OCCURRENCES, Occurrence, Planner};
 use super::zone::Zone;
 use crate::digest::hash64;
 
@@ -21,6 +23,8 @@ use crate::digest::hash64;
 const LOOKAHEAD: TimeDelta = TimeDelta::days(35);
 /// A test of the settings looks a year ahead, so that even a calendar of birthdays shows something.
 const TRIAL_LOOKAHEAD: TimeDelta = TimeDelta::days(366);
+/// A calendar's server may publish an event some time after it was made.
+pub const OVERLAP: TimeDelta = TimeDelta::days(1);
 const MAX_UPCOMING: usize = 1000;
 const MAX_PAST: usize = 20_000;
 
@@ -47,6 +51,10 @@ pub struct Timing {
 
 pub struct Plan {
     pub http: Http,
+    /// The id that its sources and events begin with.
+    pub plugin: &'static str,
+    /// The calendar's name, if that is not to be read from its file.
+    pub name: Option<String>,
     pub timing: Timing,
     /// What ended before this is left out.
     pub from: Time,
@@ -55,7 +63,7 @@ pub struct Plan {
     pub followed: Time,
     pub since: Time,
     pub is_trial: bool,
-    pub email: Option<String>,
+    pub emails: Vec<String>,
     pub fingerprints: Vec<Fingerprint>,
     pub redactor: Redactor,
 }
@@ -71,42 +79,79 @@ pub struct Agenda {
     pub warning: Option<Warning>,
 }
 
+impl Agenda {
+    /// Adds another calendar's. An event that is in both is kept once.
+    pub fn merge(&mut self, mut other: Self) {
+        let reminders = self.coming.iter().chain(&self.under_way);
+        let listed: HashSet<_> = reminders.map(|one| one.message.source.clone()).collect();
+        let is_new = |one: &Reminder| !listed.contains(&one.message.source);
+        self.coming.extend(other.coming.into_iter().filter(is_new));
+        self.coming.sort_by_key(|one| one.span.start);
+        self.under_way.extend(other.under_way.into_iter().filter(is_new));
+        self.past.append(&mut other.past);
+        self.warning = self.warning.take().or(other.warning);
+    }
+
+    pub fn into_batch<C>(self, cursor: C) -> Batch<C> {
+        let Self { past, coming, under_way, title, warning, .. } = self;
+        Batch { agenda: Some(coming), under_way, title, warning, ..Batch::new(past, cursor) }
+    }
+}
+
 impl Plan {
-    pub fn apply(&self, reply: &Reply) -> Result<Agenda, ParseError> {
-        let text = document::unfolded(reply);
-        let calendar = document::read(&text)?;
-        let mut title = one_line(
-            &calendar
-                .get("X-WR-CALNAME")
-                .or(calendar.get("NAME"))
-                .map(|name| name.text())
-                .unwrap_or_default(),
-            200,
-        );
+    /// The times that it covers.
+    pub fn window(&self) -> Range<Time> {
+        let ahead = if self.is_trial { TRIAL_LOOKAHEAD } else { LOOKAHEAD };
+        self.from..self.http.now() + self.timing.lead + ahead
+    }
+
+    /// Takes the unfolded files of one calendar. Each has its own time zones.
+    pub fn apply(&self, files: &[String]) -> Result<Agenda, ParseError> {
+        let files = files.iter().map(|text| document::read(text)).collect::<Result<Vec<_>, _>>()?;
+        let property = |name| Some(files.first()?.get(name)?.text());
+        let name = self.name.clone().or(property("X-WR-CALNAME")).or(property("NAME"));
+        let mut title = one_line(&name.unwrap_or_default(), 200);
         self.redactor.in_place(&mut title);
 
         let now = self.http.now();
-        let end = now + self.timing.lead + if self.is_trial { TRIAL_LOOKAHEAD } else { LOOKAHEAD };
-        let mut planner = Planner::new(&calendar, &self.http, self.from..end, self.followed);
+        let mut emails = self.emails.clone();
         // Google names an account's main calendar by its address.
-        let name = Some(calendar.text("X-WR-CALNAME")).filter(|name| is_address(name));
-        planner.email = self.email.clone().or(name);
-        let mut all = planner.occurrences(&calendar)?;
+        emails.extend(
+            property("X-WR-CALNAME").filter(|name| self.emails.is_empty() && is_address(name)),
+        );
+        let began = Instant::now();
+        let mut problems = BTreeSet::new();
+        let mut all = Vec::new();
+        for file in &files {
+            let mut planner = Planner::new(file, &self.http, self.window(), self.followed);
+            planner.emails = &emails;
+            planner.began = began;
+            all.extend(planner.occurrences(file)?);
+            problems.append(&mut planner.problems);
+            if all.len() > MAX_OCCURRENCES {
+                return Err(ParseError::TooComplex);
+            }
+        }
+        all.sort_by_key(|one| one.span.start);
         let latest_time = |one: &Occurrence| one.span.start.max(self.due(one));
         all.retain(|one| latest_time(one) >= self.since || one.span.end > now);
         let coming = all.partition_point(|one| one.span.start < now);
         if let Some(first_dropped) = all.get(coming + MAX_UPCOMING)
             && self.due(first_dropped) < now + TimeDelta::days(1)
         {
-            planner.problems.insert(format!(
+            problems.insert(format!(
                 "More than {MAX_UPCOMING} events are due within a day, so some may get no reminder."
             ));
         }
         all.truncate(coming + MAX_UPCOMING);
         let all = &all[coming.saturating_sub(MAX_PAST)..];
 
-        let builder =
-            ReminderBuilder { http: &self.http, calendar: &title, redactor: &self.redactor };
+        let builder = ReminderBuilder {
+            http: &self.http,
+            plugin: self.plugin,
+            calendar: &title,
+            redactor: &self.redactor,
+        };
         let mut agenda = Agenda::default();
         let mut keys = HashSet::new();
         for (one, fingerprint) in all
@@ -115,7 +160,7 @@ impl Plan {
             .filter(|(_, fingerprint)| keys.insert(fingerprint.key))
         {
             let reminder = builder.reminder(one, fingerprint.key, self.due(one));
-            if one.span.end >= now - super::OVERLAP {
+            if one.span.end >= now - OVERLAP {
                 agenda.fingerprints.push(fingerprint);
             }
             if latest_time(one) >= self.followed {
@@ -129,17 +174,16 @@ impl Plan {
         }
         // The user is notified once per distinct warning, so the text must change with each new
         // problem.
-        let mut named: Vec<_> = planner.problems.iter().take(3).cloned().collect();
-        let others = planner.problems.len() - named.len();
+        let mut named: Vec<_> = problems.iter().take(3).cloned().collect();
+        let others = problems.len() - named.len();
         named.extend((others > 0).then(|| format!("And {others} more like that.")));
         agenda.warning =
             Some(named.join(" ")).filter(|text| !text.is_empty()).map(|mut problem| {
                 self.redactor.in_place(&mut problem);
                 Warning { message: format!("{problem} Mend that in the calendar."), field: None }
             });
-        if calendar.children("VEVENT").next().is_none()
-            && calendar.children("VTODO").next().is_some()
-        {
+        let holds = |kind| files.iter().any(|file| file.children(kind).next().is_some());
+        if !holds("VEVENT") && holds("VTODO") {
             let message =
                 "This calendar holds only to-dos, which get no reminders. Check its address.";
             agenda.warning = Some(Warning { message: message.into(), field: Some("url".into()) });

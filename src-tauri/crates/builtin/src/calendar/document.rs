@@ -60,6 +60,12 @@ pub fn unfolded(reply: &Reply) -> String {
     String::from_utf8_lossy(&unfold(text.as_bytes())).into_owned()
 }
 
+/// The same for text that is decoded already. `None` if it is no whole calendar.
+pub fn unfolded_if_whole(text: &str) -> Option<String> {
+    let text = String::from_utf8_lossy(&unfold(text.as_bytes())).into_owned();
+    read(&text).is_ok().then_some(text)
+}
+
 fn unfold(bytes: &[u8]) -> Vec<u8> {
     let mut whole = Vec::with_capacity(bytes.len());
     for &byte in bytes {

@@ -3,7 +3,7 @@
 use chrono::SecondsFormat;
 use perch_connector::http::Http;
 use perch_connector::text::one_line;
-use perch_connector::{Event, Message, Redactor, Reminder, Sender, Time};
+use perch_connector::{Event, EventSample, Message, Redactor, Reminder, Sender, Time};
 use serde_json::json;
 
 use super::meeting;
@@ -16,6 +16,7 @@ const DESCRIPTION_LIMIT: usize = 8 * 1024;
 
 pub struct ReminderBuilder<'a> {
     pub http: &'a Http,
+    pub plugin: &'a str,
     pub calendar: &'a str,
     pub redactor: &'a Redactor,
 }
@@ -74,9 +75,10 @@ impl ReminderBuilder<'_> {
             "categories": categories.iter().flat_map(|list| list.split(',')).map(str::trim).collect::<Vec<_>>(),
             "meetingUrl": meeting, "url": url,
         });
+        let plugin = self.plugin;
         let when = span.describe(|at| self.http.local(at), None);
         let message = Message {
-            source: format!("calendar:event:{key:016x}"),
+            source: format!("{plugin}:event:{key:016x}"),
             channel: "calendar".to_owned(),
             content: format!("{}\n\n{description}", format!("{when}\n{location}").trim_end())
                 .trim_end()
@@ -85,13 +87,24 @@ impl ReminderBuilder<'_> {
             url,
             sender: organizer,
             metadata: facts.as_object().cloned(),
-            thread_id: repeats.then(|| format!("calendar:series:{:016x}", hash64(&[uid]))),
+            thread_id: repeats.then(|| format!("{plugin}:series:{:016x}", hash64(&[uid]))),
             timestamp: Some(span.start),
             ..Message::default()
         };
-        let events = vec![Event::new("calendar.event_updated", facts)];
+        let events = vec![Event::new(&format!("{plugin}.event_updated"), facts)];
         Reminder { message, events, due, span: *span, place: location }
     }
+}
+
+pub fn event_sample(plugin: &str) -> EventSample {
+    let call = "https://meet.example.org/standup";
+    let facts = json!({
+        "calendar": "Work", "uid": "example", "title": "Example meeting", "start": "2030-01-15T09:30:00Z",
+        "end": "2030-01-15T09:45:00Z", "allDay": false, "recurring": true, "location": "Room 2",
+        "organizer": "team@example.org", "categories": [], "meetingUrl": call, "url": call,
+    });
+    EventSample::new(&format!("{plugin}.event_updated"), "An event is about to begin", facts)
+        .with_message("Example meeting", "Tue 15 Jan 2030, 09:30–09:45")
 }
 
 fn utc(time: Time) -> String {

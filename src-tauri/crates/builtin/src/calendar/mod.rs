@@ -10,34 +10,33 @@ mod definition;
 mod document;
 mod entry;
 mod gateway;
+mod login;
 mod meeting;
+mod progress;
 mod rule;
 mod series;
 mod value;
 mod zone;
 mod zoned_time;
 
-use std::time::Duration;
-
-use chrono::TimeDelta;
-use perch_connector::http::{Reply, Validators, host_of};
+use perch_connector::http::{Credential, Reply, Validators, host_of};
 use perch_connector::{
     About, Batch, Connector, Context, EventSample, Failure, Fit, Lead, Offer, Proposal, Redactor,
-    Time, Warning, form,
+    Secret, Time, Warning, form,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use url::Url;
 
-use self::agenda::{Agenda, Fingerprint, Plan, Timing};
+pub use self::agenda::{Agenda, Plan, Timing};
+pub use self::attendance::is_address;
+pub use self::document::unfolded_if_whole;
+pub use self::entry::event_sample;
+pub use self::login::Login;
+pub use self::progress::{Preferences, Progress, replan_due};
 use crate::digest::hash32;
 use crate::service::{offer, proposal};
-
-/// The agenda is worked out anew this often, even for a file that never changes.
-const REPLAN_INTERVAL: Duration = Duration::from_secs(6 * 3600);
-/// A calendar's server may publish an event some time after it was made.
-const OVERLAP: TimeDelta = TimeDelta::days(1);
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Settings {
@@ -63,16 +62,23 @@ pub struct Settings {
     /// is named by your address, as Google's is.
     #[schemars(extend("perch" = {"advanced": true}))]
     email: Option<String>,
+    /// # User name
+    /// Only for a calendar that asks for a password.
+    #[schemars(extend("perch" = {"advanced": true, "section": "Login"}))]
+    user: Option<String>,
+    /// # Password
+    #[schemars(with = "Option<form::Password>", extend("perch" = {"advanced": true, "section": "Login"}))]
+    password: Option<Secret>,
 }
 
-fn ten() -> u32 {
+pub fn ten() -> u32 {
     10
 }
 
 pub struct Calendar {
     url: Url,
-    timing: Timing,
-    email: Option<String>,
+    credential: Option<Credential>,
+    preferences: Preferences,
 }
 
 /// The address is held as a hash, since it may be a secret.
@@ -80,16 +86,9 @@ pub struct Calendar {
 #[serde(default)]
 pub struct Cursor {
     address: u32,
-    /// A hash of everything else that the agenda depends on.
-    timing: u32,
     validators: Validators,
-    downloaded: Option<Time>,
-    /// When Perch began to follow this address. Events that began earlier get no reminder.
-    followed: Time,
-    /// Events that began before this are not stored at all.
-    since: Time,
-    #[serde(rename = "prints")]
-    fingerprints: Vec<Fingerprint>,
+    #[serde(flatten)]
+    progress: Progress,
     warning: Option<Warning>,
 }
 
@@ -106,17 +105,23 @@ impl Connector for Calendar {
         interval: 120,
     };
 
-    fn new(Settings { url, lead, all_day_hour, email }: Settings) -> Result<Self, Failure> {
-        let email = email.map(|typed| typed.trim_start_matches("mailto:").to_owned());
-        if email.as_ref().is_some_and(|email| !attendance::is_address(email)) {
+    fn new(settings: Settings) -> Result<Self, Failure> {
+        let email = settings.email.map(|typed| typed.trim_start_matches("mailto:").to_owned());
+        if email.as_ref().is_some_and(|email| !is_address(email)) {
             let why = "This is not an email address. Write it like name@example.org.";
             return Err(Failure::settings("email", why));
         }
-        let all_day = all_day_hour.map(|hour| TimeDelta::hours(hour.into()));
+        let url = address::of_file(settings.url);
+        let login = Login::new(settings.user, settings.password)?;
+        let preferences = Preferences {
+            plugin: Self::ABOUT.id,
+            timing: Timing::new(settings.lead, settings.all_day_hour),
+            emails: email.into_iter().collect(),
+        };
         Ok(Self {
-            url: address::of_file(url),
-            timing: Timing { lead: TimeDelta::minutes(lead.into()), all_day },
-            email,
+            credential: login.map(|login| login.credential(&url)).transpose()?,
+            url,
+            preferences,
         })
     }
 
@@ -125,88 +130,41 @@ impl Connector for Calendar {
         cx: &Context,
         saved: Option<Cursor>,
     ) -> Result<Batch<Cursor>, Failure> {
-        let now = cx.now();
         let address = hash32(&self.url[url::Position::BeforeHost..]);
-        let Timing { lead, all_day } = self.timing;
-        let minutes = [Some(lead), all_day, Some(cx.http.local(now) - now.naive_utc())]
-            .map(|one| one.map(|one| one.num_minutes()));
-        let timing = hash32(&format!("{minutes:?}{}", self.email.as_deref().unwrap_or_default()));
-        let cursor = match saved {
+        let mut cursor = match saved {
             Some(saved) if saved.address == address => saved,
-            Some(saved) => Cursor {
-                address,
-                followed: now,
-                since: now,
-                fingerprints: saved.fingerprints,
-                ..Cursor::default()
-            },
-            None => Cursor { address, followed: cx.added, since: cx.since, ..Cursor::default() },
+            Some(saved) => {
+                Cursor { address, progress: saved.progress.restart(cx), ..Cursor::default() }
+            }
+            None => Cursor { address, progress: Progress::first(cx), ..Cursor::default() },
         };
-        let is_recent = |at: Time| (now - at).to_std().is_ok_and(|age| age < REPLAN_INTERVAL);
-        let is_current =
-            !cx.forced && cursor.timing == timing && cursor.downloaded.is_some_and(is_recent);
+        let is_current = cursor.progress.is_current(cx, &self.preferences);
         let validators = if is_current { cursor.validators.clone() } else { Validators::default() };
 
-        let reply = self.download(cx, &validators, cursor.downloaded.is_none()).await?;
+        let reply = self.download(cx, &validators, cursor.progress.is_new()).await?;
         if reply.unchanged() && validators != Validators::default() {
             return Ok(Batch { warning: cursor.warning.clone(), ..Batch::new(Vec::new(), cursor) });
         }
         if !reply.status.is_success() {
-            return Err(explain_failure(&reply));
+            return Err(self.explain_failure(&reply));
         }
 
-        let Cursor { followed, since, .. } = cursor;
-        let validators = reply.validators();
-        let plan = Plan {
-            http: cx.http.clone(),
-            timing: self.timing,
-            from: cursor.downloaded.map_or(since, |last| since.max(last.min(now) - OVERLAP)),
-            followed,
-            since,
-            is_trial: cx.is_trial,
-            email: self.email.clone(),
-            fingerprints: cursor.fingerprints,
-            redactor: Redactor::for_content(
-                [&self.url, &reply.url].into_iter().filter(|_| cx.is_secret("url")),
-            ),
-        };
-        let working = tokio::task::spawn_blocking(move || {
-            plan.apply(&reply).map_err(|error| error.failure(&reply))
-        });
-        let Agenda { past, coming, under_way, fingerprints, title, warning } =
-            working.await.map_err(|error| {
-                Failure::internal("The calendar could not be read. Please report this if it lasts.")
-                    .detail(error)
-            })??;
-        let cursor = Cursor {
-            address,
-            timing,
-            validators,
-            downloaded: Some(now),
-            followed,
-            since,
-            fingerprints,
-            warning: warning.clone(),
-        };
-        Ok(Batch { agenda: Some(coming), under_way, title, warning, ..Batch::new(past, cursor) })
+        cursor.validators = reply.validators();
+        let secret_urls = [&self.url, &reply.url].into_iter().filter(|_| cx.is_secret("url"));
+        let redactor = Redactor::for_content(secret_urls);
+        let plan = Plan { redactor, ..cursor.progress.plan(cx, &self.preferences) };
+        let read = |reply: &Reply| vec![document::unfolded(reply)];
+        let agenda = cursor.progress.advance(cx, &self.preferences, plan, reply, read).await?;
+        cursor.warning = agenda.warning.clone();
+        Ok(agenda.into_batch(cursor))
     }
 
-    /// Forces a poll at least daily, so that the agenda does not run out when the interval is very
-    /// long.
     async fn changed(&mut self) {
-        tokio::time::sleep(REPLAN_INTERVAL * 4).await;
+        replan_due().await;
     }
 
     fn events() -> Vec<EventSample> {
-        let call = "https://meet.example.org/standup";
-        let facts = json!({
-            "calendar": "Work", "uid": "example", "title": "Example meeting", "start": "2030-01-15T09:30:00Z",
-            "end": "2030-01-15T09:45:00Z", "allDay": false, "recurring": true, "location": "Room 2",
-            "organizer": "team@example.org", "categories": [], "meetingUrl": call, "url": call,
-        });
-        let sample =
-            EventSample::new("calendar.event_updated", "An event is about to begin", facts);
-        vec![sample.with_message("Example meeting", "Tue 15 Jan 2030, 09:30–09:45")]
+        vec![event_sample(Self::ABOUT.id)]
     }
 
     async fn offers(_: &Context, lead: &Lead) -> Vec<Offer> {
@@ -232,6 +190,8 @@ impl Calendar {
     ) -> Result<Reply, Failure> {
         let request = cx.http.get(self.url.clone()).header("accept", "text/calendar, */*;q=0.5");
         let request = request.header("cache-control", "max-age=0").unless_unchanged(validators);
+        let request =
+            self.credential.iter().fold(request, |request, login| request.credential(login));
         let request = request.reuse(cx.reuse(is_first));
         if !address::is_outlook(&self.url) {
             let reply = request.clone().send().await?;
@@ -241,6 +201,28 @@ impl Calendar {
             }
         }
         request.header("user-agent", &browser_agent(cx.now())).send().await
+    }
+
+    fn explain_failure(&self, reply: &Reply) -> Failure {
+        let host = host_of(&reply.url);
+        let is_challenge = reply.header("www-authenticate").is_some();
+        let failure = match reply.status.as_u16() {
+            401 if is_challenge && reply.url.origin() != self.url.origin() => Failure::auth("url", format!(
+                "This address leads to {host}, which asks for a password. Perch sends one only to the address that you enter, so enter the calendar's address there."
+            )),
+            401 if !self.url.username().is_empty() => Failure::auth("url", format!(
+                "{host} rejected the password in the address. Take it out, and fill in the user name and password."
+            )),
+            401 if is_challenge || self.credential.is_some() => Login::refusal(&host, self.credential.is_some()),
+            401 => Failure::auth("url", format!(
+                "{host} does not let this address in. Copy the calendar's secret address again, or fill in a user name and password."
+            )),
+            code @ (403 | 404) => Failure::remote(format!(
+                "{host} gives no calendar at this address ({code}). It may be private, or have been reset. Copy its secret address again."
+            )).on("url"),
+            _ => return reply.failure("url", "url"),
+        };
+        failure.detail(reply.summary())
     }
 }
 
@@ -256,23 +238,11 @@ fn browser_agent(now: Time) -> String {
     )
 }
 
-fn explain_failure(reply: &Reply) -> Failure {
-    let host = host_of(&reply.url);
-    let failure = match reply.status.as_u16() {
-        401 => Failure::auth("url", format!(
-            "{host} asks for a valid password. Put it in the address, as https://user:password@{host}/…, or get the calendar's secret address."
-        )),
-        code @ (403 | 404) => Failure::remote(format!(
-            "{host} gives no calendar at this address ({code}). It may be private, or have been reset. Copy its secret address again."
-        )).on("url"),
-        _ => return reply.failure("url", "url"),
-    };
-    failure.detail(reply.summary())
-}
-
 /// Reads any text as a calendar, and returns the starts in January 2030.
 #[cfg(fuzzing)]
 pub fn calendar_for_fuzzing(text: &str) -> Vec<Time> {
+    use chrono::TimeDelta;
+
     struct Fixed;
     impl perch_connector::Clock for Fixed {
         fn now(&self) -> Time {
@@ -282,8 +252,9 @@ pub fn calendar_for_fuzzing(text: &str) -> Vec<Time> {
     let http = perch_connector::http::Http::new(std::sync::Arc::new(Fixed));
     let Ok(calendar) = document::read(text) else { return Vec::new() };
     let window = http.now()..http.now() + TimeDelta::days(31);
+    let emails = ["kim@example.org".to_owned()];
     let mut planner = series::Planner::new(&calendar, &http, window, http.now());
-    planner.email = Some("kim@example.org".into());
+    planner.emails = &emails;
     for event in calendar.children("VEVENT") {
         meeting::link(event, &event.text("DESCRIPTION"));
     }

@@ -19,7 +19,7 @@ use super::zoned_time::{HALF_A_DAY, TimeReader, ZonedTime, last_of};
 const ZONE_MARGIN: TimeDelta = TimeDelta::days(2);
 /// For how long before Perch began to follow a calendar its own zone definitions count.
 const RECENT_PAST: TimeDelta = TimeDelta::days(7);
-const MAX_OCCURRENCES: usize = 500_000;
+pub const MAX_OCCURRENCES: usize = 500_000;
 /// This work runs on a blocking thread, which cancelling the poll cannot stop, so it has its own
 /// limit.
 const TIME_LIMIT: Duration = Duration::from_secs(30);
@@ -37,7 +37,9 @@ pub struct Planner<'a> {
     times: TimeReader<'a>,
     window: Range<Time>,
     /// Whose declined invitations are left out.
-    pub email: Option<String>,
+    pub emails: &'a [String],
+    /// When the work began, for its time limit.
+    pub began: Instant,
     /// What could not be read, as sentences for a warning.
     pub problems: BTreeSet<String>,
 }
@@ -53,7 +55,7 @@ impl<'a> Planner<'a> {
     ) -> Self {
         let current = followed - RECENT_PAST..window.end + TimeDelta::days(400);
         let times = TimeReader::new(calendar, http, current);
-        Self { times, window, email: None, problems: BTreeSet::new() }
+        Self { times, window, emails: &[], began: Instant::now(), problems: BTreeSet::new() }
     }
 
     /// The occurrences that overlap the window, sorted by start.
@@ -67,7 +69,7 @@ impl<'a> Planner<'a> {
             series.entry(one_line(&uid, 500)).or_default().push(event);
         }
         let mut found = Vec::new();
-        let began = Instant::now();
+        let began = self.began;
         for (uid, events) in series {
             let (changes, mut originals): (Vec<_>, Vec<_>) =
                 events.into_iter().partition(|event| event.get("RECURRENCE-ID").is_some());
@@ -99,8 +101,7 @@ impl<'a> Planner<'a> {
     }
 
     fn takes_place(&self, event: &Component) -> bool {
-        !is_cancelled(event)
-            && !self.email.as_ref().is_some_and(|email| is_declined_by(event, email))
+        !is_cancelled(event) && !self.emails.iter().any(|email| is_declined_by(event, email))
     }
 
     /// The latest change to each occurrence, without those that the series has dropped since.

@@ -11,7 +11,7 @@ mod fetch;
 mod folder_name;
 #[cfg(fuzzing)]
 mod fuzzing;
-mod known;
+pub mod known;
 mod login;
 mod mail_content;
 mod mail_item;

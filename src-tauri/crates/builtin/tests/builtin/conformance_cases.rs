@@ -2,8 +2,8 @@
 
 use chrono::TimeDelta;
 use perch_standins::{
-    Apify, CalendarSite, Dovecot, Fault, FeedSite, GitHub, GitLab, Gitea, Jenkins, Jira, JobApi,
-    MailRelay, RunService, Server, Trigger,
+    Apify, CalDav, CalendarSite, Dovecot, Fault, FeedSite, GitHub, GitLab, Gitea, Jenkins, Jira,
+    JobApi, MailRelay, RunService, Server, Trigger,
 };
 use serde_json::{Value, json};
 
@@ -28,7 +28,7 @@ pub struct Case {
 }
 
 pub async fn cases() -> Vec<Case> {
-    let mut cases = vec![feed().await, calendar().await];
+    let mut cases = vec![feed().await, calendar().await, caldav().await];
     // Dovecot is installed only there.
     if cfg!(target_os = "linux") {
         cases.push(imap().await);
@@ -139,6 +139,29 @@ async fn calendar() -> Case {
         publish_odd: Some(Box::new(move || spoiler.add("UID:odd\nSUMMARY:Odd\nDTSTART:soon"))),
         revoke: Box::new(move || revoker.lock()),
         run: None,
+    }
+}
+
+async fn caldav() -> Case {
+    let server = CalDav::start().await;
+    let publisher = server.clone();
+    let revoker = server.clone();
+    let spoiler = server.clone();
+    let count = std::cell::Cell::new(0);
+    let publish = move || {
+        let title = format!("News {}", count.replace(count.get() + 1));
+        let soon = publisher.now() + TimeDelta::minutes(5);
+        let event = CalendarSite::event(&title, soon, TimeDelta::hours(1));
+        publisher.add("Work", &format!("{event}\nLOCATION:https://talk.test/room"));
+    };
+    let publish_odd =
+        move || spoiler.add_file("Work", "BEGIN:VCALENDAR\nBEGIN:VEVENT\nSUMMARY:\u{1b}");
+    let revoke = move || revoker.set_password("other");
+    let settings = crate::caldav::settings(&server);
+    Case {
+        secret_key: "password",
+        publish_odd: Some(Box::new(publish_odd)),
+        ..listing("caldav", "", (&server, CalDav::PASSWORD), settings, publish, revoke)
     }
 }
 

@@ -5,6 +5,9 @@
 mod alertmanager;
 mod apify;
 mod broken_builds;
+mod caldav;
+mod caldav_offers;
+mod caldav_real;
 mod calendar_agenda;
 mod calendar_dates;
 mod calendar_dropped;

@@ -235,6 +235,10 @@ impl TestConnector {
         read.map(|item| item.message.title.clone().unwrap()).collect()
     }
 
+    pub async fn sample(&mut self) -> Value {
+        self.source.sample(&self.cx).await.unwrap()
+    }
+
     /// Waits for the service to push a change.
     pub async fn pushed(&mut self) {
         let patience = std::time::Duration::from_secs(60);
