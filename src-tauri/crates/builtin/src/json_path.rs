@@ -1,5 +1,7 @@
 //! Picks lists, ids and positions out of a reply by JSONPath.
 
+use std::collections::HashMap;
+
 use perch_connector::json_path::{rooted, strict};
 use perch_connector::{Failure, Time};
 use serde_json::Value;
@@ -52,6 +54,26 @@ impl Path {
             [] => None,
             ref many => Some(many.to_vec()),
         }
+    }
+
+    /// Whether it matches anything, if only null.
+    pub fn is_in(&self, body: &Value) -> bool {
+        !self.path.query(body).is_empty()
+    }
+
+    /// The list that its filter is applied to, if it has one.
+    pub fn unfiltered<'a>(&self, body: &'a Value) -> Option<&'a Vec<Value>> {
+        let stem = JsonPath::parse(self.text.split_once("[?")?.0.trim_end_matches('.')).ok()?;
+        stem.query(body).first()?.as_array()
+    }
+
+    /// The key that each match has in its object, by the match's place in memory.
+    pub fn keys(&self, body: &Value) -> HashMap<*const Value, String> {
+        let matches = self.path.query_located(body);
+        let keyed = matches.iter().filter_map(|one| {
+            Some((std::ptr::from_ref(one.node()), one.location().last()?.as_name()?.to_owned()))
+        });
+        keyed.collect()
     }
 
     /// The matches that are text or numbers.

@@ -37,6 +37,12 @@ pub struct Cursor {
     pub position: Option<String>,
     /// A sync has finished that kept ids beyond 64 bits whole.
     pub has_exact_ids: bool,
+    /// A hash of the setting `next`. It is 0 in a cursor from before Perch found pages by itself.
+    pub paging: u32,
+    /// How many pages of the list have been read.
+    pub depth: u32,
+    /// No sync has got beyond this page, so what lies there is the past.
+    pub unread_beyond: Option<u32>,
     /// Pages read in the sync under way.
     pub pages: u32,
     /// Like `pages`, but it also counts pages read again after a restart, so that each step changes

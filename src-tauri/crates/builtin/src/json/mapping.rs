@@ -21,6 +21,8 @@ const FINGERPRINT_COUNT: usize = 50;
 pub struct Mapping {
     items: Option<Path>,
     id: Path,
+    /// `id` is "~": the key that an item is listed under.
+    is_keyed: bool,
     title: Option<Path>,
     link: Option<Path>,
     content: Option<Path>,
@@ -55,6 +57,7 @@ impl Mapping {
         Ok(Self {
             items: Path::optional("items", settings.items.as_deref())?,
             id: Path::read("id", &settings.id)?,
+            is_keyed: settings.id == "~",
             title: Path::optional("title", settings.title.as_deref())?,
             link: Path::optional("link", settings.link.as_deref())?,
             content: Path::optional("content", settings.content.as_deref())?,
@@ -91,6 +94,16 @@ impl Mapping {
         self.dedup == Dedup::Update && self.time.is_none() && self.version.is_none()
     }
 
+    /// The reply's list before any filter, which is what the API's pages count.
+    pub fn listed<'a>(&self, body: &'a Value, cursor: &Cursor) -> Vec<&'a Value> {
+        match self.items.as_ref().and_then(|path| path.unfiltered(body)) {
+            Some(all) => all.iter().collect(),
+            None => {
+                self.rows(body, cursor.has_synced.then_some(cursor.shape)).unwrap_or_default().1
+            }
+        }
+    }
+
     pub fn page(&self, reply: &Reply, body: &Value, cursor: &Cursor) -> Result<Page, Failure> {
         let kind = &cursor.kind();
         let known_shape = cursor.has_synced.then_some(cursor.shape);
@@ -114,7 +127,13 @@ impl Mapping {
             );
             return Err(Failure::remote(why).detail(reply.summary()));
         }
-        let items: Vec<_> = rows.iter().filter_map(|row| self.item(reply, row, kind)).collect();
+        let keys = self.items.as_ref().filter(|_| self.is_keyed).map(|path| path.keys(body));
+        let id = |row: &Value| match &keys {
+            Some(keys) => keys.get(&std::ptr::from_ref(row)).cloned(),
+            None => self.id.first_string(row),
+        };
+        let items: Vec<_> =
+            rows.iter().filter_map(|row| Some(self.item(reply, row, id(row)?, kind))).collect();
         if items.is_empty() && !rows.is_empty() {
             return Err(missing(
                 "id",
@@ -139,9 +158,8 @@ impl Mapping {
         let share_an_id = items.len() > 2
             && items.iter().all(|item| item.message.source == items[0].message.source)
             && rows.iter().any(|row| *row != rows[0]);
-        let missing_time = self.time.as_ref().filter(|path| {
-            !rows.is_empty() && rows.iter().all(|row| path.first_string(row).is_none())
-        });
+        let is_undated =
+            !rows.is_empty() && items.iter().all(|item| item.message.timestamp.is_none());
         let (field, message) = if items.len() < rows.len() {
             ("id", "Some items have no id, and are left out. Choose a field that all have.".into())
         } else if share_an_id {
@@ -153,7 +171,15 @@ impl Mapping {
                 ),
             )
         } else {
-            ("time", format!("No item has a time at {}. Check the path.", missing_time?.text))
+            let path = self.time.as_ref().filter(|_| is_undated)?;
+            let message = match rows.iter().find_map(|row| path.first_string(row)) {
+                Some(_) => format!(
+                    "The values at {} are no dates that Perch can read. Choose another field, or leave Time empty.",
+                    path.text
+                ),
+                None => format!("No item has a time at {}. Check the path.", path.text),
+            };
+            ("time", message)
         };
         Some(Warning { message, field: Some(field.into()) })
     }
@@ -182,12 +208,11 @@ impl Mapping {
         Some((hash32(key), rows))
     }
 
-    fn item(&self, reply: &Reply, row: &Value, kind: &str) -> Option<Item> {
+    fn item(&self, reply: &Reply, row: &Value, id: String, kind: &str) -> Item {
         let read = |path: &Option<Path>, usual: &[&str]| match path {
             Some(path) => path.first_string(row),
             None => usual.iter().find_map(|key| service::text(&row[key]).map(str::to_owned)),
         };
-        let id = self.id.first_string(row)?;
         let title = one_line(&read(&self.title, USUAL_TITLES).unwrap_or_else(|| id.clone()), 500);
         let body = read(&self.content, &[]);
         let plain = |convert: fn(&str) -> String| match &body {
@@ -229,7 +254,7 @@ impl Mapping {
             timestamp: time.as_deref().and_then(parse_time),
             ..Message::default()
         };
-        Some(Item::new(message, Event::new("json.item_updated", facts)))
+        Item::new(message, Event::new("json.item_updated", facts))
     }
 }
 

@@ -9,9 +9,10 @@ use url::Url;
 
 use super::address::Address;
 use super::settings::{HttpMethod, Settings};
-use crate::service::token_in_header;
+use crate::service::{token_in_header, with_query};
 
-pub const PLACEHOLDERS: [&str; 4] = ["since", "since_date", "since_unix", "cursor"];
+pub const PLACEHOLDERS: [&str; 6] =
+    ["since", "since_date", "since_unix", "cursor", "page", "offset"];
 
 pub struct Request {
     pub address: Address,
@@ -26,6 +27,19 @@ pub struct Request {
 pub struct Placeholders {
     pub since: Time,
     pub cursor: Option<String>,
+    pub page: u64,
+    pub offset: u64,
+}
+
+/// Where a page is asked for.
+#[derive(Clone, PartialEq)]
+pub enum Target {
+    /// At the address in the settings.
+    Own,
+    /// There, with this query parameter and value.
+    Parameter(String, String),
+    /// At an address that the API gave.
+    Address(Url),
 }
 
 impl Request {
@@ -55,21 +69,32 @@ impl Request {
     }
 
     pub fn has_cursor(&self) -> bool {
-        self.address.text.contains("{cursor}")
-            || self.body.as_ref().is_some_and(|body| body.contains("{cursor}"))
+        self.holds("{cursor}")
     }
 
-    /// `page` is an address that the API gave for a later page.
+    pub fn is_numbered(&self) -> bool {
+        self.holds("{page}") || self.holds("{offset}")
+    }
+
+    fn holds(&self, placeholder: &str) -> bool {
+        self.address.text.contains(placeholder)
+            || self.body.as_ref().is_some_and(|body| body.contains(placeholder))
+    }
+
+    /// Returns the reply whatever its status.
     pub async fn send(
         &self,
         cx: &Context,
         placeholders: &Placeholders,
-        page: Option<Url>,
+        target: &Target,
         is_first: bool,
     ) -> Result<Reply, Failure> {
-        let url = match page {
-            Some(url) => url,
-            None => self.address.fill(placeholders)?,
+        let url = match target {
+            Target::Own => self.address.fill(placeholders)?,
+            Target::Parameter(key, value) => {
+                with_query(&self.address.fill(placeholders)?, key, value)
+            }
+            Target::Address(url) => url.clone(),
         };
         let is_same_origin = url.origin() == self.address.bare.origin();
         let mut request =
@@ -85,16 +110,22 @@ impl Request {
         }
         let request =
             self.credential.iter().fold(request, |request, token| request.credential(token));
-        request.reuse(cx.reuse(is_first)).send().await?.ok("url", "token")
+        request.reuse(cx.reuse(is_first)).send().await
     }
 }
 
 impl Placeholders {
+    pub fn for_first_page(since: Time, cursor: Option<String>) -> Self {
+        Self { since, cursor, page: 1, offset: 0 }
+    }
+
     pub fn value(&self, name: &str) -> Option<String> {
         match name {
             "since" => Some(self.since.format("%Y-%m-%dT%H:%M:%SZ").to_string()),
             "since_date" => Some(self.since.format("%Y-%m-%d").to_string()),
             "since_unix" => Some(self.since.timestamp().to_string()),
+            "page" => Some(self.page.to_string()),
+            "offset" => Some(self.offset.to_string()),
             _ => self.cursor.clone(),
         }
     }

@@ -21,7 +21,7 @@ pub struct Settings {
     #[schemars(extend("perch" = {"section": "What to read", "path": "list", "placeholder": "$.data"}))]
     pub items: Option<String>,
     /// # Id
-    /// What tells one item from another.
+    /// What tells one item from another. ~ stands for the key that an item is listed under.
     #[schemars(extend("default" = "$.id", "perch" = {"section": "What to read", "path": "item"}))]
     pub id: String,
     /// # Title
@@ -57,7 +57,7 @@ pub struct Settings {
     #[schemars(extend("perch" = {"advanced": true, "section": "Request", "labels": {"GET": "GET", "POST": "POST"}}))]
     pub method: Option<HttpMethod>,
     /// # Body
-    /// JSON or a form, sent with POST. It may hold {since} and {cursor} too.
+    /// JSON or a form, sent with POST. It may hold {since}, {cursor}, {page} and {offset} too.
     #[schemars(extend("perch" = {"advanced": true, "section": "Request"}))]
     pub body: Option<String>,
     /// # Headers
@@ -70,7 +70,8 @@ pub struct Settings {
     pub auth_header: String,
 
     /// # Next page
-    /// The next page's address, or a token for {cursor}. A Link header is followed without this.
+    /// The next page's address, or a token for {cursor}. Perch usually finds it by itself. For
+    /// numbered pages, put {page} or {offset} in the address. "none" reads only one page.
     #[schemars(extend("perch" = {"advanced": true, "section": "Pages", "path": "reply"}))]
     pub next: Option<String>,
     /// # Position

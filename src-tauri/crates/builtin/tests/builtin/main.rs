@@ -48,6 +48,7 @@ mod jira_text;
 mod job;
 mod json;
 mod json_oddities;
+mod json_paging;
 mod json_values;
 mod ntfy;
 mod page;
