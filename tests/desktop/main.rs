@@ -18,6 +18,7 @@ mod keyboard;
 mod late_parts;
 mod links;
 mod many;
+mod mapping;
 mod noise;
 mod obstacles;
 mod outside_text;

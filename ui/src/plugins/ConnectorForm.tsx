@@ -71,6 +71,7 @@ export function ConnectorForm({ plugin, existing, proposed, onSaved }: Props) {
           (form.draft[field.key] ?? savedEntry(field, form.saved)).value ?? field.default,
         )
       }
+      faultyKey={errorKey}
       fetchSample={form.fetchSample}
       onPick={(picked) => form.edit(draftOf(picked))}
     />
