@@ -169,6 +169,11 @@ impl Health {
         self
     }
 
+    /// Earlier polls say nothing about how reliable new settings are.
+    pub fn with_new_settings(self) -> Self {
+        Self { recent: 0, ..self }
+    }
+
     /// Failures keep coming back: several lately, and not all in one stretch.
     pub fn unreliable(&self) -> bool {
         let stretches = (self.recent & !(self.recent >> 1)).count_ones();

@@ -136,6 +136,14 @@ impl ConnectorEditor {
                 if moved {
                     connectors::clear_rate_limit(db, before.id)?;
                 }
+                let is_edited = settings.plain != before.settings.plain
+                    || settings.secrets != before.settings.secrets
+                    || !settings.entered.is_empty()
+                    || settings.sign_in.is_some();
+                if is_edited {
+                    let health = connectors::health(db, before.id)?;
+                    connectors::set_health(db, before.id, &health.with_new_settings())?;
+                }
                 rules::rename_connector(db, &before.name, &name)?;
                 for key in before.settings.keyring_keys() {
                     secrets::forget_later(db, &before.uid, key, now)?;

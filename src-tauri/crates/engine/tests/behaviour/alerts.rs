@@ -116,6 +116,23 @@ async fn frequent_short_failures_mark_it_unreliable_without_an_alert() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn new_settings_clear_the_unreliable_mark_and_a_new_name_does_not() {
+    let rig = Rig::new().await;
+    for _ in 0..3 {
+        flap(&rig, 2).await;
+    }
+    let name = rig.status().await.name;
+    for (name, rename) in [(&*name, "other"), ("other", &*name)] {
+        let update = json!({"name": name, "rename": rename, "settings": {}, "secrets": {}});
+        rig.ask("updateConnector", update).await;
+    }
+    assert!(rig.status().await.unreliable);
+    rig.set(json!({"interval": 70})).await;
+    rig.sync(1).await;
+    assert!(!rig.status().await.unreliable);
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_warning_is_told_once() {
     let mut rig = Rig::new().await;
     rig.service.state().warning =
