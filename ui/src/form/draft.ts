@@ -83,10 +83,10 @@ export function firstMissing(fields: Field[], draft: Draft): Field | undefined {
   return fields.find((field) => field.required && isBlank(field));
 }
 
-/** Neighbours that share a heading, in order. */
+/** Neighbours that share a heading, in order. Hidden fields are left out. */
 export function sections(fields: Field[]): { title: string | null; fields: Field[] }[] {
   const found: ReturnType<typeof sections> = [];
-  for (const field of fields) {
+  for (const field of fields.filter(({ hidden }) => !hidden)) {
     const last = found.at(-1);
     if (last?.title === field.section) last.fields.push(field);
     else found.push({ title: field.section, fields: [field] });

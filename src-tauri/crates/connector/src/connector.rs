@@ -26,6 +26,8 @@ pub trait Connector: Sized + Send + 'static {
     type Cursor: Serialize + DeserializeOwned + Send;
 
     const ABOUT: About;
+    /// False for a plugin that only serves watches. Its form then hides `interval` and `backfill`.
+    const POLLS: bool = true;
 
     /// Checks the settings, and makes no request.
     fn new(settings: Self::Settings) -> Result<Self, Failure>;
@@ -118,6 +120,9 @@ pub fn builtin<C: Connector>() -> Arc<dyn Plugin> {
     let about = C::ABOUT;
     let mut fields = form::fields_of::<C::Settings>();
     fields.extend(form::schedule_fields(about.interval));
+    for field in fields.iter_mut().filter(|field| ["interval", "backfill"].contains(&&*field.key)) {
+        field.hidden = (!C::POLLS).then_some(true);
+    }
     let manifest = Manifest {
         id: about.id.to_owned(),
         name: about.name.to_owned(),

@@ -55,13 +55,13 @@ pub struct Settings {
     error: Option<String>,
     /// # Start address
     /// Each input is POSTed here as JSON. {name} stands for the input's field of that name.
-    #[schemars(extend("perch" = {"section": "Starting and cancelling", "advanced": true}))]
+    #[schemars(extend("perch" = {"section": "Starting and cancelling"}))]
     #[schemars(with = "Option<form::Address>")]
     start_url: Option<String>,
     /// # New run's id
     /// A JSONPath to the id in the reply to a start.
     #[schemars(extend("default" = "$.id"))]
-    #[schemars(extend("perch" = {"section": "Starting and cancelling", "advanced": true}))]
+    #[schemars(extend("perch" = {"section": "Starting and cancelling"}))]
     start_id: String,
     /// # Idempotency header
     /// Only if the service honours one. Perch can then repeat a start whose answer was lost.
@@ -69,7 +69,7 @@ pub struct Settings {
     idempotency_header: Option<String>,
     /// # Cancel address
     /// Gets a POST to stop the run {id}.
-    #[schemars(extend("perch" = {"section": "Starting and cancelling", "advanced": true}))]
+    #[schemars(extend("perch" = {"section": "Starting and cancelling"}))]
     #[schemars(with = "Option<form::Address>")]
     cancel_url: Option<String>,
 }
@@ -90,6 +90,8 @@ impl Connector for Job {
         icon: "M7 3h10M7 21h10M8 3v3l4 6l-4 6v3M16 3v3l-4 6l4 6v3",
         interval: 60,
     };
+
+    const POLLS: bool = false;
 
     fn new(mut settings: Settings) -> Result<Self, Failure> {
         let test_run = settings.test_run.take();

@@ -89,7 +89,8 @@ fn the_keys_and_defaults_that_scripts_rely_on_are_there() {
         ("gitea", 60, "base_url token repos follow"),
         ("jira", 300, "base_url email token jql"),
         ("imap", 60, "host port security user password folders"),
-        ("calendar", 120, "url lead"),
+        ("calendar", 120, "url lead user password"),
+        ("caldav", 120, "url user password calendars lead"),
         ("trigger", 60, "base_url token"),
         ("apify", 60, "base_url token"),
         ("jenkins", 60, "base_url user token jobs"),
@@ -105,6 +106,12 @@ fn the_keys_and_defaults_that_scripts_rely_on_are_there() {
             );
         }
         assert_eq!(field("interval").default, Some(json!(interval)));
+        for key in ["interval", "backfill"] {
+            assert_eq!(field(key).hidden.is_some(), id == "job", "{id} {key}");
+        }
+        if id == "job" {
+            assert!(!field("start_url").advanced);
+        }
         if id == "github" {
             assert_eq!(field("follow").default, Some(json!(["notifications"])));
             assert!(field("token").link.as_ref().unwrap().url.contains("scopes=notifications"));

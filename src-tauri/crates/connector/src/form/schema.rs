@@ -78,6 +78,7 @@ fn field(key: &str, property: &Value, required: bool) -> Field {
         advanced: hints["advanced"] == true,
         section: text(&hints["section"]),
         pick: text(&hints["pick"]),
+        hidden: None,
     }
 }
 
