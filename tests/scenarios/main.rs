@@ -6,6 +6,7 @@
 
 #[cfg(target_os = "linux")]
 mod budgets;
+mod caldav;
 mod calendar;
 mod commands;
 mod discovery;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use chrono::{DurationRound, TimeDelta, Utc};
-use perch_standins::{CalendarSite, Fault, FeedSite, GitHub, Response, Server, Trigger};
+use perch_standins::{CalDav, CalendarSite, Fault, FeedSite, GitHub, Response, Server, Trigger};
 use perch_tests::{Background, Home};
 use serde_json::json;
 
@@ -76,6 +76,13 @@ async fn main() {
     let meeting = CalendarSite::event("Plan the spring count", start, TimeDelta::hours(1));
     calendar.add(&format!("{meeting}\nLOCATION:The boathouse\nCONFERENCE:{}/call", shop.url()));
     home.add("calendar", "Team", json!({"url": calendar.calendar_url()}), None).await;
+    let account = CalDav::start().await;
+    let walk =
+        CalendarSite::event("Walk the estuary", start + TimeDelta::hours(3), TimeDelta::hours(2));
+    account.add("Outings", &walk);
+    let server = format!("url={}", account.url());
+    let add = ["add", "caldav", "My calendars", &server, "user=ada", "--secret", "password"];
+    home.run_with_input(&add, CalDav::PASSWORD).await.ok();
     home.add("uptime", "Club shop", json!({"url": shop.url(), "interval": 2}), None).await;
     for (group, names) in [
         ("Birds", &["Field Notes"][..]),

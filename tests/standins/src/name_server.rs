@@ -11,6 +11,7 @@ pub enum DnsRecord {
     Mx(u16, &'static str),
     /// The priority, the port and the host.
     Srv(u16, u16, &'static str),
+    Txt(&'static str),
 }
 
 /// Answers for these names, and says that any other does not exist. Returns its address.
@@ -35,12 +36,12 @@ fn answer(query: &[u8], records: &[(&str, DnsRecord)]) -> Option<Vec<u8>> {
     let mut answers = Vec::new();
     for (_, record) in records.iter().filter(|(known, _)| encode(known).eq_ignore_ascii_case(name))
     {
-        let (code, numbers, host) = match *record {
-            DnsRecord::Mx(preference, host) => (15, vec![preference], host),
-            DnsRecord::Srv(priority, port, host) => (33, vec![priority, 0, port], host),
+        let (code, numbers, rest) = match *record {
+            DnsRecord::Mx(preference, host) => (15, vec![preference], encode(host)),
+            DnsRecord::Srv(priority, port, host) => (33, vec![priority, 0, port], encode(host)),
+            DnsRecord::Txt(text) => (16, vec![], [&[text.len() as u8], text.as_bytes()].concat()),
         };
-        let data: Vec<u8> =
-            numbers.into_iter().flat_map(u16::to_be_bytes).chain(encode(host)).collect();
+        let data: Vec<u8> = numbers.into_iter().flat_map(u16::to_be_bytes).chain(rest).collect();
         // A pointer to the question's name, its type and class, and a lifetime of a minute.
         let start = [&[0xC0, HEADER as u8], kind, &[0, 0, 0, 60, 0, data.len() as u8]].concat();
         answers.extend((kind[1] == code).then(|| [start, data].concat()));
