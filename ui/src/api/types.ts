@@ -113,7 +113,11 @@ field: string | null,
 /**
  * The raw error.
  */
-detail: string | null, };
+detail: string | null,
+/**
+ * Trusting this would mend it: see `trustCertificate`.
+ */
+certificate?: RefusedCertificate, };
 
 export type AppliedRule = { matched: number,
 /**
@@ -333,6 +337,32 @@ export type Diagnosis = { checks: Array<Check>,
 report: string, };
 
 /**
+ * The choices that fit a pasted web or mail address. It asks that host, and sends no secret.
+ * With `askDirectory`, it may also tell a mail address's domain to Thunderbird's list of
+ * providers.
+ */
+export type Discover = { text: string, askDirectory: boolean, };
+
+/**
+ * What Perch can do with something pasted.
+ */
+export type Discovery = {
+/**
+ * Best first, and at least one.
+ */
+offers: Array<Offered>,
+/**
+ * Why the address could not be looked at, so that the offers are guesses.
+ */
+obstacle: ApiError | null,
+/**
+ * No mail server was found, and asking a third party's list of providers may help.
+ */
+canAskDirectory: boolean, };
+
+export type DistrustCertificate = { certificate: TrustedCertificate, };
+
+/**
  * Turning a rule off gives up what it has not delivered.
  */
 export type EnableRule = { id: number, enabled: boolean, };
@@ -412,7 +442,11 @@ detail: string | null,
 /**
  * No request may be made before this, not even by "Sync now".
  */
-retryAt: string | null, };
+retryAt: string | null,
+/**
+ * Trusting this would mend the failure.
+ */
+certificate?: RefusedCertificate, };
 
 export type FailureKind = "network" | "remote" | "rateLimited" | "offline" | "auth" | "settings" | "keyring" | "internal";
 
@@ -450,7 +484,16 @@ advanced: boolean,
 /**
  * A heading over this field and its neighbours.
  */
-section: string | null, };
+section: string | null,
+/**
+ * The words on a button that offers values to click. They are the keys of the plugin's sample,
+ * each with its label.
+ */
+pick?: string,
+/**
+ * It is accepted and does nothing, so the form leaves it out.
+ */
+hidden?: boolean, };
 
 /**
  * Answers once the user has signed in. The id can then be tested and saved as a secret.
@@ -499,6 +542,8 @@ export type GetPreferences = Record<symbol, never>;
  * Everything that needs the user now, and counts of the rest.
  */
 export type GetToday = Record<symbol, never>;
+
+export type GetTrustedCertificates = Record<symbol, never>;
 
 export type GetWatch = { id: number, };
 
@@ -620,7 +665,11 @@ export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in
 
 export type Level = "debug" | "info" | "warn" | "error";
 
-export type Link = { label: string, url: string, };
+export type Link = { label: string, url: string,
+/**
+ * The same page on a server of the user's own, from the root of its web site.
+ */
+path?: string, };
 
 /**
  * The same without the contents of attachments.
@@ -829,6 +878,16 @@ certificates: string | null, };
  * How a connector's new messages arrive. Its failures raise alerts whichever is chosen.
  */
 export type Noise = "notify" | "count" | "mute";
+
+export type Offered = {
+/**
+ * What the user gets: "Tell me when it is down".
+ */
+label: string,
+/**
+ * What the user should know or have at hand first.
+ */
+note: string | null, link: Link | null, proposed: Proposed, };
 
 export type OpenIncident = { id: number,
 /**
@@ -1130,6 +1189,15 @@ days: Array<Weekday>, };
  * The rows of an OPML file or a settings file. Changes nothing.
  */
 export type ReadImport = { text: string, };
+
+/**
+ * A certificate that failed the checks, and that the user may choose to trust.
+ */
+export type RefusedCertificate = { trust: TrustedCertificate, issuer: string, expires: string,
+/**
+ * The user trusts a different certificate for this server.
+ */
+hasChanged: boolean, };
 
 /**
  * How the thing that a connector watches is doing, such as "Up". Unlike a [`Warning`], it raises
@@ -1497,6 +1565,29 @@ content: JsonValue, isError: boolean, };
 export type TrayLabel = "nothing" | "unread" | "meeting";
 
 /**
+ * Trusts one certificate for one host, in place of any other at that port. A failure's
+ * `certificate.trust` is the value to pass, once the user has seen its fingerprint.
+ */
+export type TrustCertificate = { certificate: TrustedCertificate, };
+
+/**
+ * One certificate, accepted for one host whatever the usual checks say.
+ */
+export type TrustedCertificate = {
+/**
+ * A name or an IP address.
+ */
+host: string,
+/**
+ * Where it was met. Trusting another certificate at this host and port replaces it.
+ */
+port: number,
+/**
+ * Its SHA-256, as `AB:CD:…`.
+ */
+fingerprint: string, };
+
+/**
  * Sends its webhooks and runs its commands now, on the latest event that it matches or else on
  * a made-up one. The history shows how that went.
  */
@@ -1645,6 +1736,7 @@ export type Calls = {
   markJoined: { params: MarkJoined; result: null };
   plugins: { params: ListPlugins; result: Array<Manifest> };
   propose: { params: Propose; result: Proposed };
+  discover: { params: Discover; result: Discovery };
   connector: { params: GetConnector; result: ConnectorDetail };
   testConnector: { params: TestConnector; result: Preview };
   fetchSample: { params: FetchSample; result: JsonValue };
@@ -1722,6 +1814,9 @@ export type Calls = {
   setPreferences: { params: SetPreferences; result: null };
   network: { params: GetNetwork; result: NetworkSettings };
   setNetwork: { params: SetNetwork; result: null };
+  trustedCertificates: { params: GetTrustedCertificates; result: Array<TrustedCertificate> };
+  trustCertificate: { params: TrustCertificate; result: null };
+  distrustCertificate: { params: DistrustCertificate; result: null };
   diagnose: { params: Diagnose; result: Diagnosis };
   about: { params: GetAbout; result: Installation };
 };

@@ -35,7 +35,7 @@ impl CliError {
             Self::Io(error) if error.kind() == io::ErrorKind::BrokenPipe => {
                 return ExitCode::SUCCESS;
             }
-            Self::Api(ApiError { code, message, field, detail }) => {
+            Self::Api(ApiError { code, message, field, detail, .. }) => {
                 let field = field.iter().map(|field| format!("{field}: ")).collect::<String>();
                 let hint = match (code, detail) {
                     (ErrorCode::Keyring, _) => " For a variable, use --secret-env KEY=VAR.".into(),
