@@ -489,7 +489,11 @@ section: string | null,
  * The words on a button that offers values to click. They are the keys of the plugin's sample,
  * each with its label.
  */
-pick?: string, };
+pick?: string,
+/**
+ * It is accepted and does nothing, so the form leaves it out.
+ */
+hidden?: boolean, };
 
 /**
  * Answers once the user has signed in. The id can then be tested and saved as a secret.

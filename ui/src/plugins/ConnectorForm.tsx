@@ -74,6 +74,7 @@ export function ConnectorForm({ plugin, existing, proposed, previewed, onSaved }
           (form.draft[field.key] ?? savedEntry(field, form.saved)).value ?? field.default,
         )
       }
+      faultyKey={errorKey}
       fetchSample={form.fetchSample}
       onPick={(picked) => form.edit(draftOf(picked))}
     />

@@ -5,6 +5,9 @@
 mod alertmanager;
 mod apify;
 mod broken_builds;
+mod caldav;
+mod caldav_offers;
+mod caldav_real;
 mod calendar_agenda;
 mod calendar_dates;
 mod calendar_dropped;
@@ -45,6 +48,7 @@ mod jira_text;
 mod job;
 mod json;
 mod json_oddities;
+mod json_paging;
 mod json_values;
 mod ntfy;
 mod page;
