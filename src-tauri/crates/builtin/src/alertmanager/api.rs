@@ -89,7 +89,11 @@ impl Api {
         if is_grafana {
             return Ok(None);
         }
-        let status = self.get(cx, false, "status").await?.lenient_json::<Value>();
+        let reply = self.get(cx, false, "status").await?;
+        if reply.status.is_server_error() && reply.status != 501 {
+            return Err(reply.failure("base_url", "token"));
+        }
+        let status = reply.lenient_json::<Value>();
         Ok(status.ok().and_then(|status| time(&status["uptime"])))
     }
 

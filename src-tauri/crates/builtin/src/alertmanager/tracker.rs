@@ -1,8 +1,8 @@
 //! Turns each list of firing alerts into incidents.
 //!
 //! An alert is usually an incident of its own. In a storm, those of one name share one, and the rest
-//! another. An alert stays in its incident until it ends, and the incident lasts while any of its
-//! alerts does.
+//! another. None joins an incident that began with milder ones. An alert stays in its incident until
+//! it ends, and the incident lasts while any of its alerts does.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -37,7 +37,7 @@ pub struct Reading<'a> {
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Tracker {
-    /// How many incidents there have been. It numbers the next.
+    /// Numbers the incidents, and the messages about alerts that join one.
     count: u32,
     open: Vec<Open>,
 }
@@ -49,9 +49,12 @@ struct Open {
     facts: Value,
     /// Which new alerts join it.
     takes: Takes,
+    /// Of the worst alert that it began with.
+    rank: u8,
     /// By fingerprint, each with the start of the server that last listed it, in milliseconds.
     alerts: BTreeMap<String, Option<i64>>,
-    /// Since when a server that does not say when it started has listed nothing at all.
+    /// When a server that does not say when it started listed nothing at all. It is kept until
+    /// the alerts are back.
     empty_since: Option<Time>,
 }
 
@@ -78,14 +81,14 @@ impl Tracker {
             open.drop_ended(&listed, reading);
             unplaced.retain(|fingerprint, _| !open.alerts.contains_key(*fingerprint));
         }
-        let ended = self.open.extract_if(.., |open| open.alerts.is_empty());
-        let mut items: Vec<_> = ended.map(|open| open.end_item(reading)).collect();
-
         // One that is silenced from the start needs nobody, until its silence ends.
         let mut new: Vec<_> = unplaced.into_values().filter(|alert| !alert.is_silenced).collect();
         new.sort_by_key(|alert| (alert.rank(), &alert.name, &alert.fingerprint));
+        self.join_namesakes(&mut new, reading);
+        let ended = self.open.extract_if(.., |open| open.alerts.is_empty());
+        let mut items: Vec<_> = ended.map(|open| open.end_item(reading)).collect();
         let lasting = self.open.len();
-        self.place(new, reading);
+        let joined = self.place(new, reading);
 
         for (place, open) in self.open.iter_mut().enumerate() {
             let mut members: Vec<_> =
@@ -98,16 +101,24 @@ impl Tracker {
                 items.push(item.backlog(reading.is_first));
             }
         }
+        items.extend(joined);
         (items, self.open.iter().map(|open| open.incident.clone()).collect())
     }
 
-    /// `new` has the worst first.
-    fn place(&mut self, mut new: Vec<&Alert>, reading: &Reading) {
+    fn join_namesakes(&mut self, new: &mut Vec<&Alert>, reading: &Reading) {
         for open in &mut self.open {
-            let is_its_name = |alert: &mut &Alert| matches!(&open.takes, Takes::Named(name) if *name == alert.name);
-            let joining: Vec<_> = new.extract_if(.., is_its_name).collect();
+            let fits = |alert: &mut &Alert| {
+                matches!(&open.takes, Takes::Named(name) if *name == alert.name)
+                    && alert.rank() >= open.rank
+            };
+            let joining: Vec<_> = new.extract_if(.., fits).collect();
             open.add(&joining, reading);
         }
+    }
+
+    /// `new` has the worst first. Returns a message if some join the overflow, whose title does not
+    /// name them.
+    fn place(&mut self, mut new: Vec<&Alert>, reading: &Reading) -> Option<Item> {
         // The first sync notifies of nothing.
         let burst = if reading.is_first { MAX_OPEN } else { BURST };
         let mut room = burst.min(MAX_OPEN.saturating_sub(self.open.len()));
@@ -118,26 +129,37 @@ impl Tracker {
             } else if room > 1 || room == 1 && namesakes == new.len() {
                 let namesakes = new.extract_if(.., |alert| alert.name == worst.name).collect();
                 (Takes::Named(worst.name.clone()), namesakes)
+            } else if let Some(item) = self.join_overflow(&new, reading) {
+                return Some(item);
             } else {
                 (Takes::Overflow, std::mem::take(&mut new))
             };
             room = room.saturating_sub(1);
             self.open_with(takes, &taken, reading);
         }
+        None
+    }
+
+    fn join_overflow(&mut self, alerts: &[&Alert], reading: &Reading) -> Option<Item> {
+        let rank = alerts.first()?.rank();
+        let fits = |open: &&mut Open| open.takes == Takes::Overflow && rank >= open.rank;
+        let open = self.open.iter_mut().find(fits)?;
+        open.add(alerts, reading);
+        open.describe(alerts, reading);
+        self.count += 1;
+        let mut item = open.item("firing", alert::title(alerts), alert::text_of(alerts));
+        item.message.source += &format!(":{}", self.count);
+        Some(item)
     }
 
     fn open_with(&mut self, takes: Takes, alerts: &[&Alert], reading: &Reading) {
-        let shared =
-            self.open.iter_mut().find(|open| takes == Takes::Overflow && open.takes == takes);
-        if let Some(open) = shared {
-            return open.add(alerts, reading);
-        }
         self.count += 1;
         let since = alerts.iter().filter_map(|alert| alert.started).min();
         let first = alerts.first().map_or("", |alert| &alert.fingerprint);
         let incident =
             Incident { key: format!("{first}-{}", self.count), since, ..Incident::default() };
-        let mut open = Open { incident, takes, ..Open::default() };
+        let rank = alerts.first().map_or(0, |worst| worst.rank());
+        let mut open = Open { incident, takes, rank, ..Open::default() };
         open.add(alerts, reading);
         self.open.push(open);
     }
@@ -155,7 +177,7 @@ impl Open {
     fn drop_ended(&mut self, listed: &HashMap<&str, &Alert>, reading: &Reading) {
         let now = reading.listing.now;
         let is_blank = listed.is_empty() && reading.started.is_none();
-        self.empty_since = self.empty_since.or(Some(now)).filter(|_| is_blank);
+        self.empty_since = self.empty_since.or(is_blank.then_some(now));
         let may_return = |server: Option<i64>| match (reading.started, self.empty_since) {
             _ if reading.has_new_scope => false,
             (Some(started), _) => {
@@ -166,6 +188,9 @@ impl Open {
         self.alerts.retain(|key, server| listed.contains_key(&**key) || may_return(*server));
         let present: Vec<_> =
             self.alerts.keys().filter_map(|key| listed.get(&**key).copied()).collect();
+        if present.len() == self.alerts.len() {
+            self.empty_since = None;
+        }
         self.add(&present, reading);
     }
 

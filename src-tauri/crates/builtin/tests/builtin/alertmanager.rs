@@ -131,3 +131,31 @@ async fn grafanas_empty_list_resolves_nothing_until_it_has_lasted() {
     grafana.shift_clock(TimeDelta::minutes(6));
     assert_eq!(connector.news().await, ["Resolved: Slow (web1)"]);
 }
+
+#[tokio::test]
+async fn a_storm_hides_no_later_alert_that_is_worse_or_has_a_new_name() {
+    let Some((server, mut connector)) = following().await else { return };
+    let storm: Vec<_> =
+        (0..80).map(|n| alert(&format!("Rule{}", n % 40), &n.to_string())).collect();
+    server.fire(&storm).await;
+    connector.sync().await;
+    server.fire(&[json!({"labels": {"alertname": "Rule0", "severity": "critical"}})]).await;
+    assert_eq!(connector.news().await, ["Rule0"]);
+    let late: Vec<_> = (0..9).map(|n| alert(&format!("Late{n}"), "a")).collect();
+    server.fire(&late).await;
+    assert_eq!(connector.news().await[4..], ["5 more alerts"]);
+    assert_eq!(connector.news().await, NOTHING);
+}
+
+#[tokio::test]
+async fn a_restarted_grafanas_alerts_may_return_one_by_one() {
+    let grafana = Grafana::start().await;
+    ["Slow", "Hot"].into_iter().for_each(|name| grafana.fire(name, name));
+    let settings = json!({"base_url": grafana.url(), "token": Grafana::TOKEN});
+    let mut connector = TestConnector::synced("alertmanager", settings).await;
+    for alert in grafana.edit(std::mem::take) {
+        assert_eq!(connector.news().await, NOTHING);
+        grafana.edit(|alerts| alerts.push(alert));
+    }
+    assert_eq!((connector.news().await.len(), connector.incidents.len()), (0, 2));
+}
