@@ -157,9 +157,13 @@ pub fn compare(entries: &[Entry], seen: &[Fingerprint]) -> (Vec<EntryStatus>, Ve
     // A story that replaced itself, with a new id and a later date.
     let originals = twins::originals(entries, &listed);
     let has_own_link = twins::own_links(entries, &listed, &originals);
-    matcher.match_by(twins::story_key, |index, old| {
-        has_own_link[index] && old.date != 0 && twins::is_same_day(&listed[index], old)
-    });
+    let is_retold = |index: usize, old: &Fingerprint| {
+        has_own_link[index]
+            && old.date != 0
+            && twins::story_key(old) == twins::story_key(&listed[index])
+            && twins::is_same_day(&listed[index], old)
+    };
+    matcher.match_by(twins::story_key, is_retold);
 
     let matched = originals.iter().zip(&matcher.of).filter(|(_, old)| old.is_some());
     let mut told: HashSet<usize> = matched.map(|(original, _)| *original).collect();
@@ -182,7 +186,14 @@ pub fn compare(entries: &[Entry], seen: &[Fingerprint]) -> (Vec<EntryStatus>, Ve
     let statuses = listed.iter().enumerate().map(status).collect();
     let removed = seen.iter().zip(&matcher.taken).filter(|(_, taken)| !**taken);
     let removed = removed.map(|(fingerprint, _)| *fingerprint).take(MAX_REMOVED);
-    (statuses, listed.iter().copied().chain(removed).collect())
+    // A retold story keeps the date that it was told with, or its day would never end.
+    let to_save = |(index, fingerprint): (usize, &Fingerprint)| match matcher.of[index] {
+        Some(old) if is_retold(index, &seen[old]) => {
+            Fingerprint { date: seen[old].date, ..*fingerprint }
+        }
+        _ => *fingerprint,
+    };
+    (statuses, listed.iter().enumerate().map(to_save).chain(removed).collect())
 }
 
 /// Whether any entry is one of those seen. Ids alone prove nothing: two feeds may both count from 1.

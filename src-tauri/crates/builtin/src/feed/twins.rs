@@ -25,6 +25,7 @@ pub fn originals(entries: &[Entry], listed: &[Fingerprint]) -> Vec<usize> {
     let original = |(place, fingerprint): (usize, &Fingerprint)| {
         let entry = &entries[place];
         let Some(story) = story_key(fingerprint) else { return place };
+        let story = (story, entry.link.as_ref().and_then(url::Url::host_str));
         let id = entry.id.split('#').next().filter(|_| !entry.id.is_empty());
         let mut first = id.map_or(place, |id| *by_id.entry((story, id)).or_insert(place));
         if !is_same_day(fingerprint, &listed[first]) || entries[first].id == entry.id {

@@ -82,3 +82,16 @@ async fn an_entry_that_the_first_release_misread_is_not_new_when_it_is_read_righ
     let both = [bare("What <style> hides"), bare("What <script> runs")].concat();
     assert_eq!(arrivals(&[&both[..1], &both]).await, [1, 1]);
 }
+
+#[tokio::test]
+async fn a_story_that_keeps_replacing_itself_arrives_again_on_the_next_day() {
+    let [first, second, next_day] = [("1", "05T10:00"), ("2", "05T20:00"), ("3", "06T06:00")]
+        .map(|(guid, date)| [gale(guid, date)]);
+    assert_eq!(arrivals(&[&first, &second, &second, &next_day]).await, [1, 0, 0, 1]);
+}
+
+#[tokio::test]
+async fn the_same_words_and_path_on_two_sites_are_two_stories() {
+    let elsewhere = gale("2", "05T10:00").replace("a.example", "b.example");
+    assert_eq!(arrivals(&[&[gale("1", "05T10:00"), elsewhere]]).await, [2]);
+}
