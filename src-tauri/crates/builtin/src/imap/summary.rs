@@ -53,10 +53,12 @@ pub async fn fetch_summaries(
         for uid in missing.into_iter().filter(|uid| listed.contains(uid)) {
             let (alone, shortfall) = fetch_together(session, &[uid]).await?;
             if alone.is_empty() {
-                if session.serves_others(uid, ITEMS).await? != Some(true) {
-                    return Err(shortfall);
+                match session.serves_others(uid, ITEMS).await? {
+                    Some(true) => withheld.push(uid),
+                    Some(false) => return Err(shortfall),
+                    // It is the folder's only mail, so the other folders may well work.
+                    None => return Err(shortfall.on("folders")),
                 }
-                withheld.push(uid);
             }
             summaries.extend(alone);
         }

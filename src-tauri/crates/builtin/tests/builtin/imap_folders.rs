@@ -250,3 +250,18 @@ async fn mail_beyond_a_long_gap_in_the_numbering_is_found() {
     dovecot.receive("After the gap");
     assert_eq!(connector.news().await, ["After the gap"]);
 }
+
+#[tokio::test]
+async fn a_folders_only_mail_that_cannot_be_fetched_stops_no_other_folder() {
+    let relay = MailRelay::start().await;
+    relay.dovecot.receive("First");
+    let mut connector = TestConnector::synced("imap", settings(relay.port())).await;
+    fill(&relay.dovecot, "Lists", 1, 0);
+    connector.set("folders", "INBOX,Lists");
+    relay.fail_only(MailRelay::saying("TAG OK\r\n"), |request| {
+        request.body.starts_with(b"UID FETCH 1 ")
+    });
+    relay.dovecot.receive("Second");
+    connector.fail().await;
+    assert!(titles(&connector.stored).contains(&"Second"));
+}
