@@ -22,6 +22,17 @@ pub struct Components<'a> {
 }
 
 impl Component {
+    /// Of the incident that it is while in trouble.
+    pub fn key(&self) -> String {
+        format!("component:{}", self.id)
+    }
+
+    fn is_troubled(&self) -> bool {
+        const TROUBLE: [&str; 4] =
+            ["degraded_performance", "partial_outage", "major_outage", "full_outage"];
+        !self.is_group && TROUBLE.contains(&&*self.status)
+    }
+
     fn is_called(&self, name: &str) -> bool {
         self.aliases.contains(&name.to_lowercase())
     }
@@ -64,9 +75,11 @@ impl<'a> Components<'a> {
     }
 
     pub fn troubled(&self) -> impl Iterator<Item = &Component> {
-        const TROUBLE: [&str; 4] =
-            ["degraded_performance", "partial_outage", "major_outage", "full_outage"];
-        self.followed().filter(|one| !one.is_group && TROUBLE.contains(&&*one.status))
+        self.followed().filter(|one| one.is_troubled())
+    }
+
+    pub fn is_well(&self, key: &str) -> bool {
+        self.all.iter().any(|one| one.key() == key && !one.is_troubled())
     }
 
     pub fn warning(&self) -> Option<Warning> {

@@ -65,8 +65,17 @@ pub struct Cursor {
     page: u32,
     /// Hashes of the ids of the updates that were listed.
     seen: BTreeSet<u32>,
-    /// The components that are incidents of their own.
-    troubled: BTreeSet<String>,
+    /// Whether `seen` covers the past maintenances.
+    has_maintenances: bool,
+    open: Vec<Incident>,
+}
+
+#[derive(Default)]
+struct Listing {
+    reports: Vec<Report>,
+    has_maintenances: bool,
+    /// What could not be read.
+    gap: Option<&'static str>,
 }
 
 impl Connector for Statuspage {
@@ -97,11 +106,12 @@ impl Connector for Statuspage {
             text(&summary["page"]["name"]).map_or_else(|| host_of(&self.root), str::to_owned);
         let site = Site { name: &name, root: &self.root };
         let components = Components::read(&summary, &self.chosen)?;
-        let (reports, lacks_some) = self.reports(cx, &summary).await?;
+        let Listing { reports, has_maintenances, gap } = self.reports(cx, &summary).await?;
         let page = hash32(&summary["page"]["id"].to_string());
+        let was_open = saved.as_ref().map(|saved| saved.open.clone()).unwrap_or_default();
         let saved = saved.filter(|saved| saved.page == page);
 
-        let mut cursor = Cursor { page, ..Cursor::default() };
+        let mut cursor = Cursor { page, has_maintenances, ..Cursor::default() };
         let mut items = Vec::new();
         let mut incidents = Vec::new();
         let mut open = Vec::new();
@@ -112,8 +122,9 @@ impl Connector for Statuspage {
             }
             for update in &report.updates {
                 let is_wanted = match &saved {
-                    Some(saved) => !saved.seen.contains(&hash32(&update.id)),
-                    None => !report.has_ended || update.at >= Some(cx.since),
+                    Some(saved) if saved.seen.contains(&hash32(&update.id)) => false,
+                    Some(saved) if saved.has_maintenances || report.kind == Kind::Incident => true,
+                    _ => !report.has_ended || update.at >= Some(cx.since),
                 };
                 items.extend(is_wanted.then(|| report.item(update, site).backlog(saved.is_none())));
             }
@@ -125,14 +136,13 @@ impl Connector for Statuspage {
         items.sort_by_key(|item| item.message.timestamp);
 
         // A component in trouble is an incident of its own, unless one has already told of it.
-        let was_troubled = saved.map(|saved| saved.troubled).unwrap_or_default();
         for component in components.troubled() {
+            let key = component.key();
             let is_told =
                 open.iter().any(|named| named.is_empty() || named.contains(&component.id));
-            if !is_told || was_troubled.contains(&component.id) {
-                cursor.troubled.insert(component.id.clone());
+            if !is_told || was_open.iter().any(|old| old.key == key) {
                 incidents.push(Incident {
-                    key: format!("component:{}", component.id),
+                    key,
                     title: format!("{name}: {}", component.name),
                     detail: format!("{}.", report::in_words(&component.status)),
                     url: Some(self.root.to_string()),
@@ -140,14 +150,30 @@ impl Connector for Statuspage {
                 });
             }
         }
+        for old in was_open {
+            let is_over = reports.iter().any(|report| report.id == old.key && report.has_ended)
+                || components.is_well(&old.key);
+            let is_listed = reports.iter().any(|report| report.id == old.key);
+            if is_over || incidents.iter().any(|open| open.key == old.key) {
+                continue;
+            } else if gap.is_some() && !is_listed {
+                incidents.push(old);
+            } else {
+                items.push(report::unfollowed(old, cx.now()));
+            }
+        }
+        if let Some(saved) =
+            saved.filter(|saved| gap.is_some() || saved.has_maintenances && !has_maintenances)
+        {
+            cursor.seen.extend(saved.seen);
+            cursor.has_maintenances |= saved.has_maintenances;
+        }
+        cursor.open.clone_from(&incidents);
         let remark = match incidents.first() {
             Some(incident) => Remark::new(&incident.title, true),
             None => Remark::new(format!("{name} reports no incident."), false),
         };
-        let unreadable = lacks_some.then(|| Warning {
-            message: "An entry on the page cannot be read, and is left out.".into(),
-            field: None,
-        });
+        let unreadable = gap.map(|message| Warning { message: message.into(), field: None });
         Ok(Batch {
             incidents: Some(incidents),
             remark: Some(remark),
@@ -235,35 +261,39 @@ impl Statuspage {
         }
     }
 
-    /// Also returns whether some could not be read. The summary drops what has ended, and never
-    /// shows what came and went between two polls, so the lists of the past are read too.
-    async fn reports(&self, cx: &Context, summary: &Value) -> Result<(Vec<Report>, bool), Failure> {
-        let mut reports: Vec<Report> = Vec::new();
-        let mut lacks_some = false;
-        for (kind, file, key) in [
-            (Kind::Incident, "incidents.json", "incidents"),
-            (Kind::Maintenance, "scheduled-maintenances.json", "scheduled_maintenances"),
-        ] {
-            let reply = self.get(cx, file).await?;
-            // incident.io may lack the list of maintenances.
-            let past = match reply.lenient_json::<Value>() {
-                _ if reply.status == 404 && kind == Kind::Maintenance => Value::Null,
-                _ if !reply.status.is_success() => return Err(reply.failure("url", "token")),
-                Ok(past) if past[key].is_array() => past,
-                _ if kind == Kind::Maintenance => Value::Null,
-                _ => return Err(unexpected_reply(&reply)),
-            };
-            for row in
-                [&past, summary].into_iter().filter_map(|list| list[key].as_array()).flatten()
-            {
-                match Report::read(row, kind) {
-                    Some(report) if reports.iter().any(|other| other.id == report.id) => {}
-                    Some(report) => reports.push(report),
-                    None => lacks_some = true,
-                }
+    /// The summary drops what has ended, and never shows what came and went between two polls, so
+    /// the lists of the past are read too.
+    async fn reports(&self, cx: &Context, summary: &Value) -> Result<Listing, Failure> {
+        let reply = self.get(cx, "incidents.json").await?.ok("url", "token")?;
+        let past = reply.lenient_json::<Value>().unwrap_or_default();
+        if !past["incidents"].is_array() {
+            return Err(unexpected_reply(&reply));
+        }
+        let mut listing = Listing::default();
+        listing.add([&past, summary].map(|list| &list["incidents"]), Kind::Incident);
+
+        let reply = self.get(cx, "scheduled-maintenances.json").await?;
+        let past = reply.lenient_json::<Value>().unwrap_or_default();
+        let lists = [&past, summary].map(|list| &list["scheduled_maintenances"]);
+        listing.has_maintenances = lists[0].is_array();
+        // incident.io may lack this list.
+        if !reply.status.is_success() && reply.status != 404 {
+            listing.gap = Some("The page's list of maintenances cannot be read at present.");
+        }
+        listing.add(lists, Kind::Maintenance);
+        Ok(listing)
+    }
+}
+
+impl Listing {
+    fn add(&mut self, lists: [&Value; 2], kind: Kind) {
+        for row in lists.into_iter().filter_map(Value::as_array).flatten() {
+            match Report::read(row, kind) {
+                Some(report) if self.reports.iter().any(|other| other.id == report.id) => {}
+                Some(report) => self.reports.push(report),
+                None => self.gap = Some("An entry on the page cannot be read, and is left out."),
             }
         }
-        Ok((reports, lacks_some))
     }
 }
 

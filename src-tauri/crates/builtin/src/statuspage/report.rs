@@ -135,6 +135,20 @@ impl Report {
     }
 }
 
+/// Ends an incident that is not known to be over.
+pub fn unfollowed(incident: Incident, now: Time) -> Item {
+    let message = Message {
+        source: format!("statuspage:unfollowed:{}:{}", incident.key, now.timestamp()),
+        channel: "status".into(),
+        title: Some(format!("No longer followed: {}", incident.title)),
+        content: "The page no longer lists it for the components that you chose.".into(),
+        url: incident.url,
+        classification: Some(Classification::Automated),
+        ..Message::default()
+    };
+    Item { incident: Some(incident.key), ..message.into() }
+}
+
 /// "Major outage" for `major_outage`.
 pub fn in_words(status: &str) -> String {
     let mut letters = status.chars().map(|c| if c == '_' { ' ' } else { c });

@@ -130,3 +130,30 @@ async fn another_vendors_page_is_a_failure_that_points_to_its_feed() {
         assert!(connector.fail().await.message.contains("follow its feed"));
     }
 }
+
+#[tokio::test]
+async fn what_is_no_longer_chosen_is_not_called_resolved() {
+    let (page, mut connector) = following("").await;
+    page.open("Bounces", "investigating", &["mail"]);
+    page.set_component("web", "major_outage");
+    connector.sync().await;
+    connector.set("components", "api");
+    let ends = ["No longer followed: Acme: Bounces", "No longer followed: Acme: Europe / Website"];
+    assert_eq!(connector.news().await, ends);
+    assert_eq!(connector.incidents, []);
+}
+
+#[tokio::test]
+async fn a_broken_list_of_maintenances_stops_no_incident_and_repeats_nothing() {
+    for status in [404, 500] {
+        let page = StatusPage::start().await;
+        page.update(&page.open("Past", "scheduled", &[]), "completed", "Done.");
+        let mut connector = TestConnector::synced("statuspage", json!({"url": page.url()})).await;
+        page.fail_only(Fault::Status(status), |request| request.path().contains("maintenances"));
+        page.open("Slow", "investigating", &[]);
+        assert_eq!(connector.news().await, ["Acme: Slow (investigating)"]);
+        assert_eq!(connector.warning.is_some(), status == 500);
+        page.heal();
+        assert_eq!(connector.news().await, NOTHING);
+    }
+}
