@@ -62,24 +62,33 @@ impl<'a> Changes<'a> {
         };
         let mut changes = Self { old: lines(old), new: lines(new) };
         let bare = |line: &str| line.replace(char::is_whitespace, "");
-        changes.cancel(bare, bare);
+        changes.cancel(bare, bare, |_, _| true);
         if changes.old.iter().any(|line| line.differs) {
             changes.cancel(
                 |line| bare(&clocks::masked(line, old.read)),
                 |line| bare(&clocks::masked(line, new.read)),
+                |before, after| !clocks::is_edited((before, old.read), (after, new.read)),
             );
         }
         changes
     }
 
-    /// Pairs off the lines that have the same key.
-    fn cancel(&mut self, old_key: impl Fn(&str) -> String, new_key: impl Fn(&str) -> String) {
+    /// Pairs off the lines that have the same key, if the old and the new one fit.
+    fn cancel(
+        &mut self,
+        old_key: impl Fn(&str) -> String,
+        new_key: impl Fn(&str) -> String,
+        fit: impl Fn(&str, &str) -> bool,
+    ) {
         let mut unpaired = HashMap::<String, Vec<&mut Line>>::new();
         for line in self.old.iter_mut().rev().filter(|line| line.differs) {
             unpaired.entry(old_key(line.text)).or_default().push(line);
         }
         for line in self.new.iter_mut().filter(|line| line.differs) {
-            if let Some(twin) = unpaired.get_mut(&new_key(line.text)).and_then(Vec::pop) {
+            let twins = unpaired.get_mut(&new_key(line.text));
+            if let Some(twin) =
+                twins.and_then(|twins| twins.pop_if(|twin| fit(twin.text, line.text)))
+            {
                 twin.differs = false;
                 line.differs = false;
             }

@@ -13,6 +13,8 @@ const CLOCK: &str =
 const MONTH: &str = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?";
 
 const SLACK_MINUTES: u32 = 2;
+/// A date this near is today's in some zone.
+const TODAY: TimeDelta = TimeDelta::hours(40);
 
 struct Patterns {
     clock: Regex,
@@ -42,6 +44,10 @@ static PATTERNS: LazyLock<Option<Patterns>> = LazyLock::new(|| {
 pub fn masked(line: &str, read: Time) -> String {
     let Some(Patterns { clock, day, elapsed, cue }) = &*PATTERNS else { return line.into() };
     let line = elapsed.replace_all(line, "⏱");
+    let is_ahead = |text: &str| date::read(text).is_some_and(|at| at - read >= TODAY);
+    if day.find_iter(&line).any(|found| is_ahead(found.as_str())) {
+        return line.into();
+    }
     let is_stamp =
         cue.is_match(&line) || clock.find(&line).is_some_and(|found| found.len() == line.len());
     let mark = |found: &Captures| {
@@ -51,8 +57,7 @@ pub fn masked(line: &str, read: Time) -> String {
         zone_of(found, read).map(|zone| format!("⏱{zone}"))
     };
     let has_clock = clock.captures_iter(&line).any(|found| mark(&found).is_some());
-    let is_today =
-        |text: &str| date::read(text).is_some_and(|at| (read - at).abs() < TimeDelta::hours(40));
+    let is_today = |text: &str| date::read(text).is_some_and(|at| (read - at).abs() < TODAY);
     let dated = day.replace_all(&line, |found: &Captures| {
         if has_clock || is_stamp || is_today(&found[0]) {
             "⏱".to_owned()
@@ -63,6 +68,17 @@ pub fn masked(line: &str, read: Time) -> String {
     clock
         .replace_all(&dated, |found: &Captures| mark(found).unwrap_or_else(|| found[0].to_owned()))
         .into()
+}
+
+/// Whether a round time, alone on its line, gave way to another that did not keep pace with the
+/// readings. Opening hours in a table look like that. Each line comes with when it was read.
+pub fn is_edited(old: (&str, Time), new: (&str, Time)) -> bool {
+    let zone_if_round = |(line, read): (&str, Time)| {
+        let found = PATTERNS.as_ref()?.clock.captures(line)?;
+        let is_round = found["minute"].ends_with(['0', '5']) && found.name("second").is_none();
+        (is_round && found[0].len() == line.len()).then(|| zone_of(&found, read))
+    };
+    zone_if_round(old).zip(zone_if_round(new)).is_some_and(|(old, new)| old.is_none() || old != new)
 }
 
 /// The zone, in quarters of an hour, in which this was the time when the page was read. A running

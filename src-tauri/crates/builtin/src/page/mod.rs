@@ -132,7 +132,9 @@ impl Connector for Page {
                 ..Batch::new(Vec::new(), cursor)
             });
         }
-        let mut page = text::read(&checked(reply)?, self.selector.as_ref(), &cursor.shape)?;
+        let wanted =
+            self.awaited.as_ref().filter(|(_, is_wanted)| *is_wanted).map(|(words, _)| &**words);
+        let mut page = text::read(&checked(reply)?, self.selector.as_ref(), wanted, &cursor.shape)?;
         let redactor =
             Redactor::for_content([&self.url].into_iter().filter(|_| cx.is_secret("url")));
         redactor.in_place(&mut page.text);
@@ -163,7 +165,7 @@ impl Connector for Page {
 
     async fn sample(&mut self, cx: &Context) -> Result<Value, Failure> {
         let reply = checked(self.fetch(cx, &Validators::default(), true).await?)?;
-        text::read(&reply, None, &Shape::default())?;
+        text::read(&reply, None, None, &Shape::default())?;
         Ok(parts::choices(&text::parse(&reply.text())?))
     }
 
@@ -173,7 +175,7 @@ impl Connector for Page {
         };
         let read = lead.reply().filter(|reply| reply.status.is_success());
         let (name, fit) =
-            match read.map(|reply| (reply, text::read(reply, None, &Shape::default()))) {
+            match read.map(|reply| (reply, text::read(reply, None, None, &Shape::default()))) {
                 Some((reply, Ok(page))) if reply.content_type().contains("html") => {
                     (page.title, Fit::Works)
                 }

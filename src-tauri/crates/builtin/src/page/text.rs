@@ -9,6 +9,7 @@ use perch_connector::text::one_line;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::changes::folded;
 use crate::digest::hash32;
 use crate::html;
 
@@ -55,9 +56,13 @@ pub struct Selector {
 pub struct Shape {
     /// It had its closing tag.
     is_closed: bool,
-    /// It had the words of an error page, or was little more than a form, as a sign-in page is.
-    sounds_like_an_error: bool,
-    /// Hashes of some of its lines.
+    /// The words of an error page that it had.
+    error_words: Vec<String>,
+    /// It was little more than a form, as a sign-in page is.
+    is_form: bool,
+    /// Hashes, of its title, its last line and some others.
+    title: u32,
+    last_line: u32,
     lines: Vec<u32>,
 }
 
@@ -77,15 +82,40 @@ impl Selector {
     }
 }
 
+impl Shape {
+    fn of(source: &str, title: &str, text: &str) -> Self {
+        let is_notice = text.len() < NOTICE_LENGTH;
+        let heading = format!("{title}\n{}", text.lines().next().unwrap_or_default());
+        let said = if is_notice { text } else { &heading }.to_lowercase();
+        let error_words = ERRORS.iter().filter(|words| said.contains(*words));
+        let step = text.lines().count().div_ceil(SAMPLED_LINES).max(1);
+        Self {
+            is_closed: source.contains("</html>") || source.contains("</HTML>"),
+            error_words: error_words.map(|words| (*words).to_owned()).collect(),
+            is_form: is_notice && source.contains("<form"),
+            title: hash32(title),
+            last_line: hash32(text.lines().next_back().unwrap_or_default()),
+            lines: text.lines().step_by(step).map(hash32).collect(),
+        }
+    }
+
+    /// Whether it has a sign of an error or a sign-in page that the usual page lacks.
+    fn sounds_worse_than(&self, usual: &Self) -> bool {
+        self.error_words.iter().any(|words| !usual.error_words.contains(words))
+            || self.is_form && self.title != usual.title
+    }
+}
+
+/// A page with the `awaited` words is never taken for an error page.
 pub fn read(
     reply: &Reply,
     selector: Option<&Selector>,
+    awaited: Option<&str>,
     usual: &Shape,
 ) -> Result<PageText, Failure> {
     let host = host_of(&reply.url);
     let fail = |why: String| Failure::remote(why).detail(reply.summary());
     let source = reply.text();
-    let is_closed = source.contains("</html>") || source.contains("</HTML>");
     let is_html = reply.content_type().contains("html") || source.trim_start().starts_with('<');
     if source.trim().is_empty() {
         return Err(fail(format!("{host} sent an empty reply. Perch keeps trying.")));
@@ -93,35 +123,25 @@ pub fn read(
         return Err(
             fail(format!("{host} sent a file that is not text. Check the address.")).on("url")
         );
-    } else if usual.is_closed && !is_closed {
+    }
+    let (title, whole, part) =
+        if is_html { read_html(&source, selector)? } else { read_plain(&source) };
+    let shape = Shape::of(&source, &title, &whole);
+    if usual.is_closed && !shape.is_closed && shape.last_line != usual.last_line {
         return Err(fail(format!(
             "The page from {host} is cut off, or is not the usual one. Perch keeps trying."
         )));
     }
-    let (title, whole, part) =
-        if is_html { read_html(&source, selector)? } else { read_plain(&source) };
-    let says = |text: &str, phrases: &[&str]| {
-        let text = text.to_lowercase();
-        phrases.iter().any(|phrase| text.contains(phrase))
-    };
-    let is_notice = whole.len() < NOTICE_LENGTH;
-    let has_scripts = source.contains("<script");
-    if whole.is_empty()
-        || has_scripts && whole.len() < NOTICE_LENGTH / 4 && says(&whole, SCRIPT_NOTICES)
-    {
+    let says = |words: &str| folded(&whole).contains(&folded(words));
+    let is_shell = source.contains("<script") && whole.len() < NOTICE_LENGTH / 4;
+    if whole.is_empty() || is_shell && SCRIPT_NOTICES.iter().any(|words| says(words)) {
         let why = "This page has no text until its scripts run, so it needs a browser. Look for its feed or its API.";
         return Err(fail(why.into()).on("url"));
     }
     let lines: Vec<_> = whole.lines().map(hash32).collect();
     let kept = usual.lines.iter().filter(|line| lines.contains(line)).count();
-    let heading = format!("{title}\n{}", whole.lines().next().unwrap_or_default());
-    let shape = Shape {
-        is_closed,
-        sounds_like_an_error: says(if is_notice { &whole } else { &heading }, ERRORS)
-            || is_notice && source.contains("<form"),
-        lines: lines.iter().copied().step_by(lines.len().div_ceil(SAMPLED_LINES)).collect(),
-    };
-    if kept * 2 < usual.lines.len() && shape.sounds_like_an_error && !usual.sounds_like_an_error {
+    if kept * 2 < usual.lines.len() && shape.sounds_worse_than(usual) && !awaited.is_some_and(says)
+    {
         let notice = one_line(whole.lines().next().unwrap_or_default(), 80);
         return Err(fail(format!(
             "{host} shows \"{}\" in place of the page. Perch keeps trying.",
@@ -174,7 +194,8 @@ pub fn parse(source: &str) -> Result<Document, Failure> {
 }
 
 fn must_be_closed(name: &[u8]) -> bool {
-    const OTHERS: &str = "a area base br col dd dt embed hr img input li link meta option p path source td th tr track wbr";
+    const OTHERS: &str = "a area base br col dd dt embed hr img input li link meta option p source td th tr track wbr \
+        circle ellipse image line path polygon polyline rect stop use";
     !OTHERS.split(' ').any(|other| other.as_bytes() == name)
 }
 

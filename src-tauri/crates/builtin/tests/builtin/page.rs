@@ -75,6 +75,9 @@ async fn a_running_clock_in_any_zone_is_no_change_and_an_edited_time_is_one() {
 
     for (before, after) in [
         ("Opens at 9:00", "Opens at 10:00"),
+        ("9:00", "10:00"),
+        ("Updated: the concert is on 5 March 2041", "Updated: the concert is on 6 March 2041"),
+        ("Launch 2041-03-05 10:00:00", "Launch 2041-03-05 14:00:00"),
         ("Due on 5 March 2041", "Due on 6 March 2041"),
         ("Updated 10:00, 3 left", "Updated 10:05, 2 left"),
     ] {
@@ -181,4 +184,33 @@ async fn what_cannot_be_watched_says_why() {
         let message = TestConnector::new("page", json!({"url": page.url()})).fail().await.message;
         assert!(message.contains(why), "{message}");
     }
+}
+
+#[tokio::test]
+async fn a_short_page_may_gain_a_form_or_the_awaited_words_of_an_error() {
+    let (page, mut connector) = watching("Coming soon", json!({})).await;
+    page.set("<form>Tickets are on sale <button>Buy</button></form>");
+    assert_eq!(connector.news().await.len(), 1);
+    page.set("Down for maintenance");
+    connector.fail().await;
+
+    let settings = json!({"when": "appear", "words": "Maintenance"});
+    let (page, mut connector) = watching("All is well", settings).await;
+    page.set("Down for maintenance");
+    assert_eq!(connector.news().await.len(), 1);
+}
+
+#[tokio::test]
+async fn a_page_that_speaks_of_maintenance_is_still_told_from_an_error_page() {
+    let (page, mut connector) = watching("Bicycle maintenance from 20 euros", json!({})).await;
+    page.set("Bad gateway");
+    connector.fail().await;
+}
+
+#[tokio::test]
+async fn a_page_may_lose_its_closing_tag_and_have_thousands_of_shapes() {
+    let (page, mut connector) = watching(&shop(59, "Imprint"), json!({})).await;
+    let chart = format!("<svg>{}</svg>", "<circle r=1 />".repeat(3000));
+    page.fail(Fault::Reply(Response::html(chart + &shop(49, "Imprint"))));
+    assert_eq!(connector.sync().await[0].message.content, "− Now 59 euros\n+ Now 49 euros");
 }
