@@ -12,7 +12,8 @@ import type { ControlAttributes } from "./FieldRow";
 
 /** The callbacks that the surrounding form provides. */
 export interface SignInHandlers {
-  begin: (withCode: boolean) => Promise<SignInPrompt>;
+  /** Resolves to nothing if the user declines. */
+  begin: (withCode: boolean) => Promise<SignInPrompt | undefined>;
   fail: (thrown: unknown) => void;
 }
 
@@ -46,7 +47,8 @@ export function SignInControl({
 
   async function begin(withCode: boolean) {
     cancel();
-    await signInHandlers.begin(withCode).then((begun) => void finish(begun), signInHandlers.fail);
+    const begun = await signInHandlers.begin(withCode).catch(signInHandlers.fail);
+    if (begun) void finish(begun);
   }
 
   async function finish(begun: SignInPrompt) {

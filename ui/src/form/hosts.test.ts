@@ -16,6 +16,7 @@ test("a token's link leads to the server that the form names", () => {
     label: "Create a token on nas:3000",
     url: "http://nas:3000/git/t?s=1",
   });
+  expect(linkFor("www.example.org")?.url).toBe("https://www.example.org/t?s=1");
   expect(linkFor("git.example.org/ada/shop")?.url).toBe("https://git.example.org/t?s=1");
 });
 
@@ -29,7 +30,7 @@ test("only a saved secret that would go to another host is asked about", () => {
       ...draftOf({ base_url }),
       token: { place: "keyring", value: token },
     });
-  expect(move("b.test")).toEqual({ to: "b.test", secret: "Token" });
+  expect(move("b.test")).toEqual({ to: "b.test", origin: "https://b.test", secret: "Token" });
   expect(move("")?.to).toBe("codeberg.org");
   expect(move("http://a.test/x")?.to).toBe("a.test");
   expect(move("A.test/y")).toBeUndefined();

@@ -25,7 +25,7 @@ export function withOwnLinks(fields: Field[], saved: Saved, draft: Draft): Field
   const server = fields.find(({ key }) => key === "base_url");
   const url = server && parse(textOf(server, saved, draft));
   if (!url) return fields;
-  const host = url.host.replace(/^(api|www)\./, "");
+  const host = url.host.replace(/^api\.|^www\.(?=(github|gitlab|gitea)\.com$|codeberg\.org$)/, "");
   const subPath = /^(.*?)\/api\/v\d/.exec(url.pathname)?.[1] ?? "";
   return fields.map((field) => {
     const { link } = field;
@@ -38,6 +38,8 @@ export function withOwnLinks(fields: Field[], saved: Saved, draft: Draft): Field
 export interface Move {
   /** The new host. */
   to: string;
+  /** With its scheme. */
+  origin: string;
   /** The label of a saved secret that would go there. */
   secret: string;
 }
@@ -51,7 +53,8 @@ export function secretMove(fields: Field[], saved: Saved, draft: Draft): Move | 
     const to = parse(textOf(field, saved, draft));
     const from = parse(textOf(field, saved, {}));
     const isDowngrade = from?.protocol === "https:" && to?.protocol === "http:";
-    if (secret && to && (to.host !== from?.host || isDowngrade)) return { to: to.host, secret };
+    if (secret && to && (to.host !== from?.host || isDowngrade))
+      return { to: to.host, origin: to.origin, secret };
   }
   return undefined;
 }

@@ -44,7 +44,7 @@ export function useEditing(plugin: Manifest, existing?: ConnectorDetail, propose
   // changed.
   const editCount = useRef(0);
   const [question, setQuestion] = useState<Move & { answer: (isAllowed: boolean) => void }>();
-  const allowedHost = useRef<string>(undefined);
+  const allowedOrigin = useRef<string>(undefined);
 
   const { settings, secrets } = existing ?? NOTHING_SAVED;
   const oldName = existing?.status.name;
@@ -103,7 +103,8 @@ export function useEditing(plugin: Manifest, existing?: ConnectorDetail, propose
 
   const trial = { plugin: plugin.id, name: oldName, ...changed };
   const signInHandlers: SignInHandlers = {
-    begin(withCode) {
+    async begin(withCode) {
+      if (!(await mayContact())) return undefined;
       setError(undefined);
       return call("beginSignIn", { ...trial, withCode });
     },
@@ -113,10 +114,10 @@ export function useEditing(plugin: Manifest, existing?: ConnectorDetail, propose
   /** Asks before a saved secret goes to a new host, and resolves to whether it may. */
   async function mayContact(): Promise<boolean> {
     const move = secretMove(plugin.fields, saved, draft);
-    if (!move || move.to === allowedHost.current) return true;
+    if (!move || move.origin === allowedOrigin.current) return true;
     const isAllowed = await new Promise<boolean>((answer) => setQuestion({ ...move, answer }));
     setQuestion(undefined);
-    if (isAllowed) allowedHost.current = move.to;
+    if (isAllowed) allowedOrigin.current = move.origin;
     return isAllowed;
   }
 
