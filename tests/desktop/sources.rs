@@ -1,6 +1,10 @@
 //! From a pasted address to one notification, which a restart does not repeat.
 
-use perch_standins::{Dovecot, FeedSite, Gitea, RealAlertmanager, RealNtfy, StatusPage, WebPage};
+use chrono::{TimeDelta, Utc};
+use perch_standins::{
+    CalendarSite, Dovecot, FeedSite, Gitea, RealAlertmanager, RealCalDav, RealNtfy, StatusPage,
+    WebPage,
+};
 use serde_json::json;
 
 use crate::harness::{App, Desktop, Window};
@@ -116,6 +120,26 @@ async fn a_message_to_an_ntfy_topic_arrives_by_itself() {
     server.publish("POST /backups", &["Title: Backup done", "Priority: 4"], "In 4 minutes").await;
     desktop.shows_notifications(1).await;
     is_told_once(&desktop, &mut app, "Backup done").await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_calendar_server_reminds_of_a_meeting() {
+    let Some(server) = RealCalDav::radicale().await else { return };
+    server.make_calendar("Work").await;
+    let login = server.settings();
+    let desktop = Desktop::start().await;
+    let mut app = App::on(&desktop);
+    let window = paste(&mut app, &server.url()).await;
+    window.shows("Remind me of the events in my calendars").await;
+    window.fill("user", login["user"].as_str().unwrap()).await;
+    window.paste("password", login["password"].as_str().unwrap()).await;
+    window.click("Test").await;
+    window.shows("It works.").await;
+    desktop.picture("caldav-form").await;
+    add(&app, &window).await;
+    let soon = Utc::now() + TimeDelta::minutes(4);
+    server.put("Work", "review", &CalendarSite::event("Review", soon, TimeDelta::hours(1))).await;
+    is_told_once(&desktop, &mut app, "Review").await;
 }
 
 #[tokio::test(flavor = "multi_thread")]

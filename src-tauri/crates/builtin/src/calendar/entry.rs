@@ -91,7 +91,7 @@ impl ReminderBuilder<'_> {
             timestamp: Some(span.start),
             ..Message::default()
         };
-        let events = vec![Event::new(&format!("{plugin}.event_updated"), facts)];
+        let events = vec![Event::new(format!("{plugin}.event_updated"), facts)];
         Reminder { message, events, due, span: *span, place: location }
     }
 }
@@ -103,7 +103,7 @@ pub fn event_sample(plugin: &str) -> EventSample {
         "end": "2030-01-15T09:45:00Z", "allDay": false, "recurring": true, "location": "Room 2",
         "organizer": "team@example.org", "categories": [], "meetingUrl": call, "url": call,
     });
-    EventSample::new(&format!("{plugin}.event_updated"), "An event is about to begin", facts)
+    EventSample::new(format!("{plugin}.event_updated"), "An event is about to begin", facts)
         .with_message("Example meeting", "Tue 15 Jan 2030, 09:30–09:45")
 }
 

@@ -33,7 +33,7 @@ pub fn read(text: &str) -> Option<NaiveDate> {
         } else if let Some(found) = month_number(&word) {
             // The last counts, since "mar" is also a weekday.
             month = Some(found);
-        } else if !FILLERS.contains(&&*word) && !(place == 0 && may_be_weekday(&word)) {
+        } else if !(FILLERS.contains(&&*word) || place == 0 && may_be_weekday(&word)) {
             return None;
         }
     }

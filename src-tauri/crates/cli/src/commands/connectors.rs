@@ -78,7 +78,7 @@ pub async fn set(
         if !marks.is_empty() {
             session.call(RestoreConnectorMarks { marks }).await?;
         }
-        return Err(refusal.into());
+        return Err(refusal);
     }
     done("Saved", &detail.status.name)
 }
