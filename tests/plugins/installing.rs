@@ -260,7 +260,9 @@ async fn a_shipped_schema_serves_a_plugin_that_cannot_be_asked_for_one() {
 #[tokio::test]
 async fn a_missing_node_is_a_plain_message() {
     let mut home = Probe::idle().added().await;
-    home.set_variable("PATH", &home.path().display().to_string());
+    for name in ["PATH", "HOME", "NVM_DIR", "FNM_DIR", "VOLTA_HOME", "XDG_DATA_HOME"] {
+        home.set_variable(name, &home.path().display().to_string());
+    }
     let message = "This plugin needs Node.js, and node was not found.";
     assert_has(&home.run(&["sync"]).await.failed(1), message);
     assert_has(&install(&home, &Probe::idle().write(&home)).await.failed(1), message);

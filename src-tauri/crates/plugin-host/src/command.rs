@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
 use perch_connector::Failure;
+use perch_process::{ProcessGroup, search_path};
 use tokio::process::Command;
 
 use crate::locked;
@@ -83,19 +84,7 @@ pub async fn sandbox_flags(spec: &Spec) -> Result<Option<Vec<&'static str>>, Fai
 
 /// A name with a slash is relative to `folder`.
 pub fn find(name: &str, folder: &Path) -> Result<PathBuf, Failure> {
-    let look = |name| which::which_in(name, Some(search_path()), folder).ok();
-    // Python's installer for Windows makes no `python3`.
-    let other = (cfg!(windows) && name == "python3").then_some("python");
-    other.and_then(look).or_else(|| look(name)).ok_or_else(|| missing(name))
-}
-
-pub fn search_path() -> OsString {
-    let mut path = std::env::var_os("PATH").unwrap_or_default();
-    // An app that is started from the Dock does not get the shell's path.
-    if cfg!(target_os = "macos") {
-        path.push(":/opt/homebrew/bin:/usr/local/bin");
-    }
-    path
+    perch_process::find(name, folder).ok_or_else(|| missing(name))
 }
 
 fn missing(name: &str) -> Failure {
@@ -112,8 +101,6 @@ fn minimal(program: &Path) -> Command {
     let mut command = Command::new(program);
     let inherited = INHERITED.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
     command.env_clear().envs(inherited).env("PATH", search_path());
-    #[cfg(windows)]
-    command.creation_flags(crate::process_group::NO_WINDOW);
     command
 }
 
@@ -130,8 +117,11 @@ async fn node_help(node: &Path) -> Result<Arc<str>, Failure> {
         let node = node.display();
         Failure::internal(format!("{node} does not run. Install Node.js again.")).detail(detail)
     };
-    let asking = minimal(node).arg("--help").stdin(Stdio::null()).kill_on_drop(true).output();
-    let output = tokio::time::timeout(Duration::from_secs(30), asking).await;
+    let mut asking = minimal(node);
+    asking.arg("--help").stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let (_processes, child) =
+        ProcessGroup::spawn(&mut asking).map_err(|e| broken(e.to_string()))?;
+    let output = tokio::time::timeout(Duration::from_secs(30), child.wait_with_output()).await;
     let output = output.map_err(|e| broken(e.to_string()))?.map_err(|e| broken(e.to_string()))?;
     if !output.status.success() {
         return Err(broken(String::from_utf8_lossy(&output.stderr).into()));

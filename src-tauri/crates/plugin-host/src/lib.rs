@@ -10,7 +10,6 @@ mod install;
 mod package;
 mod permissions;
 mod process;
-mod process_group;
 mod program;
 mod services;
 mod session;

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use perch_connector::Failure;
 use perch_connector::installed::Level;
+use perch_process::ProcessGroup;
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -17,7 +18,6 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use crate::connection::{Connection, RpcError};
 use crate::frame::{self, Piece, Reader};
-use crate::process_group::ProcessGroup;
 use crate::services::Services;
 
 /// After an exit, the time to read what the process left in its pipes.

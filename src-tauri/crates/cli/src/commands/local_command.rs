@@ -53,7 +53,10 @@ fn name_of(argv: &[OsString]) -> String {
 }
 
 async fn run(argv: &[OsString]) -> io::Result<ExitStatus> {
-    wait_through_signals(|| Command::new(&argv[0]).args(&argv[1..]).spawn()).await
+    // Windows would not find `npm.cmd` by itself. Elsewhere, the terminal's own rules apply.
+    let found = cfg!(windows).then(|| perch_process::find(&argv[0], ".".as_ref())).flatten();
+    let program = found.map_or_else(|| argv[0].clone(), OsString::from);
+    wait_through_signals(|| Command::new(program).args(&argv[1..]).spawn()).await
 }
 
 /// Ctrl-C reaches the command from the terminal, and `SIGTERM` is passed on. Either way this

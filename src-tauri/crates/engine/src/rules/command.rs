@@ -7,6 +7,7 @@ use std::time::Duration;
 use perch_connector::Failure;
 use perch_connector::text::{counted, one_line};
 use perch_model::views::Action;
+use perch_process::{ProcessGroup, find, search_path};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
 
@@ -32,8 +33,9 @@ pub(super) async fn run(
         None if Path::new(name).components().count() > 1 => folder.join(name),
         None => name.into(),
     };
-    let mut command = Command::new(program);
-    command.args(arguments).env("PERCH_IDEMPOTENCY_KEY", key).kill_on_drop(true);
+    // If it is not found, the system's error says why.
+    let mut command = Command::new(find(&program, &folder).unwrap_or(program));
+    command.args(arguments).env("PERCH_IDEMPOTENCY_KEY", key).env("PATH", search_path());
     command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
     if folder.is_dir() {
         command.current_dir(folder);
@@ -44,19 +46,13 @@ pub(super) async fn run(
     for variable in hidden {
         command.env_remove(variable);
     }
-    #[cfg(unix)]
-    command.process_group(0);
-    // CREATE_NO_WINDOW, or each run would flash a console.
-    #[cfg(windows)]
-    command.creation_flags(0x0800_0000);
     let unrunnable = |error| {
         Failure::settings(
             "argv",
             format!("{name} could not be run: {error}. Check the rule's command."),
         )
     };
-    let mut child = command.spawn().map_err(unrunnable)?;
-    let mut group = KillGroupOnDrop(child.id());
+    let (group, mut child) = ProcessGroup::spawn(&mut command).map_err(unrunnable)?;
 
     let input = child.stdin.take();
     let errors = child.stderr.take();
@@ -89,26 +85,12 @@ pub(super) async fn run(
             "{name} did not end within the timeout of {limit}, and was stopped."
         )));
     };
-    group.0 = None;
+    group.release().await;
     match status.map_err(unrunnable)? {
         status if status.success() => Ok(()),
         status => {
             let said = one_line(&String::from_utf8_lossy(&stderr), 300);
             Err(Failure::remote(format!("{name} failed ({status}). {said}").trim_end().to_owned()))
-        }
-    }
-}
-
-/// Kills a command's children when the command is cut short.
-struct KillGroupOnDrop(Option<u32>);
-
-impl Drop for KillGroupOnDrop {
-    fn drop(&mut self) {
-        #[cfg(unix)]
-        if let Some(group) =
-            self.0.and_then(|id| rustix::process::Pid::from_raw(id.try_into().ok()?))
-        {
-            let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
         }
     }
 }

@@ -7,11 +7,11 @@ use std::time::Duration;
 
 use perch_connector::text::one_line;
 use perch_connector::{Failure, Values};
+use perch_process::{ProcessGroup, search_path};
 use serde_json::json;
 
 use super::{copy, write_package_json};
 use crate::package::{self, refused, stays_inside};
-use crate::process_group::ProcessGroup;
 use crate::{blocking, command};
 
 const NPM_DEADLINE: Duration = Duration::from_secs(600);
@@ -118,8 +118,9 @@ async fn fetch(
 
     let mut npm = tokio::process::Command::new(command::find("npm", files)?);
     npm.args(["install", "--omit=dev", "--ignore-scripts", "--allow-git=none"]);
-    npm.args(["--no-audit", "--no-fund", "--no-update-notifier", "--loglevel=error", "--prefix"]);
-    npm.arg(files).current_dir(files).env("PATH", command::search_path());
+    npm.args(["--no-audit", "--no-fund", "--no-update-notifier", "--loglevel=error"]);
+    // Not `--prefix`: on Windows, npm would then install this folder into itself.
+    npm.arg("--workspaces=false").current_dir(files).env("PATH", search_path());
     npm.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
     let (_processes, child) =
         ProcessGroup::spawn(&mut npm).map_err(|error| failed(&error.to_string()))?;

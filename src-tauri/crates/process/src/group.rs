@@ -4,8 +4,9 @@ use std::io;
 
 use tokio::process::{Child, Command};
 
+/// Without it, each program would flash a console.
 #[cfg(windows)]
-pub const NO_WINDOW: u32 = 0x0800_0000;
+const NO_WINDOW: u32 = 0x0800_0000;
 
 /// Dropping it kills them all.
 pub struct ProcessGroup(Option<Watchdog>);
@@ -18,6 +19,13 @@ impl ProcessGroup {
 
     pub fn kill(&mut self) {
         self.0 = None;
+    }
+
+    /// Lets those that still run go on.
+    pub async fn release(mut self) {
+        if let Some(watchdog) = self.0.take() {
+            watchdog.release().await;
+        }
     }
 }
 
@@ -40,7 +48,11 @@ impl Watchdog {
         Ok((watchdog, child))
     }
 
-    /// The shell is never waited for while this exists, so its id cannot pass to another process.
+    async fn release(mut self) {
+        let _ = self.0.kill().await;
+    }
+
+    /// `None` once the shell has been waited for. Until then its id cannot pass to another process.
     fn group(&self) -> Option<rustix::process::Pid> {
         rustix::process::Pid::from_raw(self.0.id()?.try_into().ok()?)
     }
@@ -57,9 +69,7 @@ impl Drop for Watchdog {
 
 /// A job object, whose processes Windows kills when its last handle is closed.
 #[cfg(windows)]
-struct Watchdog {
-    _job: win32job::Job,
-}
+struct Watchdog(win32job::Job);
 
 #[cfg(windows)]
 impl Watchdog {
@@ -70,6 +80,10 @@ impl Watchdog {
         let child = command.creation_flags(NO_WINDOW).spawn()?;
         let handle = child.raw_handle().ok_or(io::ErrorKind::NotFound)?;
         job.assign_process(handle as isize).map_err(io::Error::other)?;
-        Ok((Self { _job: job }, child))
+        Ok((Self(job), child))
+    }
+
+    async fn release(self) {
+        let _ = self.0.set_extended_limit_info(&win32job::ExtendedLimitInfo::new());
     }
 }
