@@ -17,7 +17,7 @@ use crate::size::SizeFile;
 use crate::view::ViewFile;
 use crate::{actions, ipc, tray, window};
 
-/// Without a `page`, the app starts in the tray with no window.
+/// `page` may also be a notification's link. Without it, the app starts in the tray with no window.
 pub fn run(page: Option<String>) -> Result<ExitCode, Box<dyn Error>> {
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
@@ -33,7 +33,12 @@ pub fn run(page: Option<String>) -> Result<ExitCode, Box<dyn Error>> {
         let title = "Perch Cannot Start".into();
         let body = error.to_string();
         let notification = Notification { tag, title, body, urgent: true, page: String::new() };
-        let _ = runtime.block_on(Notifications::new(None).show(notification));
+        let shown = runtime.block_on(Notifications::new(None).show(notification.clone()));
+        // On Linux a dialog needs GTK, which has not started, and the error is in the session's log.
+        if shown.is_err() && !cfg!(target_os = "linux") {
+            let dialog = rfd::MessageDialog::new().set_level(rfd::MessageLevel::Error);
+            dialog.set_title(notification.title).set_description(notification.body).show();
+        }
         error
     };
     let folder = Folder::locate().map_err(notify_user)?;
@@ -79,7 +84,8 @@ pub fn run(page: Option<String>) -> Result<ExitCode, Box<dyn Error>> {
             ipc::pick_import,
             ipc::take_dropped,
             ipc::pick_path,
-            ipc::start_at_login
+            ipc::start_at_login,
+            ipc::quit
         ])
         .setup(move |app| {
             #[cfg(target_os = "macos")]
@@ -90,7 +96,7 @@ pub fn run(page: Option<String>) -> Result<ExitCode, Box<dyn Error>> {
             tauri::async_runtime::spawn(window::relay_changes(app.clone(), engine));
             tauri::async_runtime::spawn(handle_requests(app.clone(), clicks, demands));
             if let Some(page) = page {
-                window::open(app, &page);
+                actions::open(app, &page);
             }
             Ok(())
         })
@@ -198,7 +204,11 @@ async fn handle_requests(
     loop {
         tokio::select! {
             Some(action) = clicks.recv() => actions::run(&app, &action),
-            Some(Demand::Open(page)) = demands.recv() => window::open(&app, &page),
+            Some(demand) = demands.recv() => match demand {
+                Demand::Open(page) => actions::open(&app, &page),
+                // Only an installer asks this of the tray app.
+                Demand::Yield => break,
+            },
             () = &mut shutdown_signal => break,
         }
     }

@@ -10,7 +10,6 @@ use perch_engine::{ApiError, Engine};
 use rfd::{AsyncFileDialog, FileHandle};
 use serde_json::Value;
 use tauri::{AppHandle, Manager, State, WebviewWindow};
-use url::Url;
 
 use crate::signals::{SignalState, Signals};
 use crate::view::{ViewFile, zoom_of};
@@ -54,15 +53,14 @@ pub async fn write_view(window: WebviewWindow, view: Value) {
     }
 }
 
-/// Links come from outside, and any other scheme could start a program.
 #[tauri::command]
 pub async fn open_link(url: String) -> Result<(), ApiError> {
-    let url =
-        Url::parse(&url).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "mailto"));
-    let url = url.ok_or_else(|| ApiError::invalid("Perch opens only web and mail links."))?;
-    open::that_detached(url.as_str()).map_err(|error| {
-        ApiError::failed(format!("No browser could be opened: {error}. Set a default browser."))
-    })
+    crate::browser::open(&url, None)
+}
+
+#[tauri::command]
+pub fn quit(app: AppHandle) {
+    crate::window::quit(&app);
 }
 
 /// Changes the setting if `on` is given, and returns its current value in the OS.

@@ -4,6 +4,7 @@
 
 mod actions;
 mod app;
+mod browser;
 mod ipc;
 mod signals;
 mod size;
@@ -34,6 +35,7 @@ fn main() -> ExitCode {
         ["--version" | "-V"] => return say(concat!("perch ", env!("CARGO_PKG_VERSION"))),
         [link] if link.contains(':') => match link::page_of(link) {
             None => return refuse("perch: This link leads to no page that a link may open."),
+            Some(_) if perch_desktop::has_ticket(link) => Some(link.to_owned()),
             page => page,
         },
         _ => return refuse(USAGE),

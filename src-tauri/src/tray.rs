@@ -46,6 +46,8 @@ fn icon(shape: Shape, muted: bool) -> tauri::Result<Image<'static>> {
 /// Without a session bus, the icon cannot be created. The engine keeps running, and this keeps
 /// retrying.
 pub async fn show(app: AppHandle, engine: Engine) {
+    let reporter = engine.clone();
+    tauri::async_runtime::spawn(async move { reporter.report_missing_tray().await });
     loop {
         let app = app.clone();
         let (made, answer) = tokio::sync::oneshot::channel();
@@ -60,7 +62,7 @@ pub async fn show(app: AppHandle, engine: Engine) {
 }
 
 fn build(app: &AppHandle) -> tauri::Result<TrayIcon> {
-    TrayIconBuilder::with_id("perch")
+    let tray = TrayIconBuilder::with_id("perch")
         .icon(icon(Shape::Idle, false)?)
         .tooltip("Perch")
         .show_menu_on_left_click(cfg!(target_os = "macos"))
@@ -78,7 +80,12 @@ fn build(app: &AppHandle) -> tauri::Result<TrayIcon> {
                 window::open(tray.app_handle(), page::HOME);
             }
         })
-        .build(app)
+        .build(app)?;
+    #[cfg(windows)]
+    tray.with_inner_tray_icon(
+        |icon| perch_desktop::use_tray_window(icon.window_handle() as isize),
+    )?;
+    Ok(tray)
 }
 
 async fn keep_current(tray: TrayIcon, engine: Engine) {
@@ -117,8 +124,10 @@ fn draw(tray: &TrayIcon, model: &Tray, new_icon: bool) -> tauri::Result<()> {
         tray.set_icon(Some(icon(model.shape, model.muted)?))?;
     }
     tray.set_tooltip(Some(format!("Perch: {}", model.summary)))?;
-    // An empty title clears it, where none would leave the last.
-    tray.set_title(Some(model.label.as_deref().unwrap_or_default()))?;
+    // An empty title clears it, where none would leave the last. On Linux it is the icon's name.
+    let name = cfg!(target_os = "linux").then_some("Perch");
+    let title: Vec<_> = name.into_iter().chain(model.label.as_deref()).collect();
+    tray.set_title(Some(title.join(": ")))?;
     let menu = Menu::new(tray.app_handle())?;
     for entry in &model.menu {
         menu.append(&*item(tray.app_handle(), entry)?)?;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use perch_engine::{Engine, page};
 use serde_json::Value;
-use tauri::{AppHandle, Manager, WebviewUrl, WebviewWindowBuilder};
+use tauri::{AppHandle, Manager, WebviewUrl, WebviewWindow, WebviewWindowBuilder};
 use url::Url;
 
 use crate::signals::Signals;
@@ -18,13 +18,22 @@ const REFRESH: Duration = Duration::from_millis(120);
 
 /// Shows `page`, in the open window if there is one. [`page::HOME`] leaves that where it is.
 pub fn open(app: &AppHandle, page: &str) {
+    open_with_token(app, page, None);
+}
+
+/// With the activation `token` of a click, the desktop lets the window come to the front.
+pub fn open_with_token(app: &AppHandle, page: &str, token: Option<String>) {
     static OPENING: Mutex<()> = Mutex::new(());
     let app = app.clone();
     let page = page.to_owned();
     // On Windows, building a window inside an event handler deadlocks.
     tauri::async_runtime::spawn_blocking(move || {
         let _one_at_a_time = perch_ports::locked(&OPENING);
-        if let Err(error) = show(&app, &page) {
+        #[cfg(windows)]
+        if tauri::webview_version().is_err() {
+            return offer_webview();
+        }
+        if let Err(error) = show(&app, &page).and_then(|window| focus(&window, token)) {
             log::error!("The window could not be opened: {error}");
         }
     });
@@ -51,13 +60,13 @@ pub fn remember_size(app: &AppHandle) {
     }
 }
 
-fn show(app: &AppHandle, page: &str) -> tauri::Result<()> {
+fn show(app: &AppHandle, page: &str) -> tauri::Result<WebviewWindow> {
     if let Some(window) = app.get_webview_window(LABEL) {
         if page != page::HOME {
             app.state::<Signals>().visit(page);
         }
         window.unminimize()?;
-        return window.set_focus();
+        return Ok(window);
     }
     let size = app.state::<SizeFile>().read();
     app.state::<Signals>().reset();
@@ -74,7 +83,36 @@ fn show(app: &AppHandle, page: &str) -> tauri::Result<()> {
         .on_document_title_changed(|window, title| drop(window.set_title(&title)))
         .build()?;
     window.set_zoom(zoom_of(&app.state::<ViewFile>().read()))?;
+    Ok(window)
+}
+
+fn focus(window: &WebviewWindow, _token: Option<String>) -> tauri::Result<()> {
+    #[cfg(target_os = "linux")]
+    if let Some(token) = _token {
+        let shown = window.clone();
+        window.run_on_main_thread(move || {
+            if let Ok(window) = shown.gtk_window() {
+                gtk::prelude::GtkWindowExt::set_startup_id(&window, &token);
+            }
+        })?;
+    }
     window.set_focus()
+}
+
+#[cfg(windows)]
+fn offer_webview() {
+    use perch_desktop::WEBVIEW_PAGE;
+    let text = format!(
+        "Perch's window needs Microsoft's WebView2, which this computer lacks. Perch goes on \
+         working in the tray.\n\nGet it from {WEBVIEW_PAGE} and then quit and start Perch.\n\n\
+         Open that page now?"
+    );
+    let dialog = rfd::MessageDialog::new().set_title("Perch Needs WebView2").set_description(text);
+    if dialog.set_buttons(rfd::MessageButtons::YesNo).show() == rfd::MessageDialogResult::Yes
+        && let Err(error) = crate::browser::open(WEBVIEW_PAGE, None)
+    {
+        log::warn!("{error}");
+    }
 }
 
 /// The locale in `LC_TIME`. WebKit uses only the system's language, but users can set the time

@@ -8,7 +8,7 @@ use tokio::io::AsyncWriteExt;
 use tokio::process::Child;
 
 use crate::follow_news;
-use crate::harness::{App, Desktop};
+use crate::harness::{App, Desktop, LockedKeyring};
 
 async fn start_keyring(desktop: &Desktop) -> Child {
     let mut daemon = desktop.command("gnome-keyring-daemon");
@@ -36,6 +36,33 @@ async fn a_connector_waits_for_a_late_keyring_and_goes_on_unaided() {
     desktop.tray.shows(&["work", "No keyring is running"]).await;
     app.reports("failures", 0).await;
 
+    let _keyring = start_keyring(&desktop).await;
+    app.reports("state", "connected").await;
+    assert_eq!(desktop.notifications.titles().len(), 0);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_cancelled_unlock_dialog_stays_away_until_the_user_asks_for_a_sync() {
+    let desktop = Desktop::without("keyring").await;
+    let github = GitHub::start().await;
+    let mut app = App::on(&desktop);
+    let mut keyring = start_keyring(&desktop).await;
+    for name in ["work", "home"] {
+        let add =
+            ["add", "github", name, &format!("base_url={}", github.url()), "--secret", "token"];
+        app.run_with_input(&add, GitHub::TOKEN).await.ok();
+    }
+    keyring.kill().await.unwrap();
+
+    let locked = LockedKeyring::on(&desktop).await;
+    app.launch_hidden();
+    desktop.tray.shows(&["2 waiting"]).await;
+    assert!(app.run(&["doctor"]).await.out.contains("The keyring is locked"));
+    assert_eq!(locked.dialogs(), 1);
+    app.run(&["sync"]).await;
+    assert_eq!(locked.dialogs(), 2);
+
+    locked.quit().await;
     let _keyring = start_keyring(&desktop).await;
     app.reports("state", "connected").await;
     assert_eq!(desktop.notifications.titles().len(), 0);

@@ -21,6 +21,7 @@ mod many;
 mod mapping;
 mod noise;
 mod obstacles;
+mod other_desktops;
 mod outside_text;
 mod place;
 mod plugins;

@@ -59,3 +59,22 @@ async fn without_a_tray_perch_polls_and_its_icon_appears_once_there_is_one() {
     let _panel = desktop.command("xfce4-panel").arg("--sm-client-disable").spawn().unwrap();
     desktop.tray.shows(&["1 unread"]).await;
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_missing_tray_is_told_with_the_extensions_name_and_the_window_can_quit() {
+    let desktop = Desktop::without("tray").await;
+    let mut app = App::on(&desktop);
+    let window = app.launch().await;
+    let told = desktop.notifications.titled("Perch Has No Icon").await;
+    assert!(told.body.contains("AppIndicator"), "{}", told.body);
+    desktop.click_notification().await;
+    window.click("Send a test notification").await;
+    desktop.notifications.titled("Test Notification").await;
+    window.shows("Your desktop took it").await;
+    desktop.picture("no-tray").await;
+    // The driver would lose the window in the middle of a click.
+    let quit = "[...document.querySelectorAll('button')].find((one) => one.innerText === 'Quit')";
+    window.has(&format!("({quit}.focus(), document.activeElement.innerText)"), "Quit").await;
+    desktop.press("Return").await;
+    app.ends_well().await;
+}

@@ -188,6 +188,11 @@ impl Desktop {
         .await
     }
 
+    /// The activation token that the browser got with the last link.
+    pub fn browser_token(&self) -> String {
+        std::fs::read_to_string(self.root().join("token")).expect("an opened link")
+    }
+
     /// The bytes of a file in the Downloads folder.
     pub fn download(&self, name: &str) -> Vec<u8> {
         std::fs::read(self.root().join("downloads").join(name)).expect("a download")

@@ -2,8 +2,10 @@
 
 mod app;
 mod desktop;
+mod locked_keyring;
 mod mailbox;
 mod notifications;
+mod small_server;
 mod tray;
 mod window;
 
@@ -12,7 +14,9 @@ use std::time::{Duration, Instant};
 
 pub use app::App;
 pub use desktop::Desktop;
+pub use locked_keyring::LockedKeyring;
 pub use mailbox::Mailbox;
+pub use small_server::SmallServer;
 pub use window::Window;
 
 /// Long enough for two real backoffs on a busy machine.

@@ -55,6 +55,10 @@ impl Tray {
         .await;
     }
 
+    pub async fn title(&self) -> String {
+        until("the icon's title", async || self.item().await?.get_property("Title").await).await
+    }
+
     async fn entries(&self) -> zbus::Result<Vec<(i32, String)>> {
         let whole = (0, -1, ["label"].as_slice());
         let (_, root): (u32, Layout) = self.menu().await?.call("GetLayout", &whole).await?;

@@ -59,6 +59,10 @@ export function openLink(url: string): Promise<void> {
   return invoke("open_link", { url });
 }
 
+export function quit(): Promise<void> {
+  return invoke("quit");
+}
+
 /** Sets it if `on` is given, and returns whether Perch starts at login. */
 export function startAtLogin(on?: boolean): Promise<boolean> {
   return invoke("start_at_login", { on });

@@ -1384,6 +1384,11 @@ export type Selection = { "messages": Array<number> } | { "threads": Array<numbe
  */
 export type SendCallback = { id: number, callback?: CallbackSpec, };
 
+/**
+ * Succeeds if the desktop took it.
+ */
+export type SendTestNotification = Record<symbol, never>;
+
 export type Sender = { id: string, name: string, avatarUrl?: string, };
 
 /**
@@ -1818,5 +1823,6 @@ export type Calls = {
   trustCertificate: { params: TrustCertificate; result: null };
   distrustCertificate: { params: DistrustCertificate; result: null };
   diagnose: { params: Diagnose; result: Diagnosis };
+  sendTestNotification: { params: SendTestNotification; result: null };
   about: { params: GetAbout; result: Installation };
 };

@@ -14,6 +14,7 @@ const PURPOSES: Record<string, string> = {
   "D-Bus": "How Perch talks to the rest of your desktop.",
   Notifications: "How Perch tells you about updates and failures.",
   Tray: "Where Perch’s icon sits.",
+  Window: "What draws this window.",
   Network: "How Perch reaches your services.",
   Database: "Where your messages and settings are kept.",
 };
@@ -42,6 +43,11 @@ export function Checks() {
     toast("Copied. It holds no secret, setting or name.");
   }
 
+  async function sendTest() {
+    await call("sendTestNotification", {});
+    toast("Your desktop took it. If you saw nothing, check Do Not Disturb.");
+  }
+
   return (
     <Group title="This computer">
       {diagnosis.checks.map(({ name, problem: found }) => {
@@ -56,6 +62,7 @@ export function Checks() {
         <Button icon="sync" onClick={() => check(true).then(() => toast("Checked."))}>
           Check again
         </Button>
+        <Button onClick={sendTest}>Send a test notification</Button>
         <Button icon="copy" onClick={() => copy(diagnosis.report)}>
           Copy diagnostics
         </Button>

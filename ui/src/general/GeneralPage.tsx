@@ -1,6 +1,6 @@
 // Settings › General: what applies to all of Perch, and whether the desktop gives it what it needs.
 
-import { call } from "../api/bridge";
+import { call, quit } from "../api/bridge";
 import { useLive } from "../api/live";
 import { Button } from "../controls/Button";
 import { Group, Row } from "../controls/Group";
@@ -36,6 +36,9 @@ export function GeneralPage() {
       {error && <Notice tone="bad" text={error.message} detail={error.detail} />}
       <Group title="Startup">
         <StartAtLogin />
+        <Row title="Stop Perch" text="Closing this window leaves it running.">
+          <Button onClick={quit}>Quit</Button>
+        </Row>
       </Group>
       <Group title="Quiet">
         <Row

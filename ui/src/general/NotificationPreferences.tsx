@@ -66,7 +66,7 @@ export function NotificationPreferences({ preferences }: { preferences: Preferen
         name="hideText"
         preferences={preferences}
       />
-      <Row title="Beside the tray icon" text="On macOS, and Linux panels that show labels.">
+      <Row title="Beside the tray icon" text="On macOS. Linux shows it in the icon’s name.">
         <Select<TrayLabel>
           label="Beside the tray icon"
           options={[

@@ -11,7 +11,8 @@ use serde_json::Value;
 use url::Url;
 
 use crate::chart::Chart;
-use crate::oauth::Provider;
+use crate::oauth::{self, Provider};
+use crate::oauth_apps::BUILT_IN;
 use crate::runs::{RunSupport, Runs};
 use crate::{
     About, Batch, Context, EventSample, Failure, Lead, Manifest, Mirror, Offer, Offers, Plugin,
@@ -123,17 +124,36 @@ pub fn builtin<C: Connector>() -> Arc<dyn Plugin> {
     for field in fields.iter_mut().filter(|field| ["interval", "backfill"].contains(&&*field.key)) {
         field.hidden = (!C::POLLS).then_some(true);
     }
+    let presets = presets_with_sign_in(C::presets(), about.name, &fields);
     let manifest = Manifest {
         id: about.id.to_owned(),
         name: about.name.to_owned(),
         description: about.description.to_owned(),
         icon: about.icon.to_owned(),
         fields,
-        presets: C::presets(),
+        presets,
         runs: C::run_support(),
         package: None,
     };
     Arc::new(Builtin::<C> { manifest, connector: PhantomData })
+}
+
+/// With the client ids that are built in. If the default server has one, it gets a preset too.
+fn presets_with_sign_in(
+    mut presets: Vec<Preset>,
+    name: &str,
+    fields: &[form::Field],
+) -> Vec<Preset> {
+    for preset in &mut presets {
+        BUILT_IN.add_client_id(&mut preset.settings);
+    }
+    let server = fields.iter().filter(|field| field.key == "base_url");
+    let mut settings =
+        server.filter_map(|one| Some((one.key.clone(), one.default.clone()?))).collect();
+    if BUILT_IN.add_client_id(&mut settings) {
+        presets.push(Preset { id: "sign-in".into(), name: format!("{name} account"), settings });
+    }
+    presets
 }
 
 struct Builtin<C> {
@@ -147,6 +167,7 @@ impl<C: Connector> Plugin for Builtin<C> {
     }
 
     fn open(&self, settings: &Values) -> Result<Box<dyn Source>, Failure> {
+        let settings = &BUILT_IN.with_secret(settings);
         let settings = serde_path_to_error::deserialize(settings).map_err(|error| {
             let path = error.path().to_string();
             let key = path.split(['.', '[']).next().unwrap_or_default();
@@ -160,7 +181,16 @@ impl<C: Connector> Plugin for Builtin<C> {
     }
 
     fn offers<'a>(&'a self, cx: &'a Context, lead: &'a Lead) -> Offers<'a> {
-        Box::pin(C::offers(cx, lead))
+        let can_sign_in = self.manifest.fields.iter().any(|field| field.key == oauth::CLIENT_ID);
+        let with_sign_in = move |mut offer: Offer| {
+            if can_sign_in && BUILT_IN.add_client_id(&mut offer.proposal.settings) {
+                // They speak of passwords and of registering an app.
+                offer.note = None;
+                offer.link = None;
+            }
+            offer
+        };
+        Box::pin(async move { C::offers(cx, lead).await.into_iter().map(with_sign_in).collect() })
     }
 
     fn events(&self) -> Vec<EventSample> {

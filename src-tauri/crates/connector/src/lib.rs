@@ -21,6 +21,7 @@ mod manifest;
 mod message;
 mod mirror;
 pub mod oauth;
+mod oauth_apps;
 mod offer;
 mod plugin;
 mod redactor;

@@ -24,7 +24,13 @@ pub use keyring::OsKeyring;
 pub use login::{set_start_at_login, starts_at_login};
 pub use memory::{trim_memory, trim_memory_when_idle, use_single_malloc_arena};
 pub use network::OsNetwork;
-pub use notifications::{Notifications, OnClick};
+#[cfg(all(unix, not(target_os = "macos")))]
+pub use notifications::take_activation_token;
+#[cfg(windows)]
+pub use notifications::use_tray_window;
+pub use notifications::{Notifications, OnClick, has_ticket, redeem_ticket};
+#[cfg(windows)]
+pub use parts::WEBVIEW_PAGE;
 pub use parts::survey;
 pub use signals::shutdown_signal;
 

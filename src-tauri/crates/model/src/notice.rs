@@ -134,6 +134,15 @@ impl Notice {
         Self::alert("Perch Cannot Save", problem, page::GENERAL.into())
     }
 
+    pub fn no_tray(advice: String) -> Self {
+        Self::alert("Perch Has No Icon", advice, page::GENERAL.into())
+    }
+
+    pub fn test() -> Self {
+        let body = "This is how Perch tells you of updates and failures.";
+        Self::news("Test Notification", body.into(), page::GENERAL.into())
+    }
+
     pub fn database_replaced(set_aside_as: Option<&str>, restored: bool) -> Self {
         let what = match set_aside_as {
             Some(name) => format!("The database was damaged, and was set aside as {name}."),

@@ -14,6 +14,7 @@ pub const IMPORTANT_ARRIVALS: &str = "arrivals-high";
 pub const HELD: &str = "held";
 pub const SNOOZE: &str = "snooze";
 pub const DATABASE_RECOVERY: &str = "rescue";
+pub const NO_TRAY: &str = "no-tray";
 pub const ALERTS: &str = "alert:";
 /// The deliveries of all rules.
 pub const FIRINGS: &str = "rule:";

@@ -10,6 +10,14 @@ pub trait Keyring: Send + Sync + 'static {
     /// Deleting an entry that does not exist succeeds.
     async fn delete(&self, account: &str) -> Result<(), KeyringError>;
 
+    /// Finds out without showing a dialog. False where that cannot be done.
+    async fn is_locked(&self) -> bool {
+        false
+    }
+
+    /// The user has asked for something, so an unlock dialog that they cancelled may come again.
+    fn allow_prompt(&self) {}
+
     /// The most bytes that one entry holds, if there is a limit.
     fn capacity(&self) -> Option<usize> {
         None

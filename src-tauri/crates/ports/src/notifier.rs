@@ -25,6 +25,8 @@ pub struct Extras {
     pub buttons: Vec<Button>,
     /// Without one, the desktop decides.
     pub sound: Option<Sound>,
+    /// It passes the desktop's Do Not Disturb.
+    pub is_critical: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

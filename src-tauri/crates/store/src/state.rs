@@ -21,6 +21,8 @@ pub const NETWORK: Key<NetworkSettings> = Key("network", PhantomData);
 pub const TRUSTED_CERTIFICATES: Key<Vec<TrustedCertificate>> =
     Key("trustedCertificates", PhantomData);
 pub const PAUSED: Key<bool> = Key("paused", PhantomData);
+/// The user has been told that the desktop has no tray.
+pub const TOLD_OF_NO_TRAY: Key<bool> = Key("toldOfNoTray", PhantomData);
 pub const MUTED_UNTIL: Key<Option<Time>> = Key("mutedUntil", PhantomData);
 /// Hosts that asked for a pause, which a restart must not cut short.
 pub const RATE_LIMITED_HOSTS: Key<Vec<(String, Time)>> = Key("hostHolds", PhantomData);

@@ -5,10 +5,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use hyper_util::client::proxy::matcher::Matcher;
 use perch_ports::{Network, Secret};
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use reqwest::header::{ACCEPT_ENCODING, HeaderMap, HeaderValue};
-use reqwest::{Client, NoProxy, Proxy};
+use reqwest::{Client, ClientBuilder, NoProxy, Proxy};
 use rustls::ClientConfig;
 use url::Url;
 
@@ -125,6 +126,8 @@ fn build(
         };
         builder = builder
             .proxy(Proxy::all(proxy.expose()).map_err(unusable)?.no_proxy(NoProxy::from_env()));
+    } else if cfg!(windows) {
+        builder = windows_proxy().into_iter().fold(builder, ClientBuilder::proxy);
     }
     if let Some(network) = network.filter(|_| kind == ClientKind::Remote) {
         builder = builder.dns_resolver(Resolver(network));
@@ -140,6 +143,19 @@ fn build(
     builder.build().map_err(|error| {
         Failure::internal("Connections cannot be set up.").detail(transport_error::causes(&error))
     })
+}
+
+/// The proxy of Windows' settings, unless the environment names one. There, `https=host:port` is a
+/// plain proxy for secure sites, which reqwest would greet with TLS.
+fn windows_proxy() -> Option<Proxy> {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    let system = Matcher::from_system();
+    let choose = move |url: &Url| {
+        let proxy = system.intercept(&url.as_str().parse().ok()?)?;
+        Some(proxy.uri().to_string().replacen("https://", "http://", 1))
+    };
+    let is_overridden = ["HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY"].into_iter().any(is_set);
+    (!is_overridden).then(|| Proxy::custom(choose))
 }
 
 struct Resolver(Arc<dyn Network>);

@@ -19,7 +19,11 @@ pub fn set_start_at_login(on: bool) -> io::Result<()> {
 }
 
 fn program() -> io::Result<String> {
-    let path = text(std::env::current_exe()?)?;
+    let running = std::env::current_exe()?;
+    // An AppImage runs from a folder that is gone at the next login.
+    let is_mounted = std::env::var_os("APPDIR").is_some_and(|folder| running.starts_with(folder));
+    let image = std::env::var_os("APPIMAGE").filter(|_| is_mounted);
+    let path = text(image.map_or(running, PathBuf::from))?;
     // Linux adds this suffix to the path of a running program that an upgrade has replaced.
     Ok(path.trim_end_matches(" (deleted)").to_owned())
 }

@@ -4,64 +4,66 @@
 //! and GNOME sends an activation token just before each click.
 
 use std::collections::HashMap;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures_util::StreamExt;
-use perch_ports::{Button, Extras, Notification, NotifyError, Sound};
+use perch_ports::{NotifyError, Sound, locked};
 use tokio::sync::Mutex;
-use tokio::task::JoinHandle;
 use zbus::message::Type;
 use zbus::zvariant::{DynamicType, Value};
 use zbus::{Connection, MatchRule, Message, MessageStream};
 
-use super::OnClick;
+use super::{Answer, Answering, Request};
 
 const SERVICE: &str = "org.freedesktop.Notifications";
 const PATH: &str = "/org/freedesktop/Notifications";
-const CLICK: &str = "default";
+/// Plasma's answer to the same words twice in a row.
+const REPEAT: &str = "org.freedesktop.Notifications.Error.ExcessNotificationGeneration";
+const EXPIRED: u32 = 1;
 const CALL_TIMEOUT: Duration = Duration::from_secs(10);
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
+const TOKEN_LIFE: Duration = Duration::from_secs(5);
 
 /// The connection stays open, since GNOME closes a notification when its sender leaves the bus.
 static BUS: Mutex<Option<Connection>> = Mutex::const_new(None);
+static TOKEN: std::sync::Mutex<Option<(String, Instant)>> = std::sync::Mutex::new(None);
 
 pub struct Handle {
     bus: Connection,
     /// The unique bus name of the server that showed it. A restarted server reuses the same ids.
     server: String,
     id: u32,
-    listener: JoinHandle<()>,
 }
 
 impl Handle {
-    pub fn is_open(&self) -> bool {
-        !self.listener.is_finished()
-    }
-
     pub async fn close(self) {
-        if self.is_open() {
-            self.listener.abort();
-            close(&self.bus, &self.server, self.id).await;
-        }
+        let closing = call(&self.bus, &self.server, "CloseNotification", self.id);
+        let _ = tokio::time::timeout(CLOSE_TIMEOUT, closing).await;
     }
 }
 
 pub fn prepare(_takes_clicks: bool) {}
 
-pub async fn show(
-    notification: Notification,
-    extras: Extras,
-    on_click: Option<OnClick>,
-) -> Result<Handle, NotifyError> {
+/// The token that came with the click of a moment ago. Wayland lets a window come to the front only
+/// with one.
+pub fn take_activation_token() -> Option<String> {
+    locked(&TOKEN).take().filter(|(_, at)| at.elapsed() < TOKEN_LIFE).map(|(token, _)| token)
+}
+
+/// `None` if the server refuses it as a repeat.
+pub async fn show(request: &Request) -> Result<Option<(Handle, Answering)>, NotifyError> {
     let mut kept = BUS.lock().await;
     let showing = async {
         let bus = match kept.take() {
             Some(bus) => bus,
             None => Connection::session().await?,
         };
-        let handle = show_on(bus.clone(), notification, extras, on_click).await?;
+        let shown = match show_on(bus.clone(), request).await {
+            Err(zbus::Error::MethodError(name, ..)) if name == REPEAT => None,
+            shown => Some(shown?),
+        };
         *kept = Some(bus);
-        Ok(handle)
+        Ok(shown)
     };
     let late = |_| Err(zbus::Error::Failure("no answer".into()));
     tokio::time::timeout(CALL_TIMEOUT, showing).await.unwrap_or_else(late).map_err(|cause| {
@@ -73,12 +75,8 @@ pub async fn show(
     })
 }
 
-async fn show_on(
-    bus: Connection,
-    Notification { title, body, urgent, page, .. }: Notification,
-    Extras { click, buttons, sound }: Extras,
-    on_click: Option<OnClick>,
-) -> zbus::Result<Handle> {
+async fn show_on(bus: Connection, request: &Request) -> zbus::Result<(Handle, Answering)> {
+    let Request { notification, extras, choices } = request;
     let reply = call(&bus, SERVICE, "GetCapabilities", ()).await?;
     let reads_markup = reply.body().deserialize::<Vec<&str>>()?.contains(&"body-markup");
     let server = reply.header().sender().ok_or(zbus::Error::MissingField)?.to_string();
@@ -86,29 +84,20 @@ async fn show_on(
     let rule = MatchRule::builder().msg_type(Type::Signal).sender(&*server)?.interface(SERVICE)?;
     let signals = MessageStream::for_match_rule(rule.build(), &bus, None).await?;
 
-    let body = if reads_markup { escape(&body) } else { body };
-    let click = Button { label: "Show".into(), action: click.unwrap_or(page) };
-    let buttons = buttons.into_iter().map(|button| (button.label.to_lowercase(), button));
-    let all = [(CLICK.to_owned(), click)].into_iter().chain(buttons);
-    let choices: Vec<_> = all.filter(|_| on_click.is_some()).collect();
-    let actions: Vec<_> = choices.iter().flat_map(|(key, button)| [key, &button.label]).collect();
-    let (urgency, milliseconds) = if urgent { (2_u8, 0) } else { (1, -1) };
-    let mut hints =
-        HashMap::from([("desktop-entry", Value::from("perch")), ("urgency", urgency.into())]);
-    hints.extend(sound.map(sound_hint));
-    let arguments = ("Perch", 0_u32, icon(), title, body, actions, hints, milliseconds);
+    let body = if reads_markup { escape(&notification.body) } else { notification.body.clone() };
+    let keys = request.keys();
+    let actions: Vec<_> =
+        keys.iter().zip(choices).flat_map(|(key, one)| [key, &one.label]).collect();
+    let urgency: u8 = if extras.is_critical { 2 } else { 1 };
+    let mut hints = HashMap::from([("urgency", Value::from(urgency))]);
+    hints.extend(extras.sound.map(sound_hint));
+    // Without choices the sender is about to exit, and GNOME would then remove a known app's.
+    hints.extend((!choices.is_empty()).then(|| ("desktop-entry", "perch".into())));
+    let milliseconds = if notification.urgent { 0 } else { -1 };
+    let arguments =
+        ("Perch", 0_u32, icon(), &notification.title, body, actions, hints, milliseconds);
     let id = call(&bus, &server, "Notify", arguments).await?.body().deserialize()?;
-    let origin = (bus.clone(), server.clone());
-    let listener = tokio::spawn(async move {
-        let invoked = invoked_key(signals, id).await;
-        let chosen = choices.into_iter().find(|(key, _)| Some(key) == invoked.as_ref());
-        if let Some(((_, button), on_click)) = chosen.zip(on_click) {
-            on_click(button.action);
-            // dunst leaves it on screen, where nothing would ever withdraw it.
-            close(&origin.0, &origin.1, id).await;
-        }
-    });
-    Ok(Handle { bus, server, id, listener })
+    Ok((Handle { bus, server, id }, Box::pin(answer(signals, id, keys))))
 }
 
 /// The names are those of the freedesktop sound theme.
@@ -121,29 +110,23 @@ fn sound_hint(sound: Sound) -> (&'static str, Value<'static>) {
     }
 }
 
-/// Waits for a click, and returns the key of its action. Returns `None` when the notification closes.
-async fn invoked_key(mut signals: MessageStream, id: u32) -> Option<String> {
+async fn answer(mut signals: MessageStream, id: u32, keys: Vec<String>) -> Answer {
     while let Some(Ok(signal)) = signals.next().await {
         let header = signal.header();
         let body = signal.body();
-        match header.member().map(|member| member.as_str()) {
-            Some("ActionInvoked") => match body.deserialize::<(u32, String)>() {
-                Ok((invoked, key)) if invoked == id => return Some(key),
-                _ => {}
-            },
-            Some("NotificationClosed")
-                if body.deserialize().is_ok_and(|(closed, _): (u32, u32)| closed == id) =>
-            {
-                break;
+        let text = body.deserialize::<(u32, String)>().ok().filter(|(about, _)| *about == id);
+        let reason = body.deserialize::<(u32, u32)>().ok().filter(|(about, _)| *about == id);
+        match (header.member().map_or("", |member| member.as_str()), text, reason) {
+            ("ActivationToken", Some((_, token)), _) => {
+                *locked(&TOKEN) = Some((token, Instant::now()))
             }
+            ("ActionInvoked", Some((_, key)), _) => return Answer::of(&key, &keys),
+            ("NotificationClosed", _, Some((_, EXPIRED))) => return Answer::Expired,
+            ("NotificationClosed", _, Some(_)) => break,
             _ => {}
         }
     }
-    None
-}
-
-async fn close(bus: &Connection, server: &str, id: u32) {
-    let _ = tokio::time::timeout(CLOSE_TIMEOUT, call(bus, server, "CloseNotification", id)).await;
+    Answer::Dismissed
 }
 
 async fn call(

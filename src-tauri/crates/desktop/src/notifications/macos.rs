@@ -1,63 +1,71 @@
-//! Notifications on macOS. Each waits for its click on a thread, and none can be taken back.
+//! Notifications on macOS, through its UserNotifications framework. It serves only an app bundle.
 
-use notify_rust::NotificationResponse;
-use perch_ports::{Extras, Notification, NotifyError, Sound};
-use tokio::sync::oneshot;
+use mac_usernotifications::{
+    Action, AuthorizationStatus, InterruptionLevel, Notification, check_bundle, close_delivered,
+    get_notification_settings, request_auth,
+};
+use perch_ports::{NotifyError, Sound};
 
-use super::OnClick;
+use super::{Answer, Answering, Request};
 
-pub struct Handle(std::thread::JoinHandle<()>);
+const NO_BUNDLE: &str = "macOS shows them only for Perch.app, and this program is outside it.";
+const DENIED: &str =
+    "macOS does not allow them. Turn them on in System Settings › Notifications › Perch.";
+
+pub struct Handle(String);
 
 impl Handle {
-    pub fn is_open(&self) -> bool {
-        !self.0.is_finished()
+    pub async fn close(self) {
+        close_delivered(&self.0).await;
     }
-
-    pub async fn close(self) {}
 }
 
-pub fn prepare(_takes_clicks: bool) {
-    static ONCE: std::sync::Once = std::sync::Once::new();
-    // Otherwise they appear as Finder's.
-    ONCE.call_once(|| {
-        if let Err(error) = notify_rust::set_application(crate::APP_ID) {
-            log::warn!("Notifications will not carry Perch's name: {error}");
-        }
-    });
+/// Asks for permission at the first start, and not at the first failure.
+pub fn prepare(takes_clicks: bool) {
+    if takes_clicks && check_bundle().is_ok() {
+        std::thread::spawn(mac_usernotifications::blocking::request_auth);
+    }
 }
 
-pub async fn show(
-    notice: Notification,
-    extras: Extras,
-    on_click: Option<OnClick>,
-) -> Result<Handle, NotifyError> {
-    let (report, shown) = oneshot::channel();
-    let thread = std::thread::spawn(move || {
-        let mut notification = notify_rust::Notification::new();
-        if let Some(name) = extras.sound.and_then(sound_name) {
-            notification.sound_name(name);
+pub async fn problem() -> Option<&'static str> {
+    if check_bundle().is_err() {
+        return Some(NO_BUNDLE);
+    }
+    match get_notification_settings().await.map(|settings| settings.authorization_status) {
+        Ok(AuthorizationStatus::NotDetermined) => {
+            Some("macOS has yet to ask you. Send a test notification, and choose Allow.")
         }
-        let handle = match notification.summary(&notice.title).body(&notice.body).show() {
-            Ok(handle) => handle,
-            Err(error) => return drop(report.send(Err(error.to_string()))),
-        };
-        let Some(on_click) = on_click else {
-            // It is sent when dropped.
-            drop(handle);
-            return drop(report.send(Ok(())));
-        };
-        let _ = report.send(Ok(()));
-        let answered = handle.wait_for_response(|response: &NotificationResponse| {
-            if matches!(response, NotificationResponse::Default | NotificationResponse::Action(_)) {
-                on_click(extras.click.unwrap_or(notice.page));
-            }
-        });
-        if let Err(error) = answered {
-            log::warn!("A notification's click cannot be heard: {error}");
-        }
-    });
-    shown.await.unwrap_or_else(|error| Err(error.to_string())).map_err(NotifyError)?;
-    Ok(Handle(thread))
+        Ok(AuthorizationStatus::Denied) | Err(_) => Some(DENIED),
+        Ok(_) => None,
+    }
+}
+
+pub async fn show(request: &Request) -> Result<Option<(Handle, Answering)>, NotifyError> {
+    check_bundle().map_err(|_| NotifyError(NO_BUNDLE.into()))?;
+    if request_auth().await != Ok(true) {
+        return Err(NotifyError(DENIED.into()));
+    }
+    let Request { notification, extras, choices } = request;
+    let level = match extras.is_critical {
+        true => InterruptionLevel::TimeSensitive,
+        false => InterruptionLevel::Active,
+    };
+    let keys = request.keys();
+    let buttons = keys.iter().zip(choices).skip(1);
+    let content = Notification::new()
+        .id(&notification.tag)
+        .title(&notification.title)
+        .message(&notification.body)
+        .maybe_sound(extras.sound.and_then(sound_name))
+        .interruption_level(level);
+    let content =
+        buttons.fold(content, |all, (key, button)| all.action(Action::button(key, &button.label)));
+    let sent = content.send().await.map_err(|error| NotifyError(error.to_string()))?;
+    let answering = async move {
+        let response = sent.response().await;
+        response.map_or(Answer::Dismissed, |one| Answer::of(&one.action_identifier, &keys))
+    };
+    Ok(Some((Handle(notification.tag.clone()), Box::pin(answering))))
 }
 
 fn sound_name(sound: Sound) -> Option<&'static str> {

@@ -1,40 +1,93 @@
-//! Native notifications, and the clicks on them.
+//! Native notifications, and the clicks on them. What each system needs is in its own file.
 
+#[cfg(windows)]
+mod balloon;
 #[cfg_attr(all(unix, not(target_os = "macos")), path = "linux.rs")]
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod os;
+mod request;
+mod tickets;
 #[cfg(any(windows, test))]
 mod toast_xml;
 
+use std::collections::VecDeque;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use perch_ports::{Delivery, Extras, Notification, Notifier, NotifyError};
+use perch_ports::{Delivery, Extras, Notification, Notifier, NotifyError, Sound};
 use tokio::sync::Mutex;
+use tokio::task::AbortHandle;
 
-/// Each open notification costs a task or a thread. Beyond this many, the oldest non-urgent one is
-/// closed.
+#[cfg(windows)]
+pub use self::balloon::use_tray_window;
+#[cfg(any(windows, target_os = "macos"))]
+pub(crate) use self::os::problem;
+#[cfg(all(unix, not(target_os = "macos")))]
+pub use self::os::take_activation_token;
+use self::request::{Answer, Answering, Request};
+pub use self::tickets::{has_ticket, redeem_ticket};
+
+/// Each open notification costs a task. Beyond this many, the oldest that does not last is closed.
 const MAX_ON_SCREEN: usize = 24;
+/// A lasting notification that expires this soon after another was shown has made room for it.
+const PUSH_WINDOW: Duration = Duration::from_secs(2);
+/// Plasma refuses the same words twice within a second.
+const REPEAT_WAIT: Duration = Duration::from_millis(1100);
 
 /// Receives the page of a clicked notification, or the action of its click or button.
 pub type OnClick = Arc<dyn Fn(String) + Send + Sync>;
 
+#[derive(Clone)]
 pub struct Notifications {
     on_click: Option<OnClick>,
-    shown: Mutex<Vec<Shown>>,
+    screen: Arc<Mutex<Screen>>,
+}
+
+#[derive(Default)]
+struct Screen {
+    /// Oldest first.
+    shown: Vec<Shown>,
+    /// Lasting ones that the desktop dropped to make room, as GNOME does. They wait for a place.
+    pushed_out: VecDeque<Request>,
+    last_shown: Option<Instant>,
 }
 
 struct Shown {
-    tag: String,
-    urgent: bool,
+    request: Request,
     handle: os::Handle,
+    listener: AbortHandle,
+}
+
+impl Screen {
+    async fn close(&mut self, place: usize) {
+        let Shown { handle, listener, .. } = self.shown.remove(place);
+        listener.abort();
+        handle.close().await;
+    }
+
+    /// Returns whether that freed a place.
+    async fn withdraw(&mut self, tag: &str) -> bool {
+        self.pushed_out.retain(|request| request.notification.tag != tag);
+        let found = self.shown.iter().position(|shown| shown.request.notification.tag == tag);
+        if let Some(place) = found {
+            self.close(place).await;
+        }
+        found.is_some()
+    }
+
+    /// The oldest that does not last, unless it is the one just shown.
+    fn expendable(&self) -> Option<usize> {
+        let (_, earlier) = self.shown.split_last()?;
+        earlier.iter().position(|shown| !shown.request.notification.urgent)
+    }
 }
 
 impl Notifications {
     /// Without `on_click`, as for a command that is about to exit, they offer nothing to click.
     pub fn new(on_click: Option<OnClick>) -> Self {
         os::prepare(on_click.is_some());
-        Self { on_click, shown: Mutex::default() }
+        Self { on_click, screen: Arc::default() }
     }
 
     /// Call it before quitting, since clicking a notification would do nothing once Perch has
@@ -44,8 +97,65 @@ impl Notifications {
         if cfg!(windows) {
             return;
         }
-        for shown in self.shown.lock().await.drain(..) {
-            shown.handle.close().await;
+        let mut screen = self.screen.lock().await;
+        screen.pushed_out.clear();
+        while !screen.shown.is_empty() {
+            screen.close(0).await;
+        }
+    }
+
+    /// Returns false if the desktop refused it as a repeat of the last one.
+    async fn put(&self, screen: &mut Screen, request: Request) -> Result<bool, NotifyError> {
+        let Some((handle, answering)) = os::show(&request).await? else { return Ok(false) };
+        let actions = request.choices.iter().map(|choice| choice.action.clone()).collect();
+        let listener = self.listen(answering, actions);
+        screen.shown.push(Shown { request, handle, listener });
+        screen.last_shown = Some(Instant::now());
+        if screen.shown.len() > MAX_ON_SCREEN {
+            screen.close(screen.expendable().unwrap_or(0)).await;
+        }
+        Ok(true)
+    }
+
+    fn listen(&self, answering: Answering, actions: Vec<String>) -> AbortHandle {
+        let notifications = self.clone();
+        let listening = async move {
+            let answer = answering.await;
+            if let (Answer::Chosen(place), Some(on_click)) = (answer, &notifications.on_click) {
+                actions.into_iter().nth(place).into_iter().for_each(&**on_click);
+            }
+            notifications.take_answer(answer).await;
+        };
+        tokio::spawn(listening).abort_handle()
+    }
+
+    /// Runs in the task that listened for the answer.
+    async fn take_answer(&self, answer: Answer) {
+        let mut screen = self.screen.lock().await;
+        let is_own = |shown: &Shown| shown.listener.id() == tokio::task::id();
+        let Some(place) = screen.shown.iter().position(is_own) else { return };
+        let Shown { request, handle, .. } = screen.shown.remove(place);
+        let was_pushed = screen.last_shown.is_some_and(|at| at.elapsed() < PUSH_WINDOW);
+        match answer {
+            // dunst leaves it on screen, where nothing would ever withdraw it.
+            Answer::Chosen(_) => handle.close().await,
+            Answer::Dismissed => {}
+            Answer::Expired if was_pushed && request.notification.urgent => {
+                screen.pushed_out.push_back(request);
+                let Some(place) = screen.expendable() else { return };
+                screen.close(place).await;
+            }
+            Answer::Expired => return,
+        }
+        self.fill_place(&mut screen).await;
+    }
+
+    async fn fill_place(&self, screen: &mut Screen) {
+        if let Some(mut request) = screen.pushed_out.pop_front() {
+            request.extras.sound = Some(Sound::Off);
+            if let Err(error) = self.put(screen, request).await {
+                log::warn!("{error}");
+            }
         }
     }
 }
@@ -61,17 +171,13 @@ impl Notifier for Notifications {
         notification: Notification,
         extras: Extras,
     ) -> Result<Delivery, NotifyError> {
-        self.withdraw(&notification.tag).await;
-        let tag = notification.tag.clone();
-        let urgent = notification.urgent;
-        let handle = os::show(notification, extras, self.on_click.clone()).await?;
-
-        let mut shown = self.shown.lock().await;
-        shown.retain(|shown| shown.handle.is_open());
-        shown.push(Shown { tag, urgent, handle });
-        if shown.len() > MAX_ON_SCREEN {
-            let oldest = shown.iter().position(|shown| !shown.urgent).unwrap_or(0);
-            shown.remove(oldest).handle.close().await;
+        let request = Request::new(notification, extras, self.on_click.is_some());
+        let mut screen = self.screen.lock().await;
+        let replaces = screen.withdraw(&request.notification.tag).await;
+        // A refused repeat counts as shown, unless its twin is the one that was just withdrawn.
+        if !self.put(&mut screen, request.clone()).await? && replaces {
+            tokio::time::sleep(REPEAT_WAIT).await;
+            self.put(&mut screen, request).await?;
         }
         Ok(Delivery::Shown)
     }
@@ -81,9 +187,9 @@ impl Notifier for Notifications {
     }
 
     async fn withdraw(&self, tag: &str) {
-        let mut shown = self.shown.lock().await;
-        if let Some(found) = shown.iter().position(|shown| shown.tag == tag) {
-            shown.remove(found).handle.close().await;
+        let mut screen = self.screen.lock().await;
+        if screen.withdraw(tag).await {
+            self.fill_place(&mut screen).await;
         }
     }
 }

@@ -1,29 +1,30 @@
 //! Builds the XML of a Windows toast. It uses no Windows API, so that it can be tested on any OS.
 
-use perch_ports::{Notification, Sound};
+use perch_ports::Sound;
 
+use super::Request;
 use crate::xml::escape;
 
-pub fn of(
-    Notification { title, body, urgent, page, .. }: &Notification,
-    sound: Option<Sound>,
-) -> String {
-    let link = if page.starts_with("https://") || page.starts_with("http://") {
-        escape(page)
-    } else {
-        format!("perch://{}", escape(page.trim_start_matches('/')))
+/// `links` has that of the click, and then those of the buttons.
+pub fn of(Request { notification, extras, choices }: &Request, links: &[String]) -> String {
+    let link = escape(links.first().map_or("", String::as_str));
+    let title = escape(&notification.title);
+    let body = escape(&notification.body);
+    let action = |label: &str, link: &str| {
+        format!(r#"<action content="{label}" activationType="protocol" arguments="{link}"/>"#)
     };
-    let title = escape(title);
-    let body = escape(body);
+    let buttons = choices.iter().zip(links).skip(1);
+    let mut actions: String =
+        buttons.map(|(button, link)| action(&escape(&button.label), &escape(link))).collect();
     // A reminder stays on screen, but only if it has a button.
-    let (scenario, actions) = if *urgent {
-        let open =
-            format!(r#"<action content="Open" activationType="protocol" arguments="{link}"/>"#);
-        (r#" scenario="reminder""#, format!("<actions>{open}</actions>"))
-    } else {
-        ("", String::new())
-    };
-    let audio = match sound {
+    let scenario = if notification.urgent { r#" scenario="reminder""# } else { "" };
+    if notification.urgent && actions.is_empty() {
+        actions = action("Open", &link);
+    }
+    if !actions.is_empty() {
+        actions = format!("<actions>{actions}</actions>");
+    }
+    let audio = match extras.sound {
         None => "",
         Some(Sound::Off) => r#"<audio silent="true"/>"#,
         Some(Sound::Message) => r#"<audio src="ms-winsoundevent:Notification.IM"/>"#,
@@ -37,25 +38,32 @@ pub fn of(
 
 #[cfg(test)]
 mod tests {
-    use perch_ports::Notification;
-
-    fn toast(title: &str, urgent: bool, page: &str) -> String {
-        let tag = String::new();
-        let body = String::new();
-        super::of(&Notification { tag, title: title.into(), body, urgent, page: page.into() }, None)
-    }
+    use super::super::request::tests::sync_error;
+    use super::super::tickets::issue;
+    use super::of;
 
     #[test]
     fn an_alert_stays_and_links_to_its_page() {
-        let xml = toast("Sync Error", true, "/settings/plugins/work");
+        let request = sync_error(false);
+        let xml = of(&request, &issue(&request).0);
         assert!(xml.contains(r#"launch="perch://settings/plugins/work" scenario="reminder""#));
         assert!(xml.contains(r#"arguments="perch://settings/plugins/work""#));
     }
 
     #[test]
+    fn each_button_has_its_own_link() {
+        let xml = of(&sync_error(true), &["perch://a".into(), "perch://b?c&d".into()]);
+        let retry = r#"<actions><action content="Retry" activationType="protocol" arguments="perch://b?c&amp;d"/></actions>"#;
+        assert!(xml.contains(retry), "{xml}");
+    }
+
+    #[test]
     fn outside_text_stays_text_and_starts_no_other_program() {
-        let xml = toast("</text>\u{7}R&D", false, r#"ms-settings:"x"#);
+        let mut request = sync_error(false);
+        request.notification.title = "</text>\u{7}R&D".into();
+        request.notification.page = r#"ms-settings:"x"#.into();
+        let xml = of(&request, &issue(&request).0);
         assert!(xml.contains("<text>&lt;/text&gt;R&amp;D</text>"), "{xml}");
-        assert!(xml.contains(r#"launch="perch://ms-settings:&quot;x">"#), "{xml}");
+        assert!(xml.contains(r#"launch="perch://ms-settings:&quot;x" "#), "{xml}");
     }
 }

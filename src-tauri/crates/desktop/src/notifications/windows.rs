@@ -3,31 +3,38 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use perch_ports::{Extras, Notification, NotifyError, Sound};
+use perch_ports::NotifyError;
 use windows::Data::Xml::Dom::XmlDocument;
-use windows::UI::Notifications::{ToastNotification, ToastNotificationManager};
+use windows::UI::Notifications::{
+    NotificationSetting, ToastNotification, ToastNotificationManager, ToastNotifier,
+};
 use windows::core::HSTRING;
 use windows_registry::CURRENT_USER;
 
-use super::{OnClick, toast_xml};
+use super::{Answering, Request, balloon, tickets, toast_xml};
 use crate::APP_ID;
 
 const GROUP: &str = "perch";
+const TURNED_OFF: &str =
+    "Windows has them turned off for Perch. Turn them on in Settings › System › Notifications.";
 
-pub struct Handle {
-    tag: HSTRING,
+pub enum Handle {
+    /// With its tag.
+    Toast(HSTRING),
+    /// With the link of its click.
+    Balloon(String),
 }
 
 impl Handle {
-    /// Always true: Windows cannot tell, and removing a toast that is already gone does no harm.
-    pub fn is_open(&self) -> bool {
-        true
-    }
-
     pub async fn close(self) {
-        let _ = ToastNotificationManager::History().and_then(|history| {
-            history.RemoveGroupedTagWithId(&self.tag, &GROUP.into(), &APP_ID.into())
-        });
+        match self {
+            Self::Balloon(link) => balloon::close(&link),
+            Self::Toast(tag) => {
+                let _ = ToastNotificationManager::History().and_then(|history| {
+                    history.RemoveGroupedTagWithId(&tag, &GROUP.into(), &APP_ID.into())
+                });
+            }
+        }
     }
 }
 
@@ -48,28 +55,54 @@ fn register() -> std::io::Result<()> {
     Ok(scheme.create(r"shell\open\command")?.set_string("", command)?)
 }
 
-/// The link works without this process, so there is nothing to call back.
-pub async fn show(
-    notification: Notification,
-    extras: Extras,
-    _: Option<OnClick>,
-) -> Result<Handle, NotifyError> {
-    let showing = tokio::task::spawn_blocking(move || toast(&notification, extras.sound));
-    let shown = showing.await.map_err(|error| NotifyError(error.to_string()))?;
-    shown.map_err(|error| NotifyError(error.to_string()))
+pub async fn problem() -> Option<&'static str> {
+    match notifier() {
+        Ok(notifier) => is_turned_off(&notifier).then_some(TURNED_OFF),
+        Err(_) => Some(
+            "This Windows has no toasts. While Perch is in the tray it shows balloons, which have no buttons.",
+        ),
+    }
 }
 
-fn toast(notification: &Notification, sound: Option<Sound>) -> windows::core::Result<Handle> {
+fn notifier() -> windows::core::Result<ToastNotifier> {
+    ToastNotificationManager::CreateToastNotifierWithId(&APP_ID.into())
+}
+
+/// Windows has no setting for an app until its first toast.
+fn is_turned_off(notifier: &ToastNotifier) -> bool {
+    notifier.Setting().is_ok_and(|setting| setting != NotificationSetting::Enabled)
+}
+
+pub async fn show(request: &Request) -> Result<Option<(Handle, Answering)>, NotifyError> {
+    let (links, answering) = tickets::issue(request);
+    let request = request.clone();
+    let showing = tokio::task::spawn_blocking(move || match notifier() {
+        Ok(notifier) if is_turned_off(&notifier) => Err(NotifyError(TURNED_OFF.into())),
+        notifier => notifier.and_then(|one| toast(&one, &request, &links)).or_else(|error| {
+            log::debug!("There are no toasts: {error}");
+            let link = links.first().cloned().unwrap_or_default();
+            balloon::show(&request, &link).map(|()| Handle::Balloon(link))
+        }),
+    });
+    let handle = showing.await.map_err(|error| NotifyError(error.to_string()))??;
+    Ok(Some((handle, answering)))
+}
+
+fn toast(
+    notifier: &ToastNotifier,
+    request: &Request,
+    links: &[String],
+) -> windows::core::Result<Handle> {
     // A tag may have 64 characters at most.
     let mut hasher = DefaultHasher::new();
-    notification.tag.hash(&mut hasher);
+    request.notification.tag.hash(&mut hasher);
     let tag = HSTRING::from(format!("{:x}", hasher.finish()));
 
     let content = XmlDocument::new()?;
-    content.LoadXml(&toast_xml::of(notification, sound).into())?;
+    content.LoadXml(&toast_xml::of(request, links).into())?;
     let toast = ToastNotification::CreateToastNotification(&content)?;
     toast.SetTag(&tag)?;
     toast.SetGroup(&GROUP.into())?;
-    ToastNotificationManager::CreateToastNotifierWithId(&APP_ID.into())?.Show(&toast)?;
-    Ok(Handle { tag })
+    notifier.Show(&toast)?;
+    Ok(Handle::Toast(tag))
 }

@@ -18,6 +18,28 @@ use super::{attention, diagnosis, general, groups, plugins, sync, *};
 use crate::engine::{Call, Engine};
 use crate::transfer::{Exported, ImportRow, Imported};
 
+/// The calls with which the user asks for something that needs a secret. After one, an unlock dialog
+/// that they cancelled may come again.
+const MAY_UNLOCK: &[&str] = &[
+    TestConnector::NAME,
+    FetchSample::NAME,
+    AddConnector::NAME,
+    AddConnectorTo::NAME,
+    UpdateConnector::NAME,
+    SyncNow::NAME,
+    ActOnMessage::NAME,
+    FetchAttachment::NAME,
+    SaveRule::NAME,
+    TryRule::NAME,
+    RetryFiring::NAME,
+    StartWatch::NAME,
+    CancelWatch::NAME,
+    RetryWatch::NAME,
+    CallTool::NAME,
+    ImportRows::NAME,
+    SetNetwork::NAME,
+];
+
 macro_rules! calls {
     ($(
         $(#[$doc:meta])*
@@ -36,6 +58,9 @@ macro_rules! calls {
                 type Output = $output;
 
                 async fn run(self, engine: &Engine) -> Result<$output, ApiError> {
+                    if MAY_UNLOCK.contains(&$name) {
+                        engine.vault.allow_prompt();
+                    }
                     $handler(engine, self).await
                 }
             }
@@ -407,6 +432,9 @@ calls! {
 
     /// With `thorough`, it reads the whole database for damage, which can take seconds.
     "diagnose" Diagnose { thorough: bool } -> Diagnosis = diagnosis::diagnose;
+
+    /// Succeeds if the desktop took it.
+    "sendTestNotification" SendTestNotification {} -> () = diagnosis::send_test_notification;
 
     "about" GetAbout {} -> Installation = general::about;
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use perch_model::ApiError;
-use perch_ports::DesktopPart;
+use perch_ports::{Delivery, DesktopPart};
 use perch_store::rescue;
 
 use super::*;
@@ -40,6 +40,18 @@ pub(super) async fn diagnose(
         check("Database", database.or(overview.storage_problem.clone())),
     ]);
     Ok(Diagnosis { report: report(&checks, &overview), checks })
+}
+
+pub(super) async fn send_test_notification(
+    engine: &Engine,
+    _: SendTestNotification,
+) -> Result<(), ApiError> {
+    match engine.notifications.show_test().await? {
+        Delivery::Shown => Ok(()),
+        Delivery::Logged => {
+            Err(ApiError::failed("This Perch has no desktop, so it went to the log."))
+        }
+    }
 }
 
 async fn database_problem(engine: &Engine, thorough: bool) -> Option<String> {

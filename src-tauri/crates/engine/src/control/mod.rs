@@ -35,7 +35,7 @@ pub enum Role {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Demand {
-    /// Show the window on this page.
+    /// Show the window on this page, or act on the `perch://` link of a notification.
     Open(String),
     /// Let go of the folder.
     Yield,

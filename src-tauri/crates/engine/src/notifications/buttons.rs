@@ -1,5 +1,6 @@
 //! What a notification's click and buttons do, and how it sounds.
 
+use perch_connector::Priority;
 use perch_model::link::web_address;
 use perch_model::{
     ClickTarget, DesktopAction, MessageId, Notice, NoticeKind, Preferences, StoredIncident, page,
@@ -44,6 +45,7 @@ pub(super) fn extras(
         click: click.map(|action| action.encode()),
         buttons: buttons.into_iter().map(button).collect(),
         sound: Some(preferences.sounds.of(notice.priority())),
+        is_critical: notice.priority() == Priority::Urgent,
     })
 }
 

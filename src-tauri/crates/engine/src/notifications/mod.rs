@@ -1,6 +1,6 @@
 //! The desktop's notifications: which are shown now, which share one, and what is on screen.
 //!
-//! To notify, put a `Job::Notify` in the outbox. Only `report_storage` goes around it.
+//! To notify, put a `Job::Notify` in the outbox. Only `report_storage` and `show_test` go around it.
 
 pub(crate) mod announcements;
 mod buttons;
@@ -17,9 +17,9 @@ use std::time::Duration;
 
 use chrono::TimeDelta;
 use perch_connector::{Failure, Priority, Time, locked};
-use perch_model::{Notice, OutboxEntry, Preferences};
+use perch_model::{Job, Notice, OutboxEntry, Preferences, tag};
 use perch_ports::{Delivery, DesktopPart, Notifier};
-use perch_store::{Result, Store, StoreError, arrivals, state};
+use perch_store::{Result, Store, StoreError, arrivals, outbox, state};
 use tokio::time::Instant;
 
 use self::compose::{Composed, compose};
@@ -84,6 +84,25 @@ impl NotificationCenter {
 
     pub async fn survey_desktop(&self) -> Vec<DesktopPart> {
         self.screen.notifier.survey().await
+    }
+
+    /// Tells of a desktop without a tray, once for each data folder.
+    pub async fn report_missing_tray(&self) -> Result<()> {
+        let tray = self.survey_desktop().await.into_iter().find(|part| part.name == "Tray");
+        let Some(advice) = tray.and_then(|tray| tray.problem) else { return Ok(()) };
+        let now = self.clock.now();
+        let queuing = self.store.write(move |db| {
+            if !state::get(db, state::TOLD_OF_NO_TRAY)? {
+                outbox::put(db, tag::NO_TRAY, &Job::Notify(Notice::no_tray(advice)), now)?;
+            }
+            state::set(db, state::TOLD_OF_NO_TRAY, &true)
+        });
+        queuing.await
+    }
+
+    /// Shows one at once, whatever Perch's own mute says.
+    pub async fn show_test(&self) -> Result<Delivery, Failure> {
+        self.show(&Composed::plain("test", Notice::test())).await
     }
 
     /// Why the last notification could not be shown.

@@ -81,13 +81,32 @@ impl Vault {
         }
     }
 
-    /// What is wrong with the keyring, if anything.
+    /// Call it when the user asks for something that may need a secret. Until then, an unlock
+    /// dialog that they cancelled stays away.
+    pub fn allow_prompt(&self) {
+        self.keyring.allow_prompt();
+    }
+
+    /// Shows the unlock dialog if need be.
+    pub async fn unlock(&self) -> Result<(), KeyringError> {
+        self.allow_prompt();
+        with_prompt_timeout(self.probe()).await
+    }
+
+    /// What is wrong with the keyring, if anything. It shows no dialog.
     pub async fn problem(&self) -> Option<KeyringError> {
-        let probe = self.account("probe", "none");
-        tokio::time::timeout(Duration::from_secs(3), self.keyring.get(&probe))
-            .await
-            .unwrap_or_else(|_| Err(unanswered()))
-            .err()
+        let checking = async {
+            match self.keyring.is_locked().await {
+                true => Err(KeyringError::Locked("the keyring is locked".into())),
+                false => self.probe().await,
+            }
+        };
+        let checked = tokio::time::timeout(Duration::from_secs(3), checking).await;
+        checked.unwrap_or_else(|_| Err(unanswered())).err()
+    }
+
+    async fn probe(&self) -> Result<(), KeyringError> {
+        self.keyring.get(&self.account("probe", "none")).await.map(drop)
     }
 }
 

@@ -92,4 +92,12 @@ impl Keyring for SplittingKeyring {
         self.delete_parts(account, self.parts(account).await?).await?;
         self.keyring.delete(account).await
     }
+
+    async fn is_locked(&self) -> bool {
+        self.keyring.is_locked().await
+    }
+
+    fn allow_prompt(&self) {
+        self.keyring.allow_prompt();
+    }
 }

@@ -91,6 +91,14 @@ impl Engine {
         })
     }
 
+    /// Tells the user once if the desktop has no tray. At login, the tray may come after Perch.
+    pub async fn report_missing_tray(&self) {
+        self.clock.sleep(TimeDelta::seconds(15)).await;
+        if let Err(error) = self.notifications.report_missing_tray().await {
+            log::warn!("{error}");
+        }
+    }
+
     /// Waits until time alone may have changed the glance: at the next minute, or when a mute ends.
     pub async fn next_tick(&self) {
         let now = self.clock.now();

@@ -22,6 +22,8 @@ async fn urgent_comes_first_and_alone_and_the_ordinary_last() {
     let sounds =
         ["fire 0", "mail", "work: 29 new items"].map(|title| rig.desktop.extras(title).sound);
     assert_eq!(sounds, [Sound::Alarm, Sound::Message, Sound::Off].map(Some));
+    let passes = ["fire 0", "mail"].map(|title| rig.desktop.extras(title).is_critical);
+    assert_eq!(passes, [true, false]);
     assert_eq!(rig.listed(json!({"priority": "high"})).await.len(), 6);
     assert_eq!(rig.listed(json!({"priority": "urgent"})).await.len(), 5);
     let today = rig.today().await;

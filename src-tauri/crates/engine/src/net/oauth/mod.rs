@@ -56,9 +56,7 @@ impl SignIns {
         redactor: Redactor,
     ) -> Result<SignInPrompt, ApiError> {
         // Report a locked keyring before the user goes through the service's pages.
-        if let Some(problem) = self.vault.problem().await {
-            return Err(Failure::from(problem).on(oauth::KEY).into());
-        }
+        self.vault.unlock().await.map_err(|problem| Failure::from(problem).on(oauth::KEY))?;
         let offers_code = provider.device_url.is_some();
         let client = Client::new(self.client.get().await?, provider);
         let begun = client.begin(with_code).await.map_err(|failure| redactor.failure(failure))?;
