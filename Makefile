@@ -13,12 +13,13 @@ CALDAV := $(TARGET)/caldav/bin/radicale
 SERVERS := $(GITEA) $(NTFY) $(CALDAV)
 CHECKERS := $(TARGET)/checkers/bin
 CROSS := $(TARGET)/cross
+WINDOWS := $(TARGET)/windows
 CONDA := micromamba create --yes --quiet --override-channels --channel conda-forge --prefix
 CLIPPY := cargo clippy --locked --workspace --features perch/bare --all-targets --test desktop -- -D warnings
 TYPES := cargo build --quiet --locked --workspace --example typescript && $(TARGET)/debug/examples/typescript
 
 .PHONY: run demo screenshots check test lint types bench soak fuzz app tools
-.PHONY: package check-deb check-cargo-install cross-check licences
+.PHONY: package check-deb check-cargo-install windows check-windows check-desktops cross-check licences
 
 run:
 ifeq ($(DESKTOP),)
@@ -45,13 +46,31 @@ app:
 	cargo build --locked $(if $(filter release,$(PROFILE)),--release) --workspace
 
 package: app packaging/node_modules
-	scripts/package $(PROFILE)
+	scripts/package $(PROFILE) $(if $(BUNDLES),--bundles $(BUNDLES))
 
 check-deb: package tools
 	scripts/check-install deb $(TARGET)/$(PROFILE)/bundle/deb/*.deb
 
 check-cargo-install: tools
 	scripts/check-install cargo $(if $(filter debug,$(PROFILE)),--debug) --target-dir $(abspath $(TARGET))
+
+windows: $(WINDOWS)/rust/bin/cargo
+	@scripts/install engine windows
+	@$(MAKE) --no-print-directory ui/dist/index.html
+	scripts/windows $(WINDOWS) $(PROFILE)
+
+# PICTURES=FOLDER keeps screenshots, here and in the next.
+check-windows: windows
+	@scripts/install tests wine screenshots
+	DESKTOP_WITHOUT="keyring notifications tray" scripts/desktop scripts/check-windows $(abspath $(WINDOWS))/$(PROFILE)/*-setup.exe
+
+check-desktops: tools
+	@scripts/install desktops screenshots
+	cargo build --locked --workspace
+	for shell in gnome gnome-with-tray plasma; do \
+		PATH="$(abspath $(TARGET))/debug:$$PATH" DESKTOP_SHELL=$$shell scripts/desktop scripts/check-desktop || exit; \
+	done
+	PATH="$(abspath $(TARGET))/debug:$$PATH" DESKTOP_WITHOUT=keyring scripts/desktop scripts/check-keepassxc
 
 cross-check: $(CROSS)/bin/cargo
 	scripts/cross-check $(CROSS) --workspace --all-targets
@@ -132,7 +151,7 @@ sdk/node_modules/.package-lock.json: sdk/package-lock.json
 
 packaging/node_modules: packaging/package.json
 	@echo "Installing Tauri's bundler"
-	npm --prefix packaging install --no-audit --no-fund
+	cd packaging && npm install --no-audit --no-fund
 	touch $@
 
 $(CHECKERS)/cargo-deny:
@@ -143,6 +162,10 @@ $(CHECKERS)/cargo-deny:
 $(CROSS)/bin/cargo:
 	@echo "Installing Rust for Windows and macOS from conda-forge into $(CROSS)"
 	$(CONDA) $(abspath $(CROSS)) rust=1.96.0 rust-std-x86_64-pc-windows-msvc=1.96.0 rust-std-aarch64-apple-darwin=1.96.0
+
+$(WINDOWS)/rust/bin/cargo:
+	@echo "Installing Rust with its sources from conda-forge into $(WINDOWS)/rust"
+	$(CONDA) $(abspath $(WINDOWS))/rust rust=1.95.0 rust-src=1.95.0
 
 $(PYTHON_TOOLS)/ruff: examples/requirements-dev.txt
 	@echo "Installing the Python example's checkers"
