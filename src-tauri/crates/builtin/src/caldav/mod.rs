@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 use chrono::TimeDelta;
 use perch_connector::{
     About, Batch, Connector, Context, EventSample, Failure, FailureKind, Lead, Offer, Preset,
-    Proposal, Secret, Warning, form,
+    Proposal, Remark, Secret, Warning, form,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -27,6 +27,8 @@ use self::multistatus::{Resource, plain_path};
 use crate::calendar::{self, Agenda, Login, Plan, Preferences, Progress, Timing, ten};
 use crate::digest::hash32;
 
+/// A calendar keeps its reminders until it has given this many in a row.
+const SERVER_ERRORS: u32 = 3;
 /// The server may place all-day events, and times with no zone, in another zone than Perch does.
 const ZONE_MARGIN: TimeDelta = TimeDelta::days(2);
 
@@ -68,6 +70,8 @@ pub struct CalDav {
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Cursor {
+    /// Polls in a row at which one calendar gave a server error.
+    server_errors: u32,
     /// A hash of the address and the user for which `account` was found.
     entered: u32,
     account: Account,
@@ -121,16 +125,28 @@ impl Connector for CalDav {
         }
 
         let client = self.client(cx, cursor.account.has_short_user);
-        let mut earlier = std::mem::take(&mut cursor.calendars);
+        let mut calendars = cursor.calendars.clone();
+        calendars.retain(|known, _| chosen.iter().any(|one| key(one) == *known));
+        let is_patient = !is_first && chosen.len() > 1 && cursor.server_errors + 1 < SERVER_ERRORS;
         let mut agenda = Agenda::default();
         let mut refused = Vec::new();
         for calendar in &chosen {
             cx.report(&format!("Reading {}", calendar.title()));
             let start =
                 || if is_first { Progress::first(cx) } else { Progress::default().restart(cx) };
-            let mut progress = earlier.remove(&key(calendar)).unwrap_or_else(start);
-            match read(cx, &client, calendar, &preferences, &mut progress).await {
-                Ok(own) => agenda.merge(own),
+            let mut progress = calendars.remove(&key(calendar)).unwrap_or_else(start);
+            match read(cx, &client, calendar, &preferences, &mut progress, is_patient).await {
+                Ok(Some(own)) => agenda.merge(own),
+                Ok(None) => {
+                    cursor.server_errors += 1;
+                    let text = format!(
+                        "The server did not give out \"{}\". Perch asks again.",
+                        calendar.title()
+                    );
+                    let warning = choice_warning.or(cursor.warning.clone());
+                    let remark = Some(Remark::new(text, false));
+                    return Ok(Batch { warning, remark, ..Batch::new(Vec::new(), cursor) });
+                }
                 // One calendar must not hold back the others.
                 Err(failure) if may_be_elsewhere(&failure) && refused.len() + 1 < chosen.len() => {
                     refused.push(format!(
@@ -140,7 +156,11 @@ impl Connector for CalDav {
                 }
                 Err(failure) => return Err(failure),
             }
-            cursor.calendars.insert(key(calendar), progress);
+            calendars.insert(key(calendar), progress);
+        }
+        cursor.calendars = calendars;
+        if refused.is_empty() {
+            cursor.server_errors = 0;
         }
         cursor.state = state.filter(|_| refused.is_empty());
         let refusal =
@@ -228,17 +248,22 @@ fn state(calendars: &[&Resource]) -> Option<u32> {
     Some(hash32(&calendars.iter().map(describe).collect::<Option<String>>()?))
 }
 
+/// `None` for a server error, if it `is_patient` with those.
 async fn read(
     cx: &Context,
     client: &Client<'_>,
     calendar: &Resource,
     preferences: &Preferences,
     progress: &mut Progress,
-) -> Result<Agenda, Failure> {
+    is_patient: bool,
+) -> Result<Option<Agenda>, Failure> {
     let plan = Plan { name: Some(calendar.title()), ..progress.plan(cx, preferences) };
     let window = plan.window();
     let reply =
         client.events(&calendar.url, window.start - ZONE_MARGIN..window.end + ZONE_MARGIN).await?;
+    if is_patient && reply.status.is_server_error() {
+        return Ok(None);
+    }
     let mut resources = client.read(&reply)?;
     // iCloud lists the calendar among its events. With a status, that entry says the list is cut short.
     let is_itself =
@@ -256,5 +281,5 @@ async fn read(
         );
         agenda.warning = Some(Warning { message, field: None });
     }
-    Ok(agenda)
+    Ok(Some(agenda))
 }

@@ -21,7 +21,7 @@ pub struct Preferences {
     pub emails: Vec<String>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Progress {
     /// A hash of the preferences and the local time zone.

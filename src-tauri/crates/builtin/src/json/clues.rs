@@ -87,6 +87,9 @@ impl<'a> Clues<'a> {
             self.named("cursor")
                 .filter(|field| self.named(NEXT).next().is_none() && field.value.is_string()),
         );
+        // Airtable's offset is a token.
+        let is_token = |text: &str| text.parse::<u64>().is_err();
+        all.extend(self.named("offset").filter(|field| field.value.as_str().is_some_and(is_token)));
         all.retain(|field| *field.value != true);
         all
     }
@@ -98,7 +101,9 @@ impl<'a> Clues<'a> {
     }
 
     pub fn page(&self) -> Option<(&'a str, u64)> {
-        self.number(PAGE)
+        // Spring's `number` is asked for as `page`.
+        let spring = || Some(("page", self.page_count().and(self.number("number"))?.1));
+        self.number(PAGE).or_else(spring)
     }
 
     pub fn page_count(&self) -> Option<u64> {

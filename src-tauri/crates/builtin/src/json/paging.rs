@@ -151,6 +151,11 @@ impl Paging {
             let asked = || query(&reply.url, "page")?.parse().ok();
             self.first_number = clues.page().map(|(_, number)| number).or_else(asked).unwrap_or(1);
         }
+        // A guessed number led to nothing, though the count of pages has it. They may count from 0.
+        let is_guessed = self.reason == Reason::Found && !self.has_followed;
+        if is_guessed && rows.is_empty() && clues.page_count() >= Some(self.pages().into()) {
+            return Ok(Outcome::Missed);
+        }
         let has_more = self.has_more(reply, &clues);
         let was_empty = std::mem::replace(&mut self.was_empty, rows.is_empty());
         self.expects_more = has_more == Some(true);
@@ -241,7 +246,10 @@ impl Paging {
         let outcome = self.follow(key, text, reply, request.has_cursor() && !is_address);
         self.reason = Reason::Found;
         self.expects_more = true;
-        outcome
+        match outcome {
+            Outcome::End if clues.has_more() == Some(true) => Outcome::Missed,
+            outcome => outcome,
+        }
     }
 
     fn follow(&mut self, key: &str, text: String, reply: &Reply, takes_token: bool) -> Outcome {

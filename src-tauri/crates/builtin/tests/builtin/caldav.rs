@@ -136,3 +136,17 @@ async fn a_calendars_password_stays_behind_when_its_address_leads_elsewhere() {
     assert_eq!((failure.kind, failure.field.as_deref()), (FailureKind::Auth, Some("url")));
     assert_eq!(other.requests()[0].header("authorization"), None);
 }
+
+#[tokio::test]
+async fn one_calendars_server_error_changes_nothing_until_the_third_in_a_row() {
+    let (server, mut connector) = following().await;
+    server.add("Work", &event("Review", 60));
+    connector.sync().await;
+    server.add("Shared", &event("Lunch", 90));
+    server.fail_only(Fault::Status(500), |request| request.path().ends_with("/work/"));
+    for (title, warns) in [("Review", false), ("Review", false), ("Lunch", true)] {
+        connector.sync().await;
+        assert_eq!(connector.agenda[0].message.title.as_deref(), Some(title));
+        assert_eq!(connector.warning.is_some(), warns);
+    }
+}

@@ -84,7 +84,8 @@ fn link(page: &Page, start: &str) -> Option<String> {
 
 #[tokio::test]
 async fn the_usual_kinds_of_paging_are_followed_with_no_settings() {
-    let kinds: [(&str, Shape); 13] = [
+    let kinds: [(&str, Shape); 14] = [
+        ("offset", |p| json!({"records": p.rows, "offset": token(&p)})),
         ("page", |p| json!({"count": p.total, "next": link(&p, "/v1/orders"), "results": p.rows})),
         ("page", |p| json!({"next": link(&p, "orders"), "results": p.rows})),
         ("page", |p| json!({"_links": {"next": {"href": link(&p, "")}}, "items": p.rows})),
@@ -271,4 +272,29 @@ async fn a_total_that_counts_more_than_the_pages_hold_is_no_missed_page() {
         assert_eq!(connector.sync().await.len(), 25);
         assert_eq!(connector.warning, None);
     }
+}
+
+#[tokio::test]
+async fn pages_that_count_from_zero_are_all_read_or_else_called_missed() {
+    for (key, count) in [("number", 6), ("unheard_of", 4)] {
+        let server = Server::start(move |request| {
+            let page: usize = request.query("page").map_or(0, |page| page.parse().unwrap());
+            let rows: Vec<_> = (page * 2..6).take(2).map(|id| json!({"id": id})).collect();
+            Response::json(200, &json!({"content": rows, key: page, "totalPages": 3}))
+        });
+        let server = server.await;
+        let mut connector = TestConnector::new("json", json!({"url": server.url()}));
+        assert_eq!((connector.sync().await.len(), connector.warning.is_some()), (count, count < 6));
+    }
+}
+
+#[tokio::test]
+async fn a_token_that_is_ignored_is_not_taken_for_the_end_when_the_rows_vary() {
+    let signature = AtomicUsize::new(0);
+    let server = Server::start(move |_| {
+        let row = json!({"id": 1, "signature": signature.fetch_add(1, Ordering::SeqCst)});
+        Response::json(200, &json!({"data": [row], "next_cursor": "c2", "has_more": true}))
+    });
+    let server = server.await;
+    assert!(TestConnector::synced("json", json!({"url": server.url()})).await.warning.is_some());
 }
