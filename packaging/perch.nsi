@@ -128,6 +128,10 @@ Function .onInstSuccess
   ${EndIf}
 FunctionEnd
 
+Function .onInstFailed
+  Call .onInstSuccess
+FunctionEnd
+
 Section Uninstall
   !insertmacro AskToQuit
   !insertmacro DeleteFiles $INSTDIR

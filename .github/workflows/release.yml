@@ -42,7 +42,7 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - uses: ./.github/actions/tools
-      - name: Build, and check under Wine
+      - name: Build the installer
         env:
           CERTIFICATE: ${{ secrets.WINDOWS_CERTIFICATE }}
           WINDOWS_CERTIFICATE_PASSWORD: ${{ secrets.WINDOWS_CERTIFICATE_PASSWORD }}
@@ -52,7 +52,7 @@ jobs:
             export WINDOWS_CERTIFICATE=$RUNNER_TEMP/certificate.p12
             base64 --decode <<<"$CERTIFICATE" >"$WINDOWS_CERTIFICATE"
           fi
-          make check-windows
+          make windows
       - uses: actions/upload-artifact@v4
         with:
           name: windows

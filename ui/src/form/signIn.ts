@@ -21,9 +21,13 @@ export function isSignedIn(fields: Field[], saved: Saved): boolean {
   return fields.some(({ key, input }) => input.type === "signIn" && key in saved.secrets);
 }
 
-/** Moves the sign-in out of Advanced, and the secret that it replaces into Advanced. */
-export function withSignInFirst(fields: Field[]): Field[] {
-  const own = signInFields(fields);
+/**
+ * Moves the sign-in out of Advanced, and the secret that it replaces into Advanced. If the `offered`
+ * settings have a client id, the fields for registering an app stay there too.
+ */
+export function withSignInFirst(fields: Field[], offered: Saved["settings"]): Field[] {
+  const hasApp = Boolean(offered[CLIENT_ID]);
+  const own = signInFields(fields).filter(({ input }) => !hasApp || input.type === "signIn");
   const replaced = own.map(({ input }) => input.type === "signIn" && input.replaces);
   const rest = fields
     .filter((one) => !own.includes(one))

@@ -57,9 +57,8 @@ export function useEditing(plugin: Manifest, existing?: ConnectorDetail, propose
   const edited = existing ? dirty : draft !== untouched;
   useUnsaved(edited ? { draft, preset } : undefined);
 
-  const signsIn =
-    isSignedIn(plugin.fields, saved) ||
-    asksForSignIn(plugin.fields, (preset ?? proposed)?.settings ?? {});
+  const offered = (preset ?? proposed)?.settings ?? {};
+  const signsIn = isSignedIn(plugin.fields, saved) || asksForSignIn(plugin.fields, offered);
 
   function keyOf(field: string | null): string | undefined {
     if (plugin.fields.some(({ key }) => key === field)) return field ?? undefined;
@@ -172,7 +171,7 @@ export function useEditing(plugin: Manifest, existing?: ConnectorDetail, propose
 
   const fields = withOwnLinks(plugin.fields, saved, draft);
   return {
-    fields: signsIn ? withSignInFirst(fields) : fields,
+    fields: signsIn ? withSignInFirst(fields, offered) : fields,
     question,
     signsIn,
     preset,

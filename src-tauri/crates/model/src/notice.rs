@@ -135,7 +135,7 @@ impl Notice {
     }
 
     pub fn no_tray(advice: String) -> Self {
-        Self::alert("Perch Has No Icon", advice, page::GENERAL.into())
+        Self::news("Perch Has No Icon", advice, page::GENERAL.into())
     }
 
     pub fn test() -> Self {

@@ -5,6 +5,7 @@
 #[cfg(all(unix, not(target_os = "macos")))]
 mod secret_service;
 
+use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock, mpsc};
 
@@ -28,6 +29,8 @@ pub struct OsKeyring {
 
 struct Worker {
     connection: Option<Connection>,
+    /// The accounts that were found locked.
+    refused: HashSet<String>,
     was_cancelled: Arc<AtomicBool>,
 }
 
@@ -45,7 +48,8 @@ impl OsKeyring {
             let (jobs, queue) = mpsc::channel::<Job>();
             let was_cancelled = self.was_cancelled.clone();
             std::thread::spawn(move || {
-                let mut worker = Worker { connection: None, was_cancelled };
+                let mut worker =
+                    Worker { connection: None, refused: HashSet::new(), was_cancelled };
                 queue.into_iter().for_each(|job| job(&mut worker));
             });
             jobs
@@ -72,13 +76,14 @@ impl OsKeyring {
         self.on_thread(move |worker| {
             let may_prompt = !worker.was_cancelled.load(Ordering::Relaxed);
             let result = worker.run(|Connection { store, lock }| {
-                lock.open(&account, may_prompt)?;
-                act(&store.build(SERVICE, &account, None)?)
+                lock.enter(&account, may_prompt, || act(&store.build(SERVICE, &account, None)?))
             });
-            let is_locked = matches!(result, Err(KeyringError::Locked(_)));
-            // The user may have allowed a prompt since this call was refused one.
-            if may_prompt || !is_locked {
-                worker.was_cancelled.store(is_locked, Ordering::Relaxed);
+            if matches!(result, Err(KeyringError::Locked(_))) {
+                worker.was_cancelled.fetch_or(may_prompt, Ordering::Relaxed);
+                worker.refused.insert(account);
+            } else if result.is_ok() && worker.refused.remove(&account) {
+                // It has been unlocked, so the next lock may ask again.
+                worker.was_cancelled.store(false, Ordering::Relaxed);
             }
             result
         })
@@ -114,13 +119,17 @@ impl Lock {
         Ok(false)
     }
 
-    fn open(&self, _account: &str, may_prompt: bool) -> keyring_core::Result<()> {
-        if may_prompt || cfg!(windows) { Ok(()) } else { Err(cancelled()) }
+    fn enter<T>(
+        &self,
+        _account: &str,
+        _may_prompt: bool,
+        act: impl FnOnce() -> keyring_core::Result<T>,
+    ) -> keyring_core::Result<T> {
+        #[cfg(target_os = "macos")]
+        let _no_dialogs = (!_may_prompt)
+            .then(security_framework::os::macos::keychain::SecKeychain::disable_user_interaction);
+        act()
     }
-}
-
-fn cancelled() -> Error {
-    Error::NoStorageAccess("the unlock dialog was cancelled".into())
 }
 
 /// Whether a status of the Keychain means that it stays shut: the user cancelled or mistyped, or

@@ -8,7 +8,7 @@ use secret_service::EncryptionType;
 use secret_service::blocking::{Collection, SecretService};
 use zbus_secret_service_keyring_store::errors::decode_error;
 
-use super::{SERVICE, cancelled};
+use super::SERVICE;
 
 pub struct Lock(SecretService<'static>);
 
@@ -26,15 +26,27 @@ impl Lock {
         Ok(!self.0.search_items(attributes(account)).map_err(decode_error)?.locked.is_empty())
     }
 
-    /// Succeeds if the entry may now be used. If it is locked by itself, that use raises the dialog.
-    pub fn open(&self, account: &str, may_prompt: bool) -> Result<()> {
-        if !may_prompt {
-            return if self.is_shut(account)? { Err(cancelled()) } else { Ok(()) };
+    /// Runs `act` if the entry may be used. If the entry has a lock of its own, `act` raises the dialog.
+    pub fn enter<T>(
+        &self,
+        account: &str,
+        may_prompt: bool,
+        act: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        let is_shut = if !may_prompt {
+            self.is_shut(account)?
+        } else if let Some(default) = self.shut_default(account)? {
+            // It also fails when no dialog can be shown, and the keyring is locked all the same.
+            let _ = default.unlock();
+            default.is_locked().map_err(decode_error)?
+        } else {
+            false
+        };
+        if is_shut {
+            Err(Error::NoStorageAccess("the keyring was not unlocked".into()))
+        } else {
+            act()
         }
-        let Some(default) = self.shut_default(account)? else { return Ok(()) };
-        // It also fails when no dialog can be shown, and the keyring is locked all the same.
-        let _ = default.unlock();
-        if default.is_locked().map_err(decode_error)? { Err(cancelled()) } else { Ok(()) }
     }
 
     /// The default collection, if it is locked and no open one has the entry.

@@ -51,7 +51,8 @@ pub async fn show(request: &Request) -> Result<Option<(Handle, Answering)>, Noti
         false => InterruptionLevel::Active,
     };
     let keys = request.keys();
-    let buttons = keys.iter().zip(choices).skip(1);
+    // With no button, the library would poll for a dismissal twice a second. So "Show" is one then.
+    let buttons = keys.iter().zip(choices).skip(usize::from(choices.len() > 1));
     let content = Notification::new()
         .id(&notification.tag)
         .title(&notification.title)

@@ -191,5 +191,8 @@ impl Notifier for Notifications {
         if screen.withdraw(tag).await {
             self.fill_place(&mut screen).await;
         }
+        // A toast outlasts the Perch that showed it.
+        #[cfg(windows)]
+        os::Handle::Toast(os::toast_tag(tag)).close().await;
     }
 }

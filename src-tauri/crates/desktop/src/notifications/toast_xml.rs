@@ -16,9 +16,13 @@ pub fn of(Request { notification, extras, choices }: &Request, links: &[String])
     let buttons = choices.iter().zip(links).skip(1);
     let mut actions: String =
         buttons.map(|(button, link)| action(&escape(&button.label), &escape(link))).collect();
-    // A reminder stays on screen, but only if it has a button.
-    let scenario = if notification.urgent { r#" scenario="reminder""# } else { "" };
-    if notification.urgent && actions.is_empty() {
+    // A reminder passes Do Not Disturb and stays on screen, but only if it has a button.
+    let scenario = match (extras.is_critical, notification.urgent) {
+        (true, _) => r#" scenario="reminder""#,
+        (false, true) => r#" duration="long""#,
+        (false, false) => "",
+    };
+    if extras.is_critical && actions.is_empty() {
         actions = action("Open", &link);
     }
     if !actions.is_empty() {
@@ -43,8 +47,10 @@ mod tests {
     use super::of;
 
     #[test]
-    fn an_alert_stays_and_links_to_its_page() {
-        let request = sync_error(false);
+    fn only_what_is_urgent_is_a_reminder_and_it_links_to_its_page() {
+        let mut request = sync_error(false);
+        assert!(of(&request, &issue(&request).0).contains(r#"work" duration="long">"#));
+        request.extras.is_critical = true;
         let xml = of(&request, &issue(&request).0);
         assert!(xml.contains(r#"launch="perch://settings/plugins/work" scenario="reminder""#));
         assert!(xml.contains(r#"arguments="perch://settings/plugins/work""#));

@@ -88,16 +88,19 @@ pub async fn show(request: &Request) -> Result<Option<(Handle, Answering)>, Noti
     Ok(Some((handle, answering)))
 }
 
+/// Windows allows 64 characters at most.
+pub fn toast_tag(tag: &str) -> HSTRING {
+    let mut hasher = DefaultHasher::new();
+    tag.hash(&mut hasher);
+    format!("{:x}", hasher.finish()).into()
+}
+
 fn toast(
     notifier: &ToastNotifier,
     request: &Request,
     links: &[String],
 ) -> windows::core::Result<Handle> {
-    // A tag may have 64 characters at most.
-    let mut hasher = DefaultHasher::new();
-    request.notification.tag.hash(&mut hasher);
-    let tag = HSTRING::from(format!("{:x}", hasher.finish()));
-
+    let tag = toast_tag(&request.notification.tag);
     let content = XmlDocument::new()?;
     content.LoadXml(&toast_xml::of(request, links).into())?;
     let toast = ToastNotification::CreateToastNotification(&content)?;

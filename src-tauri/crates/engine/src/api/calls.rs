@@ -19,14 +19,11 @@ use crate::engine::{Call, Engine};
 use crate::transfer::{Exported, ImportRow, Imported};
 
 /// The calls with which the user asks for something that needs a secret. After one, an unlock dialog
-/// that they cancelled may come again.
+/// that they cancelled may come again. A sync and a new connector decide that for themselves.
 const MAY_UNLOCK: &[&str] = &[
     TestConnector::NAME,
     FetchSample::NAME,
-    AddConnector::NAME,
-    AddConnectorTo::NAME,
     UpdateConnector::NAME,
-    SyncNow::NAME,
     ActOnMessage::NAME,
     FetchAttachment::NAME,
     SaveRule::NAME,

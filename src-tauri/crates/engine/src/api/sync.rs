@@ -20,6 +20,9 @@ pub(super) async fn sync(engine: &Engine, call: SyncNow) -> Result<Vec<Synced>, 
     }
     let mut seen = std::collections::HashSet::new();
     chosen.retain(|connector| seen.insert(connector.id));
+    if chosen.iter().any(|one| one.settings.keyring_keys().next().is_some()) {
+        engine.vault.allow_prompt();
+    }
     let asked: Vec<_> =
         chosen.into_iter().map(|one| (engine.loops.request_sync(one.id), one.name)).collect();
     drop(editing);

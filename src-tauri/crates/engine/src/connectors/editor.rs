@@ -181,6 +181,7 @@ impl ConnectorEditor {
             self.sign_ins.forget(uid).await;
         }
         for (key, secret) in &settings.entered {
+            self.vault.allow_prompt();
             let saved = self.vault.set(uid, key, secret.clone()).await;
             saved.map_err(|error| Failure::from(error).on(key))?;
         }
