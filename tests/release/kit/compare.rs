@@ -43,6 +43,8 @@ const CORRECTED: &[(&str, &str, &str)] = &[
     ("threadId", "null", r#""incident:"#),
     // A calendar that is read every 15 minutes misses a meeting that is added at short notice.
     ("default", "900", "120"),
+    // The form of `job` hid the settings for starting a run.
+    ("advanced", "true", "false"),
     // A notification from a forge says who did what.
     ("content", r#""You were mentioned in octo/hello.""#, r#""hubot opened issue octo/hello#"#),
     ("content", r#""You were mentioned in octo/private.""#, r#""hubot opened issue octo/private#"#),
