@@ -122,9 +122,11 @@ async fn a_pasted_url_finds_its_connector() {
 
 #[tokio::test]
 async fn a_run_that_cannot_start_is_a_failed_row() {
-    let (home, service) = trigger().await;
-    service.set_targets(&["render"]);
-    let result = wait(&home, json!({"target": "rendr", "start": [1, 2]})).await.json();
+    let mut home = Home::default();
+    let service = Apify::start().await;
+    home.add("apify", "prod", json!({"base_url": service.base_url()}), Some(Apify::TOKEN)).await;
+    service.set_targets(&["acme~render"]);
+    let result = wait(&home, json!({"target": "acme/rendr", "start": [1, 2]})).await.json();
     assert_eq!(
         (column(&result, "status"), column(&result, "runId")),
         (json!(["failed", "failed"]), json!([null, null]))
