@@ -125,7 +125,6 @@ async fn a_message_to_an_ntfy_topic_arrives_by_itself() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_calendar_server_reminds_of_a_meeting() {
     let Some(server) = RealCalDav::radicale().await else { return };
-    server.make_calendar("Work").await;
     let login = server.settings();
     let desktop = Desktop::start().await;
     let mut app = App::on(&desktop);

@@ -180,6 +180,7 @@ impl Connection {
 
     async fn receive_within(&mut self, budget: &mut usize) -> Result<Received, Failure> {
         let Partial { bytes, deepest, .. } = self.read(*budget).await?;
+        let bytes = with_space_after_code(bytes);
         // Count the size of the parsed value too, so that many tiny responses also reach the limit.
         *budget = budget.saturating_sub(bytes.len() + size_of::<Response>());
         let parsed = (deepest <= MAX_DEPTH).then(|| Response::parse(&bytes).ok()).flatten();
@@ -312,4 +313,25 @@ impl Partial {
 /// ASCII text as a string of the protocol.
 pub fn quoted(text: &str) -> String {
     format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
+}
+
+/// The parser takes the byte after a status's `[CODE]` for a space, and panics if that cuts a
+/// character in two.
+fn with_space_after_code(response: Vec<u8>) -> Vec<u8> {
+    const STATUSES: [&[u8]; 5] = [b"OK", b"NO", b"BAD", b"BYE", b"PREAUTH"];
+    let after_tag = response.splitn(2, |byte| *byte == b' ').nth(1).unwrap_or_default();
+    let has = |status: &[u8]| {
+        after_tag.get(..status.len()).is_some_and(|start| start.eq_ignore_ascii_case(status))
+    };
+    if !response.starts_with(b"+") && !STATUSES.into_iter().any(has) {
+        return response;
+    }
+    let mut spaced = Vec::with_capacity(response.len());
+    for byte in response {
+        if !byte.is_ascii() && spaced.ends_with(b"]") {
+            spaced.push(b' ');
+        }
+        spaced.push(byte);
+    }
+    spaced
 }

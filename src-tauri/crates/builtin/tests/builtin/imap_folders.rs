@@ -265,3 +265,13 @@ async fn a_folders_only_mail_that_cannot_be_fetched_stops_no_other_folder() {
     connector.fail().await;
     assert!(titles(&connector.stored).contains(&"Second"));
 }
+
+#[tokio::test]
+async fn a_refusal_whose_words_touch_its_code_is_quoted() {
+    let relay = MailRelay::start().await;
+    let mut connector = following(&relay, "INBOX").await;
+    let refusal = MailRelay::saying("TAG NO [ALERT]请稍后再试\r\n");
+    relay.fail_only(refusal, |request| request.body.starts_with(b"EXAMINE"));
+    connector.restart();
+    assert!(format!("{:?}", connector.fail().await).contains("请稍后再试"));
+}
