@@ -22,6 +22,7 @@ mod handover;
 mod kills;
 mod limits;
 mod mail;
+mod manual;
 #[cfg(target_os = "linux")]
 mod migration;
 mod moving;
