@@ -33,6 +33,7 @@ else
 endif
 
 demo: app
+	$(BUILD) --bin demo
 	exec $(TARGET)/release/demo
 
 screenshots: tools
@@ -40,12 +41,16 @@ screenshots: tools
 	cargo build --locked --workspace
 	DESKTOP_WITHOUT=notifications scripts/desktop scripts/screenshots $(TARGET)/debug docs
 
+# With --workspace, all programs share one build of the dependencies.
+BUILD = cargo build --locked $(if $(filter release,$(PROFILE)),--release) --workspace
+
 app:
 	@scripts/install app
 	@$(MAKE) --no-print-directory ui/dist/index.html
-	cargo build --locked $(if $(filter release,$(PROFILE)),--release) --workspace
+	$(BUILD) --bin perch --bin perchctl
 
 package: app packaging/node_modules
+	$(BUILD) --bin manuals
 	scripts/package $(PROFILE) $(if $(BUNDLES),--bundles $(BUNDLES))
 
 check-deb: package tools
@@ -115,10 +120,12 @@ types: tools
 # ONLY="feeds inbox" picks parts. The bare app gets the renderer that Perch picks for itself.
 bench: app $(NGINX) $(NTFY)
 	@scripts/install tests bench
+	$(BUILD) --bin bench
 	cargo build --locked --release --workspace --features perch/bare --bin bare
 	WEBKIT_DISABLE_DMABUF_RENDERER=1 scripts/desktop $(TARGET)/release/bench $(ONLY)
 
 soak: app tools $(NGINX)
+	$(BUILD) --bin bench
 	cargo build --locked --workspace
 	PERCH_SEEDS=0..30000 cargo test --locked --release --package perch-engine --test behaviour simulation
 	PERCH_KILLS=500 cargo test --locked --workspace --test scenarios kills::a_kill
