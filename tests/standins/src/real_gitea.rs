@@ -102,6 +102,12 @@ impl RealGitea {
         self.call("bob", &format!("POST {repo}/contents/notes"), file).await;
         let pull = json!({"title": title, "body": body, "head": "topic", "base": "main"});
         let pull = self.call("bob", &format!("POST {repo}/pulls"), pull).await;
+        // Late, this notification could share its second with the next change, and so hide that.
+        let is_told = async || {
+            let told = self.call("ada", &format!("GET {repo}/notifications"), Value::Null).await;
+            told[0].is_object()
+        };
+        self.until("ada is told of the pull request", is_told).await;
         pull["head"]["sha"].as_str().expect("a commit").to_owned()
     }
 
