@@ -1,7 +1,7 @@
 //! What plugins for JSON APIs share: their root address, and reading addresses and replies.
 
 use percent_encoding::percent_decode_str;
-use perch_connector::http::{Credential, Reply, host_of};
+use perch_connector::http::{Credential, Reply, append_path, host_of};
 use perch_connector::{Failure, Fit, Offer, Proposal, Secret, Time};
 use serde_json::Value;
 use url::Url;
@@ -15,6 +15,15 @@ pub fn root(mut url: Url) -> Result<Url, Failure> {
     url.set_query(None);
     url.set_fragment(None);
     Ok(url)
+}
+
+/// The same server, with these segments as the whole path, and no query or fragment.
+pub fn with_path(url: &Url, parts: &[String]) -> Url {
+    let mut root = url.clone();
+    root.set_path("/");
+    root.set_query(None);
+    root.set_fragment(None);
+    append_path(&root, parts)
 }
 
 /// A token in the header that the user named.

@@ -7,7 +7,7 @@ use url::Url;
 
 use super::alert::Alert;
 use crate::lenient_json::LenientJson;
-use crate::service::{segments, text, time, unexpected_reply};
+use crate::service::{segments, text, time, unexpected_reply, with_path};
 
 /// The first segments of the paths that people copy from either program.
 const SECTIONS: &[&str] = &["alerting", "d", "dashboards", "login", "explore"];
@@ -117,11 +117,7 @@ pub fn root_of(url: &Url) -> Url {
     let api = parts.windows(2).position(|pair| pair == ["api", "v2"]);
     let section = parts.iter().position(|part| SECTIONS.contains(&part.as_str()));
     parts.truncate(api.or(section).unwrap_or(parts.len()));
-    let mut root = url.clone();
-    root.set_path("/");
-    root.set_query(None);
-    root.set_fragment(None);
-    append_path(&root, parts)
+    with_path(url, &parts)
 }
 
 /// `a="b", c=~"d,e"`, with or without braces, as one matcher each.

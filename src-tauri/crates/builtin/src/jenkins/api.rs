@@ -6,7 +6,7 @@ use serde_json::Value;
 use url::Url;
 
 use crate::lenient_json::LenientJson;
-use crate::service::{refused, segments, text, unexpected_reply};
+use crate::service::{refused, segments, text, unexpected_reply, with_path};
 
 /// How many levels of folders are searched for jobs.
 const FOLDER_DEPTH: usize = 5;
@@ -24,10 +24,6 @@ impl PageUrl {
         let parts = segments(url);
         let prefix =
             parts.iter().take_while(|part| !matches!(part.as_str(), "job" | "view")).count();
-        let mut root = url.clone();
-        root.set_path("");
-        root.set_query(None);
-        root.set_fragment(None);
         let mut names = Vec::new();
         let mut rest = &parts[prefix..];
         while let [kind, name, after @ ..] = rest
@@ -37,7 +33,7 @@ impl PageUrl {
             rest = after;
         }
         Self {
-            root: append_path(&root, &parts[..prefix]),
+            root: with_path(url, &parts[..prefix]),
             job: Some(names.join("/")).filter(|job| !job.is_empty()),
             build: rest.first().and_then(|number| number.parse().ok()),
         }

@@ -22,7 +22,7 @@ use self::components::Components;
 use self::report::{Kind, Report, Site};
 use crate::digest::hash32;
 use crate::lenient_json::LenientJson;
-use crate::service::{offer, proposal, segments, text, unexpected_reply};
+use crate::service::{offer, proposal, segments, text, unexpected_reply, with_path};
 
 /// Well-known pages, by name and host.
 const KNOWN: &[(&str, &str)] = &[
@@ -299,9 +299,7 @@ impl Listing {
 
 /// The page's own address, from any address within it.
 fn root_of(url: &Url) -> Url {
-    let mut root = url.clone();
-    root.set_path("/");
-    root.set_query(None);
-    root.set_fragment(None);
-    append_path(&root, segments(url).iter().take_while(|part| !SECTIONS.contains(&part.as_str())))
+    let mut parts = segments(url);
+    parts.truncate(parts.iter().take_while(|part| !SECTIONS.contains(&part.as_str())).count());
+    with_path(url, &parts)
 }
