@@ -13,8 +13,7 @@ fn main() -> tauri::Result<()> {
     let app = tauri::Builder::default()
         .register_uri_scheme_protocol("bare", |_, _| empty_page())
         .build(tauri::generate_context!())?;
-    let icon = tauri::image::Image::from_bytes(include_bytes!("../../icons/tray/idle.png"))?;
-    TrayIconBuilder::new().icon(icon).build(&app)?;
+    TrayIconBuilder::new().icon(tauri::include_image!("../icons/tray/idle.png")).build(&app)?;
 
     let handle = app.handle().clone();
     let notifications = Arc::new(Notifications::new(Some(Arc::new(move |_| drop(open(&handle))))));

@@ -24,7 +24,7 @@ pub fn open(url: &str, token: Option<&str>) -> Result<(), ApiError> {
 fn open_with_token(url: &Url, token: &str) -> io::Result<()> {
     let start = |opener: std::process::Command| {
         let mut opener = tokio::process::Command::from(opener);
-        opener.envs([("XDG_ACTIVATION_TOKEN", token), ("DESKTOP_STARTUP_ID", token)]);
+        crate::activation::pass_on(token, &mut opener);
         #[cfg(unix)]
         opener.process_group(0);
         opener.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()

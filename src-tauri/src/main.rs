@@ -1,15 +1,14 @@
 //! `perch`, the tray app. Adapters only: everything that it shows and does is the engine's.
+//!
+//! It runs as two processes: `app` holds the engine and the tray, and starts `window` when a page is
+//! asked for.
 
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
-mod actions;
+mod activation;
 mod app;
 mod browser;
-mod ipc;
-mod signals;
-mod size;
-mod tray;
-mod view;
+mod protocol;
 mod window;
 
 use std::process::ExitCode;
@@ -31,6 +30,7 @@ fn main() -> ExitCode {
     let page = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         [] => Some(page::HOME.to_owned()),
         ["--hidden"] => None,
+        [protocol::WINDOW_FLAG] => return window::run(),
         ["--help" | "-h"] => return say(USAGE),
         ["--version" | "-V"] => return say(concat!("perch ", env!("CARGO_PKG_VERSION"))),
         [link] if link.contains(':') => match link::page_of(link) {
@@ -41,9 +41,7 @@ fn main() -> ExitCode {
         _ => return refuse(USAGE),
     };
     perch_desktop::use_single_malloc_arena();
-    #[cfg(target_os = "linux")]
-    prefer_plain_rendering();
-    app::run(page).unwrap_or_else(|error| {
+    app::run(page, activation::take_from_launch()).unwrap_or_else(|error| {
         eprintln!("perch: {error}");
         ExitCode::FAILURE
     })
@@ -59,16 +57,17 @@ fn refuse(text: &str) -> ExitCode {
     ExitCode::from(2)
 }
 
-/// WebKit's DMA-BUF renderer leaves the window blank with NVIDIA's driver, and fails to repaint it
-/// on X11 without a compositor. Perch's pages do not need it.
-#[cfg(target_os = "linux")]
-#[allow(unsafe_code, reason = "WebKit takes this setting only from the environment")]
-fn prefer_plain_rendering() {
-    const VARIABLE: &str = "WEBKIT_DISABLE_DMABUF_RENDERER";
-    let at_risk = std::env::var_os("WAYLAND_DISPLAY").is_none()
-        || std::path::Path::new("/sys/module/nvidia").exists();
-    if at_risk && std::env::var_os(VARIABLE).is_none() {
-        // SAFETY: no other thread exists yet.
-        unsafe { std::env::set_var(VARIABLE, "1") };
-    }
+fn start_runtime() -> std::io::Result<tokio::runtime::Runtime> {
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
+    tauri::async_runtime::set(runtime.handle().clone());
+    Ok(runtime)
+}
+
+fn tauri_app(builder: tauri::Builder<tauri::Wry>) -> tauri::Result<tauri::App> {
+    #[allow(unused_mut, reason = "only macOS changes it")]
+    let mut app = builder.build(tauri::generate_context!())?;
+    #[cfg(target_os = "macos")]
+    app.set_activation_policy(tauri::ActivationPolicy::Accessory);
+    Ok(app)
 }

@@ -38,6 +38,7 @@ mod tour;
 mod triage;
 mod undo;
 mod watches;
+mod window_process;
 
 use harness::App;
 use perch_standins::FeedSite;

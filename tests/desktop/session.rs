@@ -65,20 +65,26 @@ async fn each_kind_of_logout_ends_perch_cleanly() {
     let desktop = Desktop::start().await;
     let mut app = App::on(&desktop);
     let site = follow_news(&app).await;
+    let (mut server, display) = desktop.second_display().await;
     for (nth, signal) in [Some("TERM"), Some("HUP"), None].into_iter().enumerate() {
+        if signal.is_none() {
+            app.set_variable("DISPLAY", &display);
+        }
         app.start(&["perch://settings/general"]);
-        desktop.focuses("General – Perch").await;
+        let window = app.window_process().await;
         site.publish(&format!("Story {nth}"));
         assert!(app.sync("news").await);
         desktop.shows_notifications(1).await;
+        desktop.tray.shows(&["unread"]).await;
 
         match signal {
             Some(signal) => app.signal(signal).await,
-            None => desktop.take_display_away().await,
+            None => server.kill().await.unwrap(),
         }
 
         app.ends_well().await;
         desktop.shows_notifications(0).await;
         assert!(!app.path().join("perch.address").exists(), "after {signal:?}");
+        crate::window_process::all_end(&[window]).await;
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use perch_tests::{Background, Home, program};
+use perch_tests::{Background, Home, program, usage};
 use serde_json::Value;
 
 use super::{Desktop, Window, check, free_port, until};
@@ -55,11 +55,15 @@ impl<'a> App<'a> {
     }
 
     pub fn start(&mut self, arguments: &[&str]) {
+        self.start_from(&program("perch"), arguments);
+    }
+
+    pub fn start_from(&mut self, file: &std::path::Path, arguments: &[&str]) {
         self.inspector = free_port();
         // A write past `limit_files` must fail as on a full disk, and not end the app. A logout's
         // `SIGHUP` must reach it, even if the tests run under `nohup`.
         let mut perch = self.desktop.command("env");
-        perch.args(["--ignore-signal=XFSZ", "--default-signal=HUP"]).arg(program("perch"));
+        perch.args(["--ignore-signal=XFSZ", "--default-signal=HUP"]).arg(file);
         let usual = self.command("perch");
         perch.envs(usual.as_std().get_envs().filter_map(|(name, value)| Some((name, value?))));
         perch.args(arguments).env("TAURI_WEBVIEW_AUTOMATION", "true");
@@ -88,6 +92,24 @@ impl<'a> App<'a> {
 
     pub async fn signal(&self, name: &str) {
         self.running.as_ref().expect("a running app").signal(name).await;
+    }
+
+    /// The id of the window's process, once there is one.
+    pub async fn window_process(&self) -> u32 {
+        let tray = self.running.as_ref().expect("a running app").id();
+        until("the window's process", async || {
+            usage::tree(tray)
+                .into_iter()
+                .find(|id| usage::name(*id) == "perch-window")
+                .ok_or("none")
+        })
+        .await
+    }
+
+    pub async fn signal_window(&self, name: &str) {
+        let mut kill = self.desktop.command("sh");
+        kill.args(["-c", &format!("kill -{name} {}", self.window_process().await)]);
+        assert!(kill.status().await.expect("a shell").success());
     }
 
     pub async fn kill(&mut self) {

@@ -163,9 +163,14 @@ impl Desktop {
         .await;
     }
 
-    /// Cuts the focused program off from the display, as the end of the session does.
-    pub async fn take_display_away(&self) {
-        self.output("xdotool", &["getactivewindow", "windowkill"]).await;
+    /// Another X server, which ends when its handle is dropped, and the value of `DISPLAY` for it.
+    pub async fn second_display(&self) -> (tokio::process::Child, String) {
+        let mut server = self.command("Xvfb");
+        server.args(["-displayfd", "1", "-nolisten", "tcp", "-noreset"]).stdout(Stdio::piped());
+        let mut server = server.spawn().expect("Xvfb runs");
+        let output = tokio::io::BufReader::new(server.stdout.take().expect("a pipe"));
+        let number = tokio::io::AsyncBufReadExt::lines(output).next_line().await;
+        (server, format!(":{}", number.ok().flatten().expect("the display's number")))
     }
 
     /// The file that starts Perch at login.

@@ -1,30 +1,32 @@
-//! Detects the loss of the X display. A logout often just closes it, and GTK then ends the process
-//! at once.
+//! Detects the loss of the display. A logout often just closes it, and sends no signal.
 
-use std::ffi::{c_int, c_void};
-use std::sync::OnceLock;
+use std::io::Read;
+use std::os::unix::net::UnixStream;
+use std::path::PathBuf;
 
-type Handler = extern "C" fn(*mut c_void) -> c_int;
+use x11rb::connection::Connection;
 
-static CLEANUP: OnceLock<Box<dyn Fn() + Send + Sync>> = OnceLock::new();
-
-/// Runs `cleanup` and exits when the X server goes. Call it once GTK has set its own handler.
-#[allow(unsafe_code, reason = "only Xlib reports this, and this crate must not link it")]
-pub fn on_display_lost(cleanup: impl Fn() + Send + Sync + 'static) {
-    extern "C" fn lost(_display: *mut c_void) -> c_int {
-        if let Some(cleanup) = CLEANUP.get() {
-            cleanup();
+/// Calls `on_lost`, on a thread of its own, when the display server goes. It is never called if there
+/// is none to begin with.
+pub fn watch_display(on_lost: impl FnOnce() + Send + 'static) {
+    std::thread::spawn(|| {
+        // X comes second, since a connection to it would make a Wayland desktop start XWayland.
+        if outlast_wayland().or_else(outlast_x11).is_some() {
+            on_lost();
         }
-        // SAFETY: it takes no pointer. Exit handlers are skipped, since they would use the display.
-        unsafe { libc::_exit(0) }
-    }
+    });
+}
 
-    let _ = CLEANUP.set(Box::new(cleanup));
-    // SAFETY: the symbol, where it is loaded, is Xlib's function with this signature.
-    unsafe {
-        let symbol = libc::dlsym(libc::RTLD_DEFAULT, c"XSetIOErrorHandler".as_ptr());
-        if !symbol.is_null() {
-            std::mem::transmute::<*mut c_void, extern "C" fn(Handler) -> *mut c_void>(symbol)(lost);
-        }
-    }
+/// A compositor sends nothing to a client that asks for nothing.
+fn outlast_wayland() -> Option<()> {
+    let folder = PathBuf::from(std::env::var_os("XDG_RUNTIME_DIR").unwrap_or_default());
+    let mut socket = UnixStream::connect(folder.join(std::env::var_os("WAYLAND_DISPLAY")?)).ok()?;
+    let _ = socket.read_to_end(&mut Vec::new());
+    Some(())
+}
+
+fn outlast_x11() -> Option<()> {
+    let (server, _screen) = x11rb::connect(None).ok()?;
+    while server.wait_for_event().is_ok() {}
+    Some(())
 }

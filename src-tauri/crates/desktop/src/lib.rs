@@ -19,7 +19,7 @@ mod xml;
 #[doc(hidden)]
 pub use compat::*;
 #[cfg(target_os = "linux")]
-pub use display::on_display_lost;
+pub use display::watch_display;
 pub use keyring::OsKeyring;
 pub use login::{set_start_at_login, starts_at_login};
 pub use memory::{trim_memory, trim_memory_when_idle, use_single_malloc_arena};

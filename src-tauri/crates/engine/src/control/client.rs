@@ -43,8 +43,16 @@ impl Connection {
             Ok(params) => params,
             Err(error) => return Ok(Err(error.into())),
         };
-        let answer = self.ask(&Request::Call { method: C::NAME.into(), params }).await?;
+        let answer = self.dispatch(C::NAME, params).await?;
         Ok(answer.and_then(|value| Ok(serde_json::from_value(value)?)))
+    }
+
+    pub(super) async fn dispatch(
+        &mut self,
+        method: &str,
+        params: Value,
+    ) -> Result<Result<Value, ApiError>, Lost> {
+        self.ask(&Request::Call { method: method.into(), params }).await
     }
 
     pub async fn demand(&mut self, demand: Demand) -> Result<(), Lost> {

@@ -5,6 +5,7 @@
 
 mod address;
 mod client;
+mod pool;
 mod server;
 
 use std::time::Duration;
@@ -16,6 +17,7 @@ use serde_json::Value;
 use crate::folder::{Folder, Lease};
 
 pub use client::{Connection, Lost};
+pub use pool::ConnectionPool;
 pub use server::Server;
 
 /// How long a folder may be held by a process that does not answer.

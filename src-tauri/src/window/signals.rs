@@ -1,7 +1,7 @@
-//! Signals from the app to the window's page, which receives them by long polling.
+//! Signals from the window's process to its page, which receives them by long polling.
 //!
 //! Tauri's events are not used, because they arrive as scripts. To run a script, WebKitGTK starts a
-//! JavaScript engine in the app's own process, and never frees it.
+//! second JavaScript engine.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -29,20 +29,8 @@ pub struct Signals {
 }
 
 impl Signals {
-    /// For a new window.
-    pub fn reset(&self) {
-        self.state.send_replace(SignalState::default());
-    }
-
     pub fn changed(&self) {
         self.state.send_modify(|state| state.changes = state.changes.wrapping_add(1));
-    }
-
-    /// Called when the window has closed. Clears the unsaved flag, and ends the page's pending long
-    /// poll.
-    pub fn closed(&self) {
-        self.set_unsaved(false);
-        self.changed();
     }
 
     pub fn visit(&self, page: &str) {

@@ -1,23 +1,52 @@
-//! All that the window can ask of the app.
+//! All that the page can ask for.
 
 use std::fs::File;
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
+use perch_engine::ApiError;
 use perch_engine::api::{FetchAttachment, OpenMessage};
-use perch_engine::{ApiError, Engine};
+use perch_engine::control::ConnectionPool;
 use rfd::{AsyncFileDialog, FileHandle};
 use serde_json::Value;
 use tauri::{AppHandle, Manager, State, WebviewWindow};
+use tokio::sync::RwLock;
 
-use crate::signals::{SignalState, Signals};
-use crate::view::{ViewFile, zoom_of};
+use super::signals::{SignalState, Signals};
+use super::view::{ViewFile, zoom_of};
+use super::warn;
+
+/// Shared by whatever is writing a file.
+static SAVING: RwLock<()> = RwLock::const_new(());
+
+pub fn commands() -> impl Fn(tauri::ipc::Invoke) -> bool + Send + Sync + 'static {
+    tauri::generate_handler![
+        call,
+        next_signals,
+        set_unsaved,
+        read_view,
+        write_view,
+        open_link,
+        save_file,
+        save_attachment,
+        pick_import,
+        take_dropped,
+        pick_path,
+        start_at_login,
+        quit
+    ]
+}
+
+/// Waits for files that are being saved, which closing the window must not cut short.
+pub async fn finish_saving() {
+    drop(SAVING.write().await);
+}
 
 /// The parameters and the result travel as JSON text, since the web view would round large integers.
 #[tauri::command]
-pub async fn call(
-    engine: State<'_, Engine>,
+async fn call(
+    engine: State<'_, ConnectionPool>,
     method: String,
     params: String,
 ) -> Result<String, ApiError> {
@@ -28,44 +57,45 @@ pub async fn call(
 
 /// Long poll: returns once the signals differ from what the page already knows.
 #[tauri::command]
-pub async fn next_signals(app: AppHandle, known: Option<SignalState>) -> SignalState {
+async fn next_signals(app: AppHandle, known: Option<SignalState>) -> SignalState {
     app.state::<Signals>().after(known).await
 }
 
 #[tauri::command]
-pub fn set_unsaved(signals: State<'_, Signals>, unsaved: bool) {
+fn set_unsaved(signals: State<'_, Signals>, unsaved: bool) {
     signals.set_unsaved(unsaved);
 }
 
 #[tauri::command]
-pub fn read_view(file: State<'_, ViewFile>) -> Value {
+fn read_view(file: State<'_, ViewFile>) -> Value {
     file.read()
 }
 
 /// Also applies the view's zoom. A view that cannot be saved is not worth interrupting the user.
 #[tauri::command]
-pub async fn write_view(window: WebviewWindow, view: Value) {
+async fn write_view(window: WebviewWindow, view: Value) {
+    let _saving = SAVING.read().await;
     if let Err(error) = window.set_zoom(zoom_of(&view)) {
-        log::warn!("The window could not be zoomed: {error}");
+        warn("The window could not be zoomed", error);
     }
     if let Err(error) = window.state::<ViewFile>().write(&view) {
-        log::warn!("The window's view could not be saved: {error}");
+        warn("The window's view could not be saved", error);
     }
 }
 
 #[tauri::command]
-pub async fn open_link(url: String) -> Result<(), ApiError> {
+async fn open_link(url: String) -> Result<(), ApiError> {
     crate::browser::open(&url, None)
 }
 
 #[tauri::command]
-pub fn quit(app: AppHandle) {
-    crate::window::quit(&app);
+fn quit(app: AppHandle) {
+    super::quit(&app);
 }
 
 /// Changes the setting if `on` is given, and returns its current value in the OS.
 #[tauri::command]
-pub async fn start_at_login(on: Option<bool>) -> Result<bool, ApiError> {
+async fn start_at_login(on: Option<bool>) -> Result<bool, ApiError> {
     let set = on.map(perch_desktop::set_start_at_login).transpose();
     set.and_then(|_| perch_desktop::starts_at_login()).map_err(|error| {
         ApiError::failed(format!(
@@ -76,7 +106,8 @@ pub async fn start_at_login(on: Option<bool>) -> Result<bool, ApiError> {
 
 /// Saves to the Downloads folder without replacing anything, and returns the path.
 #[tauri::command]
-pub async fn save_file(app: AppHandle, name: String, text: String) -> Result<String, ApiError> {
+async fn save_file(app: AppHandle, name: String, text: String) -> Result<String, ApiError> {
+    let _saving = SAVING.read().await;
     let folder = downloads(&app)?;
     for name in perch_engine::file_names(&name) {
         let path = folder.join(name);
@@ -92,9 +123,9 @@ pub async fn save_file(app: AppHandle, name: String, text: String) -> Result<Str
 /// Asks where, and only then downloads. The window never names the path, so it cannot write
 /// anywhere that the user did not choose. Returns `None` when the dialog is cancelled.
 #[tauri::command]
-pub async fn save_attachment(
+async fn save_attachment(
     window: WebviewWindow,
-    engine: State<'_, Engine>,
+    engine: State<'_, ConnectionPool>,
     id: i64,
     index: u32,
 ) -> Result<Option<String>, ApiError> {
@@ -108,6 +139,7 @@ pub async fn save_attachment(
     });
     let Some(path) = chosen.await else { return Ok(None) };
 
+    let _saving = SAVING.read().await;
     let content = engine.call(FetchAttachment { id, index }).await?.content.unwrap_or_default();
     std::fs::write(&path, BASE64_STANDARD.decode(content).map_err(unsaved)?).map_err(unsaved)?;
     Ok(Some(path.display().to_string()))
@@ -115,7 +147,7 @@ pub async fn save_attachment(
 
 /// Asks for a file with one of these extensions, or for a folder when there are none.
 #[tauri::command]
-pub async fn pick_path(
+async fn pick_path(
     window: WebviewWindow,
     title: String,
     extensions: Vec<String>,
@@ -134,7 +166,7 @@ pub async fn pick_path(
 
 /// Asks for a file to import, and returns its text.
 #[tauri::command]
-pub async fn pick_import(window: WebviewWindow) -> Result<Option<String>, ApiError> {
+async fn pick_import(window: WebviewWindow) -> Result<Option<String>, ApiError> {
     let extensions = ["opml", "xml", "json", "txt"].map(|one| [one.to_owned(), one.to_uppercase()]);
     let path = pick_path(window, "Import".into(), extensions.concat()).await;
     path.map(|path| perch_engine::text_file::open(path.as_ref())).transpose()
@@ -147,7 +179,7 @@ pub struct Dropped(pub std::sync::Mutex<Option<PathBuf>>);
 
 /// Returns the text of the dropped file, once.
 #[tauri::command]
-pub async fn take_dropped(dropped: State<'_, Dropped>) -> Result<Option<String>, ApiError> {
+async fn take_dropped(dropped: State<'_, Dropped>) -> Result<Option<String>, ApiError> {
     let path = perch_ports::locked(&dropped.0).take();
     path.map(|path| perch_engine::text_file::open(&path)).transpose()
 }
