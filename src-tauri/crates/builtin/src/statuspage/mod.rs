@@ -3,26 +3,26 @@
 //! Each update is delivered once, with the event `statuspage.incident_updated` or
 //! `statuspage.maintenance_updated`.
 
+mod api;
 mod components;
 mod report;
+mod tracker;
 
-use std::collections::BTreeSet;
-
-use perch_connector::http::{Credential, Reply, append_path, host_of};
+use perch_connector::http::{Credential, host_of};
 use perch_connector::{
-    About, Batch, Connector, Context, EventSample, Failure, Fit, Incident, Lead, Offer, Preset,
-    Proposal, Remark, Secret, Warning, form,
+    About, Batch, Connector, Context, EventSample, Failure, Fit, Lead, Offer, Preset, Proposal,
+    Remark, Secret, Warning, form,
 };
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Value, json};
 use url::Url;
 
 use self::components::Components;
-use self::report::{Kind, Report, Site};
+use self::report::Site;
+use self::tracker::{Cursor, Snapshot};
 use crate::digest::hash32;
-use crate::lenient_json::LenientJson;
-use crate::service::{offer, proposal, segments, text, unexpected_reply, with_path};
+use crate::service::{offer, proposal, segments, text, with_path};
 
 /// Well-known pages, by name and host.
 const KNOWN: &[(&str, &str)] = &[
@@ -58,26 +58,6 @@ pub struct Statuspage {
     credential: Option<Credential>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Cursor {
-    /// A hash of the page's id. A page that moves to another vendor has all new ids.
-    page: u32,
-    /// Hashes of the ids of the updates that were listed.
-    seen: BTreeSet<u32>,
-    /// Whether `seen` covers the past maintenances.
-    has_maintenances: bool,
-    open: Vec<Incident>,
-}
-
-#[derive(Default)]
-struct Listing {
-    reports: Vec<Report>,
-    has_maintenances: bool,
-    /// What could not be read.
-    gap: Option<&'static str>,
-}
-
 impl Connector for Statuspage {
     type Settings = Settings;
     type Cursor = Cursor;
@@ -106,74 +86,17 @@ impl Connector for Statuspage {
             text(&summary["page"]["name"]).map_or_else(|| host_of(&self.root), str::to_owned);
         let site = Site { name: &name, root: &self.root };
         let components = Components::read(&summary, &self.chosen)?;
-        let Listing { reports, has_maintenances, gap } = self.reports(cx, &summary).await?;
+        let listing = self.reports(cx, &summary).await?;
         let page = hash32(&summary["page"]["id"].to_string());
-        let was_open = saved.as_ref().map(|saved| saved.open.clone()).unwrap_or_default();
-        let saved = saved.filter(|saved| saved.page == page);
-
-        let mut cursor = Cursor { page, has_maintenances, ..Cursor::default() };
-        let mut items = Vec::new();
-        let mut incidents = Vec::new();
-        let mut open = Vec::new();
-        for report in &reports {
-            cursor.seen.extend(report.updates.iter().map(|update| hash32(&update.id)));
-            if !components.concern(&report.components) {
-                continue;
-            }
-            for update in &report.updates {
-                let is_wanted = match &saved {
-                    Some(saved) if saved.seen.contains(&hash32(&update.id)) => false,
-                    Some(saved) if saved.has_maintenances || report.kind == Kind::Incident => true,
-                    _ => !report.has_ended || update.at >= Some(cx.since),
-                };
-                items.extend(is_wanted.then(|| report.item(update, site).backlog(saved.is_none())));
-            }
-            if report.kind == Kind::Incident && !report.has_ended {
-                incidents.push(report.incident(site));
-                open.push(&report.components);
-            }
-        }
-        items.sort_by_key(|item| item.message.timestamp);
-
-        // A component in trouble is an incident of its own, unless one has already told of it.
-        for component in components.troubled() {
-            let key = component.key();
-            let is_told =
-                open.iter().any(|named| named.is_empty() || named.contains(&component.id));
-            if !is_told || was_open.iter().any(|old| old.key == key) {
-                incidents.push(Incident {
-                    key,
-                    title: format!("{name}: {}", component.name),
-                    detail: format!("{}.", report::in_words(&component.status)),
-                    url: Some(self.root.to_string()),
-                    since: None,
-                });
-            }
-        }
-        for old in was_open {
-            let is_over = reports.iter().any(|report| report.id == old.key && report.has_ended)
-                || components.is_well(&old.key);
-            let is_listed = reports.iter().any(|report| report.id == old.key);
-            if is_over || incidents.iter().any(|open| open.key == old.key) {
-                continue;
-            } else if gap.is_some() && !is_listed {
-                incidents.push(old);
-            } else {
-                items.push(report::unfollowed(old, cx.now()));
-            }
-        }
-        if let Some(saved) =
-            saved.filter(|saved| gap.is_some() || saved.has_maintenances && !has_maintenances)
-        {
-            cursor.seen.extend(saved.seen);
-            cursor.has_maintenances |= saved.has_maintenances;
-        }
-        cursor.open.clone_from(&incidents);
+        let snapshot = Snapshot { page, site, components: &components, listing: &listing };
+        let (items, cursor) = snapshot.compare(cx, saved);
+        let incidents = cursor.open.clone();
         let remark = match incidents.first() {
             Some(incident) => Remark::new(&incident.title, true),
             None => Remark::new(format!("{name} reports no incident."), false),
         };
-        let unreadable = gap.map(|message| Warning { message: message.into(), field: None });
+        let unreadable =
+            listing.gap.map(|message| Warning { message: message.into(), field: None });
         Ok(Batch {
             incidents: Some(incidents),
             remark: Some(remark),
@@ -233,67 +156,6 @@ impl Connector for Statuspage {
 
     fn events() -> Vec<EventSample> {
         report::samples()
-    }
-}
-
-impl Statuspage {
-    async fn get(&self, cx: &Context, file: &str) -> Result<Reply, Failure> {
-        let request = cx.http.get(append_path(&self.root, ["api", "v2", file]));
-        self.credential.iter().fold(request, |request, key| request.credential(key)).send().await
-    }
-
-    async fn summary(&self, cx: &Context) -> Result<Value, Failure> {
-        let reply = self.get(cx, "summary.json").await?;
-        let is_a_page =
-            reply.status.is_success() && reply.body.trim_ascii_start().starts_with(b"<");
-        if is_a_page || reply.status == 404 {
-            let why = format!(
-                "{} is no Statuspage or incident.io page, or has moved. Check the address, or follow its feed with Feed.",
-                host_of(&self.root)
-            );
-            return Err(Failure::remote(why).on("url").detail(reply.summary()));
-        }
-        let reply = reply.ok("url", "token")?;
-        let summary: Value = reply.lenient_json()?;
-        match summary["page"].is_object() && summary["status"].is_object() {
-            true => Ok(summary),
-            false => Err(unexpected_reply(&reply).on("url")),
-        }
-    }
-
-    /// The summary drops what has ended, and never shows what came and went between two polls, so
-    /// the lists of the past are read too.
-    async fn reports(&self, cx: &Context, summary: &Value) -> Result<Listing, Failure> {
-        let reply = self.get(cx, "incidents.json").await?.ok("url", "token")?;
-        let past = reply.lenient_json::<Value>().unwrap_or_default();
-        if !past["incidents"].is_array() {
-            return Err(unexpected_reply(&reply));
-        }
-        let mut listing = Listing::default();
-        listing.add([&past, summary].map(|list| &list["incidents"]), Kind::Incident);
-
-        let reply = self.get(cx, "scheduled-maintenances.json").await?;
-        let past = reply.lenient_json::<Value>().unwrap_or_default();
-        let lists = [&past, summary].map(|list| &list["scheduled_maintenances"]);
-        listing.has_maintenances = lists[0].is_array();
-        // incident.io may lack this list.
-        if !reply.status.is_success() && reply.status != 404 {
-            listing.gap = Some("The page's list of maintenances cannot be read at present.");
-        }
-        listing.add(lists, Kind::Maintenance);
-        Ok(listing)
-    }
-}
-
-impl Listing {
-    fn add(&mut self, lists: [&Value; 2], kind: Kind) {
-        for row in lists.into_iter().filter_map(Value::as_array).flatten() {
-            match Report::read(row, kind) {
-                Some(report) if self.reports.iter().any(|other| other.id == report.id) => {}
-                Some(report) => self.reports.push(report),
-                None => self.gap = Some("An entry on the page cannot be read, and is left out."),
-            }
-        }
     }
 }
 
