@@ -2,6 +2,7 @@
 
 mod alertmanager;
 mod apify;
+mod ascii;
 mod caldav;
 mod calendar;
 mod date;

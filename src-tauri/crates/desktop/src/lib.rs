@@ -22,7 +22,9 @@ pub use compat::*;
 pub use display::watch_display;
 pub use keyring::OsKeyring;
 pub use login::{set_start_at_login, starts_at_login};
-pub use memory::{trim_memory, trim_memory_when_idle, use_single_malloc_arena};
+pub use memory::{
+    grow_heap_in_large_steps, trim_memory, trim_memory_when_idle, use_single_malloc_arena,
+};
 pub use network::OsNetwork;
 #[cfg(all(unix, not(target_os = "macos")))]
 pub use notifications::take_activation_token;

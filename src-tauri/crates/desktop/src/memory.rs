@@ -37,3 +37,14 @@ pub fn use_single_malloc_arena() {
         libc::mallopt(libc::M_ARENA_MAX, 1);
     }
 }
+
+/// Makes glibc take memory from the OS in large steps, and not a page at a time. Call it before
+/// starting a thread. It suits a program that works hard and then ends.
+#[allow(unsafe_code, reason = "only libc offers this")]
+pub fn grow_heap_in_large_steps() {
+    // SAFETY: it only sets a number.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::mallopt(libc::M_TOP_PAD, 32 * 1024 * 1024);
+    }
+}

@@ -4,6 +4,7 @@
 //! Each change raises a revision number, in the database and in the copy. A copy with the higher
 //! number knows more, because the database has lost commits.
 
+use std::collections::HashMap;
 use std::fs;
 use std::io::{self, Write as _};
 use std::path::{Path, PathBuf};
@@ -12,7 +13,8 @@ use perch_connector::{Time, Values};
 use rusqlite::types::{Value as Bound, ValueRef};
 use rusqlite::{Connection, params_from_iter};
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::json;
+use serde_json::value::RawValue;
 
 use crate::columns::{Json, Sql};
 use crate::{Result, state};
@@ -112,21 +114,13 @@ pub fn keep_aside(database: &Path) {
     }
 }
 
-pub struct Backup(Value);
+/// Every start reads it, and seldom needs more than its state, so the other tables are parsed late.
+pub struct Backup(HashMap<String, Box<RawValue>>);
 
 impl Backup {
     /// `None` if there is none, or it cannot be read.
     pub fn read(database: &Path) -> Option<Self> {
-        let mut tables: Value =
-            serde_json::from_slice(&fs::read(backup_path(database)).ok()?).ok()?;
-        // Before format 3, a connector's noise had a column of its own.
-        let connectors = tables.get_mut("connectors").and_then(Value::as_array_mut);
-        for row in connectors.into_iter().flatten().filter_map(Value::as_object_mut) {
-            if let Some(noise) = row.remove("noise").filter(|noise| noise != "notify") {
-                row.insert("handling".into(), json!({"noise": noise}).to_string().into());
-            }
-        }
-        Some(Self(tables))
+        serde_json::from_slice(&fs::read(backup_path(database)).ok()?).ok().map(Self)
     }
 
     pub fn folder_id(&self) -> String {
@@ -138,7 +132,7 @@ impl Backup {
     }
 
     pub fn synced_until(&self) -> Option<Time> {
-        serde_json::from_value(self.0["syncedUntil"].clone()).ok()
+        self.part("syncedUntil")
     }
 
     /// Adds its rows to the database, or updates them there. It deletes nothing, so a connector
@@ -151,10 +145,10 @@ impl Backup {
             for row in self.rows(table) {
                 // An older backup may lack a column, which then takes its default.
                 let names: Vec<_> =
-                    columns.split(", ").filter(|name| row.get(name).is_some()).collect();
-                let bound = |name: &&str| match row[name].as_i64() {
+                    columns.split(", ").filter(|name| row.contains_key(*name)).collect();
+                let bound = |name: &&str| match row[*name].as_i64() {
                     Some(number) => Bound::from(number),
-                    None => row[name].as_str().map(str::to_owned).into(),
+                    None => row[*name].as_str().map(str::to_owned).into(),
                 };
                 let updates: Vec<_> =
                     names.iter().map(|name| format!("{name} = excluded.{name}")).collect();
@@ -171,12 +165,25 @@ impl Backup {
         db.run(show, [Json(hidden)]).map(drop)
     }
 
-    fn rows(&self, table: &str) -> impl Iterator<Item = &Value> {
-        self.0[table].as_array().into_iter().flatten()
+    fn part<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        serde_json::from_str(self.0.get(name)?.get()).ok()
+    }
+
+    fn rows(&self, table: &str) -> Vec<Values> {
+        let mut rows: Vec<Values> = self.part(table).unwrap_or_default();
+        // Before format 3, a connector's noise had a column of its own.
+        for row in &mut rows {
+            if let Some(noise) = row.remove("noise").filter(|noise| noise != "notify") {
+                row.insert("handling".into(), json!({"noise": noise}).to_string().into());
+            }
+        }
+        rows
     }
 
     fn state<T: DeserializeOwned + Default>(&self, key: &str) -> T {
-        let row = self.rows("state").find(|row| row["key"] == key);
-        row.and_then(|row| serde_json::from_str(row["value"].as_str()?).ok()).unwrap_or_default()
+        let rows = self.rows("state");
+        let row = rows.iter().find(|row| row.get("key").is_some_and(|found| found == key));
+        let value = row.and_then(|row| serde_json::from_str(row.get("value")?.as_str()?).ok());
+        value.unwrap_or_default()
     }
 }

@@ -5,6 +5,7 @@ pub mod arrival_times;
 pub mod arrivals;
 pub mod attachments;
 mod backup;
+mod checkpoint;
 mod columns;
 pub mod connectors;
 pub mod counts;

@@ -46,6 +46,11 @@ pub fn insert(
             ],
         )?;
     let id = MessageId(db.last_insert_rowid());
+    db.run(
+        "INSERT INTO tallies VALUES (coalesce(?1, 0), ?2, coalesce(?3, ''), 1, ?4)
+         ON CONFLICT DO UPDATE SET total = total + 1, unread = unread + ?4",
+        (connector.map(|id| id.0), &message.channel, classification.map(EnumName), !read),
+    )?;
     attachments::insert(db, id, &message.attachment_contents)?;
     message.rich.iter().try_for_each(|rich| rich_texts::insert(db, id, rich))?;
     let first = events::insert(db, connector, MESSAGE_RECEIVED, None, Some(id), at)?;

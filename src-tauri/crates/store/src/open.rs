@@ -30,7 +30,7 @@ pub fn connect(path: &Path) -> Result<Connection> {
     db.set_prepared_statement_cache_capacity(96);
     db.execute_batch(
         "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY;
-         PRAGMA journal_size_limit = 8388608; PRAGMA wal_autocheckpoint = 2000;",
+         PRAGMA journal_size_limit = 8388608;",
     )?;
     Ok(db)
 }

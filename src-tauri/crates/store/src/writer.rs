@@ -10,6 +10,7 @@ use perch_connector::locked;
 use rusqlite::Connection;
 use tokio::sync::{oneshot, watch};
 
+use crate::checkpoint::Checkpoints;
 use crate::columns::Sql;
 use crate::{Result, StoreError, backup, rescue};
 
@@ -51,7 +52,7 @@ pub struct Writer {
     touched: Arc<Touched>,
     /// `None` while no thread is draining it.
     queue: Mutex<Option<VecDeque<Write>>>,
-    connection: Mutex<Option<Connection>>,
+    connection: Mutex<Option<(Checkpoints, Connection)>>,
 }
 
 #[derive(Default)]
@@ -70,6 +71,7 @@ impl Writer {
             backup::SIGNAL => hooked.settings.store(true, Ordering::Relaxed),
             _ => {}
         }))?;
+        let checkpoints = Checkpoints::new(&mut db, &path)?;
         let (changed, outbox_changed) = Default::default();
         Ok(Self {
             file_id: rescue::file_id(&path),
@@ -79,7 +81,7 @@ impl Writer {
             outbox_changed,
             touched,
             queue: Mutex::default(),
-            connection: Mutex::new(Some(db)),
+            connection: Mutex::new(Some((checkpoints, db))),
         })
     }
 
@@ -115,7 +117,7 @@ impl Writer {
 
     /// Does nothing during a write. Housekeeping calls it again after that write.
     pub fn release_memory(&self) {
-        if let Ok(Some(db)) = self.connection.try_lock().as_deref() {
+        if let Ok(Some((_, db))) = self.connection.try_lock().as_deref() {
             let _ = db.execute_batch("PRAGMA shrink_memory");
         }
     }
@@ -133,9 +135,9 @@ impl Writer {
                 };
                 writes.drain(..writes.len().min(GROUP_LIMIT)).collect()
             };
-            if let Some(db) = &*locked(&self.connection) {
+            if let Some((checkpoints, db)) = &mut *locked(&self.connection) {
                 match rescue::file_id(&self.path) {
-                    id if id == self.file_id => self.commit(db, group),
+                    id if id == self.file_id => self.commit(db, checkpoints, group),
                     id => self.refuse(db, group, id.is_none()),
                 }
             }
@@ -152,7 +154,7 @@ impl Writer {
         }
     }
 
-    fn commit(&self, db: &Connection, group: Vec<Write>) {
+    fn commit(&self, db: &Connection, checkpoints: &mut Checkpoints, group: Vec<Write>) {
         let durable = group.iter().any(|write| write.mode == WriteMode::Durable);
         let is_visible = group.iter().any(|write| write.mode != WriteMode::Quiet);
         let mut writes = group.into_iter().peekable();
@@ -185,6 +187,8 @@ impl Writer {
                 self.signal(db, is_visible);
             }
             replies.into_iter().for_each(|reply| reply(committed.clone()));
+            let is_queued = locked(&self.queue).as_ref().is_some_and(|queue| !queue.is_empty());
+            checkpoints.after_commit(db, is_queued || writes.peek().is_some());
         }
     }
 

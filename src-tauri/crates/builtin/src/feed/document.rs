@@ -128,11 +128,8 @@ pub fn line(text: &str) -> String {
 pub fn prose(text: &str) -> String {
     let text = composed(text);
     let is_stray = |c: char| c.is_control() && !matches!(c, '\n' | '\t');
-    // By bytes and without an early exit, which the compiler turns into vector code.
-    let may_stray = |byte: u8| {
-        (byte < b' ' && byte != b'\n' && byte != b'\t') | (byte == 0x7F) | (byte == 0xC2)
-    };
-    if !text.bytes().fold(false, |any, byte| any | may_stray(byte)) {
+    let may_stray = |byte: u8| matches!(byte, ..b'\t' | 0x0B..=0x7F | 0xC2);
+    if !crate::ascii::unprintable_bytes(&text).any(may_stray) {
         return text.trim().to_owned();
     }
     text.replace("\r\n", "\n").replace('\r', "\n").replace(is_stray, "").trim().to_owned()

@@ -94,8 +94,8 @@ impl TextWriter {
             return self.word(text);
         }
         // Most runs of text have nothing to fold, and can be copied whole.
-        let is_folded = !text.contains("  ")
-            && text.bytes().fold(true, |all, byte| all & (b' '..0x7F).contains(&byte));
+        let is_folded =
+            crate::ascii::unprintable_bytes(text).next().is_none() && !text.contains("  ");
         if is_folded && !text.trim().is_empty() {
             self.space |= text.starts_with(' ');
             self.word(text.trim());

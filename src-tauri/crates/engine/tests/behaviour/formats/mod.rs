@@ -11,7 +11,8 @@ use serde_json::json;
 
 use crate::rig::{Rig, pass};
 
-const FORMATS: [&str; 3] = [include_str!("1.sql"), include_str!("2.sql"), include_str!("3.sql")];
+const FORMATS: [&str; 4] =
+    [include_str!("1.sql"), include_str!("2.sql"), include_str!("3.sql"), include_str!("4.sql")];
 
 /// Something in every table, and work left undone.
 async fn furnish(rig: &Rig) {
