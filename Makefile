@@ -1,8 +1,9 @@
 # Each target installs what it needs, and says so first.
 
 TARGET := $(or $(CARGO_TARGET_DIR),target)
-# PROFILE=debug makes `app`, `package` and the checks of an install much sooner.
+# PROFILE=debug makes `run`, `demo`, `package` and the checks of an install much sooner.
 PROFILE := release
+RELEASE = $(if $(filter release,$(PROFILE)),--release)
 UI_SOURCES := $(shell find ui -path ui/node_modules -prune -o -path ui/dist -prune -o -type f -print)
 DESKTOP := $(DISPLAY)$(WAYLAND_DISPLAY)$(filter Darwin,$(shell uname))
 PYTHON_TOOLS := $(TARGET)/python/bin
@@ -25,16 +26,16 @@ run:
 ifeq ($(DESKTOP),)
 	@echo "There is no display, so Perch runs without its tray: perchctl serve"
 	@scripts/install engine
-	cargo build --locked --release --package perchctl
-	exec $(TARGET)/release/perchctl serve
+	cargo build --locked $(RELEASE) --package perchctl
+	exec $(TARGET)/$(PROFILE)/perchctl serve
 else
 	@$(MAKE) --no-print-directory app
-	exec $(TARGET)/release/perch
+	exec $(TARGET)/$(PROFILE)/perch
 endif
 
 demo: app
 	$(BUILD) --bin demo
-	exec $(TARGET)/release/demo
+	exec $(TARGET)/$(PROFILE)/demo
 
 screenshots: tools
 	@scripts/install screenshots
@@ -42,12 +43,12 @@ screenshots: tools
 	DESKTOP_WITHOUT=notifications scripts/desktop scripts/screenshots $(TARGET)/debug docs
 
 # With --workspace, all programs share one build of the dependencies.
-BUILD = cargo build --locked $(if $(filter release,$(PROFILE)),--release) --workspace
+BUILD = cargo build --locked $(RELEASE) --workspace
 
 app:
 	@scripts/install app
 	@$(MAKE) --no-print-directory ui/dist/index.html
-	$(BUILD) --bin perch --bin perchctl
+	$(BUILD) --bin perch --bin perch-window --bin perchctl
 
 package: app packaging/node_modules
 	$(BUILD) --bin manuals

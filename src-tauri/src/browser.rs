@@ -6,6 +6,9 @@ use std::process::Stdio;
 use perch_engine::ApiError;
 use url::Url;
 
+/// How Wayland and X11 hand an activation token to a program that starts.
+pub const TOKEN_VARIABLES: [&str; 2] = ["XDG_ACTIVATION_TOKEN", "DESKTOP_STARTUP_ID"];
+
 /// With the activation `token` of a click, the browser may come to the front.
 pub fn open(url: &str, token: Option<&str>) -> Result<(), ApiError> {
     // Links come from outside, and any other scheme could start a program.
@@ -24,7 +27,7 @@ pub fn open(url: &str, token: Option<&str>) -> Result<(), ApiError> {
 fn open_with_token(url: &Url, token: &str) -> io::Result<()> {
     let start = |opener: std::process::Command| {
         let mut opener = tokio::process::Command::from(opener);
-        crate::activation::pass_on(token, &mut opener);
+        opener.envs(TOKEN_VARIABLES.map(|name| (name, token)));
         #[cfg(unix)]
         opener.process_group(0);
         opener.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()

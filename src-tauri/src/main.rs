@@ -5,10 +5,12 @@
 
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
-mod activation;
 mod app;
 mod browser;
 mod protocol;
+#[cfg(not(target_os = "linux"))]
+mod tauri_app;
+#[cfg(not(target_os = "linux"))]
 mod window;
 
 use std::process::ExitCode;
@@ -30,6 +32,7 @@ fn main() -> ExitCode {
     let page = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         [] => Some(page::HOME.to_owned()),
         ["--hidden"] => None,
+        #[cfg(not(target_os = "linux"))]
         [protocol::WINDOW_FLAG] => return window::run(),
         ["--help" | "-h"] => return say(USAGE),
         ["--version" | "-V"] => return say(concat!("perch ", env!("CARGO_PKG_VERSION"))),
@@ -41,7 +44,7 @@ fn main() -> ExitCode {
         _ => return refuse(USAGE),
     };
     perch_desktop::use_single_malloc_arena();
-    app::run(page, activation::take_from_launch()).unwrap_or_else(|error| {
+    app::run(page, take_launch_token()).unwrap_or_else(|error| {
         eprintln!("perch: {error}");
         ExitCode::FAILURE
     })
@@ -57,17 +60,14 @@ fn refuse(text: &str) -> ExitCode {
     ExitCode::from(2)
 }
 
-fn start_runtime() -> std::io::Result<tokio::runtime::Runtime> {
-    let runtime =
-        tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
-    tauri::async_runtime::set(runtime.handle().clone());
-    Ok(runtime)
-}
-
-fn tauri_app(builder: tauri::Builder<tauri::Wry>) -> tauri::Result<tauri::App> {
-    #[allow(unused_mut, reason = "only macOS changes it")]
-    let mut app = builder.build(tauri::generate_context!())?;
-    #[cfg(target_os = "macos")]
-    app.set_activation_policy(tauri::ActivationPolicy::Accessory);
-    Ok(app)
+/// The activation token that Perch was launched with. It works once, so other programs must not
+/// inherit it.
+#[allow(unsafe_code, reason = "a variable can be removed in no other way")]
+fn take_launch_token() -> Option<String> {
+    let token = browser::TOKEN_VARIABLES.into_iter().find_map(|name| std::env::var(name).ok());
+    for name in browser::TOKEN_VARIABLES {
+        // SAFETY: no other thread exists yet.
+        unsafe { std::env::remove_var(name) };
+    }
+    token
 }

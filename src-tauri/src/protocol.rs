@@ -3,12 +3,14 @@
 
 use serde::{Deserialize, Serialize};
 
-/// Makes `perch` the window's process.
+/// The argument with which the window's process is started.
 pub const WINDOW_FLAG: &str = "--window";
 
-/// From the tray. The first one is always a `Show`.
+/// From the tray. The first one is a `Prepare` or a `Show`.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Request {
+    /// Load the window unseen, for a `Show` that is likely to come. It gets no answer.
+    Prepare,
     /// With the activation `token` of a click, the desktop lets the window come to the front.
     Show { page: String, token: Option<String> },
     /// Unless it is forced, unsaved changes block the first one.

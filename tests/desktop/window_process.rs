@@ -1,5 +1,6 @@
 //! The window is a process of its own, and nothing that happens to it harms the tray.
 
+use perch_standins::Fault;
 use perch_tests::{eventually, program, usage};
 
 use crate::follow_news;
@@ -82,12 +83,13 @@ async fn the_window_opens_after_an_upgrade_has_taken_the_running_program_away() 
     let desktop = Desktop::start().await;
     let mut app = App::on(&desktop);
     let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-    let installed = folder.path().join("perch");
-    std::fs::hard_link(program("perch"), &installed).unwrap();
-    app.start_from(&installed, &["--hidden"]);
+    for name in ["perch", "perch-window"] {
+        std::fs::hard_link(program(name), folder.path().join(name)).unwrap();
+    }
+    app.start_from(&folder.path().join("perch"), &["--hidden"]);
     desktop.tray.shows(&["Quit"]).await;
 
-    std::fs::remove_file(installed).unwrap();
+    folder.close().unwrap();
     app.launch_again().await;
 
     desktop.focuses("Welcome – Perch").await;
@@ -105,4 +107,33 @@ async fn a_window_that_cannot_open_is_reported_and_perch_goes_on() {
     desktop.notifications.titled("Perch Cannot Open Its Window").await;
     assert!(app.sync("news").await);
     app.quit().await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_process_waits_for_the_click_on_an_alert_and_ends_when_that_is_dismissed() {
+    let desktop = Desktop::start().await;
+    let mut app = App::on(&desktop);
+    app.launch_hidden();
+    desktop.tray.shows(&["Quit"]).await;
+    let site = follow_news(&app).await;
+    site.fail(Fault::Status(503));
+    let alert = async |name: &str| {
+        app.run(&["add", "feed", name, &format!("url={}?{name}", site.feed_url())]).await.ok();
+        for _ in 0..3 {
+            assert!(!app.sync(name).await);
+        }
+        desktop.shows_notifications(1).await;
+        app.window_process().await
+    };
+
+    let unused = alert("first").await;
+    assert_eq!(desktop.windows().await.len(), 0);
+    desktop.dismiss_notifications().await;
+    all_end(&[unused]).await;
+    app.run(&["remove", "first"]).await.ok();
+
+    let waiting = alert("second").await;
+    desktop.click_notification().await;
+    desktop.focuses("second – Plugins – Perch").await;
+    assert_eq!(app.window_process().await, waiting);
 }

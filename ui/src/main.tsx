@@ -1,6 +1,6 @@
 import "./theme.css";
 import { render } from "preact";
-import { listenForSignals } from "./api/bridge";
+import { firstPage, listenForSignals } from "./api/bridge";
 import { clearPrefetched, prefetch } from "./api/live";
 import { restorePlace } from "./inbox/returning";
 import { viewExists } from "./inbox/view";
@@ -14,6 +14,8 @@ addEventListener("contextmenu", (event) => {
   const editable = event.target instanceof Element && event.target.matches("input, textarea");
   if (!editable && !getSelection()?.toString()) event.preventDefault();
 });
+
+if (location.hash === "#waiting") history.replaceState(null, "", `#${await firstPage()}`);
 
 // One round trip before the first draw. Each page then reads again, so no change is missed.
 const route = parse(location.hash);

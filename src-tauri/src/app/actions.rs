@@ -27,6 +27,7 @@ impl Click {
 pub struct Actions {
     pub engine: Engine,
     pub window: UnboundedSender<Request>,
+    pub runtime: tokio::runtime::Handle,
 }
 
 impl Actions {
@@ -35,7 +36,7 @@ impl Actions {
         match action {
             Action::Open(page) => self.show(page, token),
             Action::Quit => self.quit(false),
-            action => drop(tauri::async_runtime::spawn(self.clone().run_in_engine(action, token))),
+            action => drop(self.runtime.spawn(self.clone().run_in_engine(action, token))),
         }
     }
 

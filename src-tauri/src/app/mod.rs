@@ -7,6 +7,7 @@ mod tray;
 #[cfg(windows)]
 mod webview;
 mod window_process;
+mod window_program;
 
 use std::error::Error;
 use std::process::ExitCode;
@@ -20,10 +21,13 @@ use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
 use actions::{Actions, Click};
 use supervisor::Supervisor;
+use window_program::WindowProgram;
 
 /// `page` may also be a notification's link. Without it, the app starts in the tray with no window.
 pub fn run(page: Option<String>, token: Option<String>) -> Result<ExitCode, Box<dyn Error>> {
-    let runtime = crate::start_runtime()?;
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
+    let program = WindowProgram::find();
     let (click, clicks) = unbounded_channel();
     let on_click = move |action: String| drop(click.send(Click::on_notification(&action)));
     let notifications = Arc::new(Notifications::new(Some(Arc::new(on_click))));
@@ -34,9 +38,10 @@ pub fn run(page: Option<String>, token: Option<String>) -> Result<ExitCode, Box<
         let title = "Perch Cannot Start".into();
         let body = error.to_string();
         let notification = Notification { tag, title, body, urgent: true, page: String::new() };
-        let shown = runtime.block_on(Notifications::new(None).show(notification.clone()));
-        // On Linux a dialog needs GTK, which has not started, and the error is in the session's log.
-        if shown.is_err() && !cfg!(target_os = "linux") {
+        let _shown = runtime.block_on(Notifications::new(None).show(notification.clone()));
+        // On Linux a dialog needs GTK, and the error is in the session's log.
+        #[cfg(not(target_os = "linux"))]
+        if _shown.is_err() {
             let dialog = rfd::MessageDialog::new().set_level(rfd::MessageLevel::Error);
             dialog.set_title(notification.title).set_description(notification.body).show();
         }
@@ -68,14 +73,14 @@ pub fn run(page: Option<String>, token: Option<String>) -> Result<ExitCode, Box<
     let ((server, demands), engine) = runtime.block_on(starting).map_err(notify_user)?;
 
     let (window, requests) = unbounded_channel();
-    let actions = Actions { engine: engine.clone(), window };
+    let actions = Actions { engine: engine.clone(), window, runtime: runtime.handle().clone() };
     runtime.spawn(perch_desktop::trim_memory_when_idle(engine.changes()));
     runtime.spawn(handle_requests(actions.clone(), clicks, demands));
     if let Some(page) = page {
         actions.open(page, token);
     }
-    let quit = Supervisor::new(engine, notifications.clone(), requests).run();
-    tray::run(actions, quit, async move {
+    let quit = Supervisor::new(program, engine, notifications.clone(), requests).run();
+    tray::run(&runtime, actions, quit, async move {
         server.stop().await;
         notifications.withdraw_all().await;
     })?;

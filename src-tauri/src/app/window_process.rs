@@ -5,11 +5,11 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
-use tokio::process::{Child, ChildStdin, ChildStdout, Command};
+use tokio::process::{Child, ChildStdin, ChildStdout};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::time::timeout;
 
-use crate::activation;
+use super::window_program::WindowProgram;
 use crate::protocol::{self, Report, Request};
 
 /// How long the last reports may take to arrive after the process has ended.
@@ -24,12 +24,9 @@ pub struct WindowProcess {
 }
 
 impl WindowProcess {
-    pub fn spawn(token: Option<&str>) -> io::Result<Self> {
-        let mut command = own_program()?;
+    pub fn spawn(program: &WindowProgram) -> io::Result<Self> {
+        let mut command = program.command()?;
         command.arg(protocol::WINDOW_FLAG).stdin(Stdio::piped()).stdout(Stdio::piped());
-        if let Some(token) = token {
-            activation::pass_on(token, &mut command);
-        }
         let mut child = command.spawn()?;
         let (requests, to_write) = unbounded_channel();
         let (read, reports) = unbounded_channel();
@@ -38,6 +35,10 @@ impl WindowProcess {
         tokio::spawn(write_requests(input, to_write));
         tokio::spawn(read_reports(output, read));
         Ok(Self { child, requests, reports })
+    }
+
+    pub fn if_running(mut self) -> Option<Self> {
+        self.child.try_wait().is_ok_and(|ended| ended.is_none()).then_some(self)
     }
 
     pub fn send(&self, request: Request) {
@@ -62,20 +63,6 @@ impl WindowProcess {
     pub async fn kill(mut self) {
         let _ = self.child.kill().await;
     }
-}
-
-/// An upgrade may have replaced the file, and the window must be of the same version as the engine.
-#[cfg(target_os = "linux")]
-fn own_program() -> io::Result<Command> {
-    let mut command = Command::new("/proc/self/exe");
-    // The desktop finds the window's name and icon by this.
-    command.arg0("perch");
-    Ok(command)
-}
-
-#[cfg(not(target_os = "linux"))]
-fn own_program() -> io::Result<Command> {
-    std::env::current_exe().map(Command::new)
 }
 
 async fn write_requests(mut input: ChildStdin, mut requests: UnboundedReceiver<Request>) {

@@ -12,11 +12,26 @@ use super::warn;
 
 const LABEL: &str = "main";
 
-pub fn open(app: &AppHandle, page: &str) -> tauri::Result<()> {
+pub fn open(app: &AppHandle, page: &str, token: Option<String>) -> tauri::Result<()> {
+    focus(&build(app, page, true)?, token)
+}
+
+/// Loads the window unseen. Its script waits for [`reveal`] to name a page.
+pub fn prepare(app: &AppHandle) -> tauri::Result<()> {
+    build(app, "waiting", false).map(drop)
+}
+
+pub fn reveal(app: &AppHandle, page: &str, token: Option<String>) -> tauri::Result<()> {
+    app.state::<Signals>().visit(page);
+    focus(&app.get_webview_window(LABEL).ok_or(tauri::Error::WindowNotFound)?, token)
+}
+
+fn build(app: &AppHandle, page: &str, is_visible: bool) -> tauri::Result<WebviewWindow> {
     let size = app.state::<SizeFile>().read();
     let address = WebviewUrl::App(format!("index.html#{page}").into());
     let window = WebviewWindowBuilder::new(app, LABEL, address)
         .title("Perch")
+        .visible(is_visible)
         .inner_size(size.width, size.height)
         .min_inner_size(SMALLEST.0, SMALLEST.1)
         .maximized(size.maximised)
@@ -27,7 +42,7 @@ pub fn open(app: &AppHandle, page: &str) -> tauri::Result<()> {
         .on_document_title_changed(|window, title| drop(window.set_title(&title)))
         .build()?;
     window.set_zoom(zoom_of(&app.state::<ViewFile>().read()))?;
-    window.set_focus()
+    Ok(window)
 }
 
 /// Brings the open window to the front, on `page`. [`page::HOME`] leaves it where it is.
@@ -59,12 +74,16 @@ pub fn remember_size(app: &AppHandle) {
 
 fn focus(window: &WebviewWindow, _token: Option<String>) -> tauri::Result<()> {
     #[cfg(target_os = "linux")]
-    if let Some(token) = _token {
+    {
+        use gtk::prelude::{GtkWindowExt, WidgetExt};
         let shown = window.clone();
+        // Tauri's own `show` takes effect too late for `set_focus`, which ignores a hidden window.
         window.run_on_main_thread(move || {
-            if let Ok(window) = shown.gtk_window() {
-                gtk::prelude::GtkWindowExt::set_startup_id(&window, &token);
+            let Ok(window) = shown.gtk_window() else { return };
+            if let Some(token) = _token {
+                window.set_startup_id(&token);
             }
+            window.show_all();
         })?;
     }
     window.set_focus()

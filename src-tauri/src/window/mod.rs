@@ -29,7 +29,8 @@ pub fn run() -> ExitCode {
 }
 
 fn serve() -> Result<(), Box<dyn Error>> {
-    let runtime = crate::start_runtime()?;
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
     let folder = Folder::locate()?;
     let builder = tauri::Builder::default()
         .manage(ConnectionPool::new(folder.clone()))
@@ -38,7 +39,7 @@ fn serve() -> Result<(), Box<dyn Error>> {
         .manage(size::SizeFile::of(&folder))
         .manage(view::ViewFile::of(&folder))
         .invoke_handler(ipc::commands());
-    crate::tauri_app(builder)?.run_return(on_event);
+    crate::tauri_app::build(builder, &runtime)?.run_return(on_event);
     runtime.block_on(ipc::finish_saving());
     runtime.shutdown_background();
     Ok(())
@@ -90,14 +91,13 @@ fn on_event(app: &AppHandle, event: RunEvent) {
 fn follow_tray(app: &AppHandle) {
     let lines = std::io::stdin().lines().map_while(Result::ok);
     let mut requests = lines.filter_map(|line| serde_json::from_str(&line).ok());
-    if let Some(Request::Show { page, .. }) = requests.next() {
-        report(match frame::open(app, &page) {
-            Ok(()) => Report::Done,
-            Err(error) => Report::Failed(error.to_string()),
-        });
+    match open(app, &mut requests) {
+        Ok(()) => report(Report::Done),
+        Err(error) => report(Report::Failed(error.to_string())),
     }
     for request in requests {
         match request {
+            Request::Prepare => {}
             Request::Changed => app.state::<Signals>().changed(),
             Request::Show { page, token } => {
                 frame::show(app, &page, token);
@@ -115,6 +115,25 @@ fn follow_tray(app: &AppHandle) {
     std::thread::sleep(EXIT_TIMEOUT);
     tauri::async_runtime::block_on(ipc::finish_saving());
     std::process::exit(0);
+}
+
+/// Follows the requests up to the first `Show`.
+fn open(app: &AppHandle, requests: impl Iterator<Item = Request>) -> tauri::Result<()> {
+    let mut is_prepared = false;
+    for request in requests {
+        match request {
+            Request::Prepare => {
+                frame::prepare(app)?;
+                is_prepared = true;
+            }
+            Request::Show { page, token } if is_prepared => {
+                return frame::reveal(app, &page, token);
+            }
+            Request::Show { page, token } => return frame::open(app, &page, token),
+            Request::Quit { .. } | Request::Changed => {}
+        }
+    }
+    Ok(())
 }
 
 /// If the page has unsaved changes, the first try shows a warning instead, and returns false.
@@ -165,6 +184,6 @@ fn prepare_linux() {
         // SAFETY: no other thread exists yet.
         unsafe { std::env::set_var(VARIABLE, "1") };
     }
-    // A list of processes would otherwise call this one "exe".
+    // A list of processes would otherwise show the number of the descriptor that it was started by.
     let _ = std::fs::write("/proc/self/comm", "perch-window");
 }

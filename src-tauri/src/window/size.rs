@@ -34,7 +34,7 @@ impl SizeFile {
     }
 
     pub fn write(&self, window: &WebviewWindow) -> tauri::Result<()> {
-        if window.is_minimized()? || window.is_fullscreen()? {
+        if !window.is_visible()? || window.is_minimized()? || window.is_fullscreen()? {
             return Ok(());
         }
         let Size { mut width, mut height, .. } = self.read();

@@ -10,13 +10,19 @@ export type Result<M extends Method> = Calls[M]["result"];
 
 const listeners = new Set<() => void>();
 let onBlocked: ((quitting: boolean) => void) | undefined;
+let known = { changes: 0, visits: 0, page: "", blockedCloses: 0, quitting: false };
+
+/** For a window that was loaded unseen: waits until the app shows it, and returns the page. */
+export async function firstPage(): Promise<string> {
+  while (!known.visits) known = await invoke<typeof known>("next_signals", { known });
+  return known.page;
+}
 
 /**
  * Listens for the app's signals forever. `navigate` gets the page that a notification or the tray
  * asks for.
  */
 export async function listenForSignals(navigate: (page: string) => void): Promise<never> {
-  let known = { changes: 0, visits: 0, page: "", blockedCloses: 0, quitting: false };
   // After a reload ("Try again"), the first reply repeats a navigation that has already happened.
   const [arrival] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
   for (let isStale = arrival?.type === "reload"; ; isStale = false) {

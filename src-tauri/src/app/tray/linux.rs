@@ -1,25 +1,25 @@
-//! The icon on Linux, where it is only a service on the session bus. The tray's process so never
-//! starts GTK.
+//! The icon on Linux, where it is only a service on the session bus, and needs no GTK.
 
 use ksni::menu::{MenuItem, StandardItem, SubMenu};
 use ksni::{ToolTip, TrayMethods};
 use perch_engine::page;
 use perch_engine::tray::{Action, Entry, Shape, Tray};
-use tauri::image::Image;
+use tokio::runtime::Runtime;
 
-use super::Result;
+use super::{Picture, Result};
 use crate::app::actions::{Actions, Click};
 
 /// Shows the icon until `quit` ends, and then runs `stop`.
 pub fn run(
+    runtime: &Runtime,
     actions: Actions,
     quit: impl Future<Output = ()>,
     stop: impl Future<Output = ()>,
-) -> tauri::Result<()> {
+) -> std::io::Result<()> {
     let on_logout = actions.clone();
     perch_desktop::watch_display(move || on_logout.quit(true));
     let showing = super::show(&actions, async || Icon::create(actions.clone()).await);
-    tauri::async_runtime::block_on(async {
+    runtime.block_on(async {
         tokio::select! {
             () = showing => {}
             () = quit => {}
@@ -40,7 +40,7 @@ impl Icon {
         Ok(Self(item.assume_sni_available(true).disable_dbus_name(is_sandboxed).spawn().await?))
     }
 
-    pub async fn draw(&self, model: Tray, picture: Option<Image<'static>>) -> Result<()> {
+    pub(super) async fn draw(&self, model: Tray, picture: Option<Picture>) -> Result<()> {
         let updating = self.0.update(|item| {
             item.model = Some(model);
             if let Some(picture) = &picture {
@@ -114,12 +114,12 @@ fn menu_item(entry: &Entry) -> MenuItem<Item> {
 }
 
 /// A panel takes each pixel as alpha, red, green, blue.
-fn pixmap(picture: &Image) -> ksni::Icon {
-    let (pixels, _) = picture.rgba().as_chunks();
+fn pixmap(picture: &Picture) -> ksni::Icon {
+    let (pixels, _) = picture.rgba.as_chunks();
     let data = pixels.iter().flat_map(|&[red, green, blue, alpha]| [alpha, red, green, blue]);
     ksni::Icon {
-        width: picture.width().cast_signed(),
-        height: picture.height().cast_signed(),
+        width: picture.width.cast_signed(),
+        height: picture.height.cast_signed(),
         data: data.collect(),
     }
 }

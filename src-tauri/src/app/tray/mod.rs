@@ -8,13 +8,18 @@ use std::error::Error;
 use std::time::Duration;
 
 use perch_engine::tray::{Shape, Tray};
-use tauri::image::Image;
 
 use super::actions::Actions;
 
 pub use os::run;
 
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
+
+struct Picture {
+    rgba: Vec<u8>,
+    width: u32,
+    height: u32,
+}
 
 /// A burst of changes is drawn once.
 const SETTLE: Duration = Duration::from_millis(250);
@@ -37,7 +42,7 @@ macro_rules! plain_or_muted {
     };
 }
 
-fn icon(shape: Shape, muted: bool) -> Result<Image<'static>> {
+fn icon(shape: Shape, muted: bool) -> Result<Picture> {
     let file = match shape {
         Shape::Incident => plain_or_muted!("incident", muted),
         Shape::Failing => plain_or_muted!("failing", muted),
@@ -49,7 +54,7 @@ fn icon(shape: Shape, muted: bool) -> Result<Image<'static>> {
     let mut reader = png::Decoder::new(std::io::Cursor::new(file)).read_info()?;
     let mut rgba = vec![0; reader.output_buffer_size().unwrap_or_default()];
     let frame = reader.next_frame(&mut rgba)?;
-    Ok(Image::new_owned(rgba, frame.width, frame.height))
+    Ok(Picture { rgba, width: frame.width, height: frame.height })
 }
 
 /// Without a session bus, the icon cannot be created. The engine keeps running, and this keeps

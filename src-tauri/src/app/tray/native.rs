@@ -9,36 +9,41 @@ use tauri::menu::{IsMenuItem, Menu, MenuItem, PredefinedMenuItem, Submenu};
 use tauri::tray::{MouseButton, MouseButtonState, TrayIcon, TrayIconBuilder, TrayIconEvent};
 use tauri::{AppHandle, RunEvent, Wry};
 
-use super::Result;
+use super::{Picture, Result};
 use crate::app::actions::{Actions, Click};
 
 const EXIT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Shows the icon until `quit` ends or the user logs out, and then runs `stop`.
 pub fn run(
+    runtime: &tokio::runtime::Runtime,
     actions: Actions,
     quit: impl Future<Output = ()> + Send + 'static,
     stop: impl Future<Output = ()> + 'static,
 ) -> tauri::Result<()> {
     let mut quit = Some(quit);
     let mut stop = Some(stop);
-    crate::tauri_app(tauri::Builder::default())?.run_return(move |app, event| match event {
-        RunEvent::Ready => {
-            let Some(quit) = quit.take() else { return };
-            let app = app.clone();
-            let actions = actions.clone();
-            std::thread::spawn(move || tauri::async_runtime::block_on(serve(app, actions, quit)));
+    crate::tauri_app::build(tauri::Builder::default(), runtime)?.run_return(move |app, event| {
+        match event {
+            RunEvent::Ready => {
+                let Some(quit) = quit.take() else { return };
+                let app = app.clone();
+                let actions = actions.clone();
+                std::thread::spawn(move || {
+                    tauri::async_runtime::block_on(serve(app, actions, quit))
+                });
+            }
+            // At a logout, the system ends the process as soon as this returns.
+            RunEvent::Exit => stop.take().into_iter().for_each(tauri::async_runtime::block_on),
+            #[cfg(target_os = "macos")]
+            RunEvent::Reopen { .. } => actions.open(page::HOME.into(), None),
+            #[cfg(target_os = "macos")]
+            RunEvent::Opened { urls } => {
+                let pages = urls.iter().filter_map(|url| perch_engine::link::page_of(url.as_str()));
+                pages.for_each(|page| actions.open(page, None));
+            }
+            _ => {}
         }
-        // At a logout, the system ends the process as soon as this returns.
-        RunEvent::Exit => stop.take().into_iter().for_each(tauri::async_runtime::block_on),
-        #[cfg(target_os = "macos")]
-        RunEvent::Reopen { .. } => actions.open(page::HOME.into(), None),
-        #[cfg(target_os = "macos")]
-        RunEvent::Opened { urls } => {
-            let pages = urls.iter().filter_map(|url| perch_engine::link::page_of(url.as_str()));
-            pages.for_each(|page| actions.open(page, None));
-        }
-        _ => {}
     });
     Ok(())
 }
@@ -63,17 +68,17 @@ impl Icon {
         Ok(Self(answer.await??))
     }
 
-    pub async fn draw(&self, model: Tray, picture: Option<Image<'static>>) -> Result<()> {
+    pub(super) async fn draw(&self, model: Tray, picture: Option<Picture>) -> Result<()> {
         let tray = self.0.clone();
         // Each call waits for the main thread.
-        Ok(tokio::task::spawn_blocking(move || draw(&tray, &model, picture)).await??)
+        Ok(tokio::task::spawn_blocking(move || draw(&tray, &model, picture.map(image))).await??)
     }
 }
 
 fn build(app: &AppHandle, actions: Actions) -> Result<TrayIcon> {
     let on_menu = actions.clone();
     let tray = TrayIconBuilder::with_id("perch")
-        .icon(super::icon(Shape::Idle, false)?)
+        .icon(image(super::icon(Shape::Idle, false)?))
         .tooltip("Perch")
         .show_menu_on_left_click(cfg!(target_os = "macos"))
         // An item's id is its action, so a click on a menu that has since changed still does
@@ -133,4 +138,8 @@ fn item(app: &AppHandle, entry: &Entry) -> tauri::Result<Box<dyn IsMenuItem<Wry>
             Box::new(folder)
         }
     })
+}
+
+fn image(Picture { rgba, width, height }: Picture) -> Image<'static> {
+    Image::new_owned(rgba, width, height)
 }

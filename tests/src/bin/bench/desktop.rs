@@ -30,7 +30,7 @@ pub async fn run(report: &mut Report) {
     let bare = bare().await;
     let ours = perch(&site, report).await;
     for (state, which, floor, cost, room) in [
-        ("window never opened", "PSS", bare.unopened[0], ours.unopened[0], 20.0),
+        ("window never opened", "PSS", bare.unopened[0], ours.unopened[0], 18.0),
         ("window never opened", "anonymous", bare.unopened[1], ours.unopened[1], 15.0),
         ("window closed again", "PSS", bare.closed[0], ours.closed[0], 20.0),
     ] {
@@ -42,6 +42,8 @@ pub async fn run(report: &mut Report) {
             Target::AtMost(floor + room),
         );
     }
+    let left = ours.closed[0] - ours.unopened[0];
+    report.add("Tray app: left behind by closed windows, PSS", left, "MiB", Target::AtMost(15.0));
     report.add("Liferea, 100 feeds, window hidden: PSS", liferea(&site).await, "MiB", Target::None);
     report.add("Bare Tauri: click to an empty page", bare.opening, "s", Target::None);
     report.add(
@@ -70,6 +72,11 @@ async fn open_and_close(title: &str) -> f64 {
     sleep(Duration::from_millis(500)).await;
     let began = Instant::now();
     tool("dunstctl", &["action", "0"]).await;
+    time_and_close(began, title).await
+}
+
+/// The seconds until there is a window with this title.
+async fn time_and_close(began: Instant, title: &str) -> f64 {
     // Looked for more often than `eventually` would, whose pause is a fifth of what is measured.
     let window = loop {
         if let Some(window) = find(title).await {
@@ -161,6 +168,16 @@ async fn perch(site: &Site, report: &mut Report) -> Cost {
         times.push(open_and_close("^work .* Plugins").await);
         home.run(&["remove", "work"]).await.ok();
     }
+    let mut by_link = Vec::new();
+    for _ in 0..OPENINGS {
+        sleep(Duration::from_millis(500)).await;
+        let began = Instant::now();
+        let mut link = home.command("perch");
+        link.arg("perch://settings/plugins/feed%201").status().await.expect("a second launch");
+        by_link.push(time_and_close(began, "^feed 1 .* Plugins").await);
+    }
+    let by_link = median(by_link);
+    report.add("Tray app: a link to a connector's page, with no alert", by_link, "s", Target::None);
     sleep(SETTLE).await;
     let web = usage::tree(app.id())
         .into_iter()

@@ -23,7 +23,7 @@ pub async fn run(report: &mut Report) {
     let tenfold = perch(&site, 10 * FEEDS).await;
 
     for (which, (case, lead)) in
-        [("first sync", 5.0), ("nothing changed", 30.0)].into_iter().enumerate()
+        [("first sync", 10.0), ("nothing changed", 70.0)].into_iter().enumerate()
     {
         for (name, times) in [("Newsboat", newsboat), ("sfeed", sfeed), ("Perch", ours)] {
             report.add(&format!("1,000 feeds, {case}: {name}"), times[which], "s", Target::None);

@@ -25,7 +25,10 @@ fn program() -> io::Result<String> {
     let image = std::env::var_os("APPIMAGE").filter(|_| is_mounted);
     let path = text(image.map_or(running, PathBuf::from))?;
     // Linux adds this suffix to the path of a running program that an upgrade has replaced.
-    Ok(path.trim_end_matches(" (deleted)").to_owned())
+    let path = path.trim_end_matches(" (deleted)");
+    // The window's program asks on behalf of the app, which is beside it.
+    let app = path.strip_suffix("/perch-window").map(|folder| format!("{folder}/perch"));
+    Ok(app.unwrap_or_else(|| path.to_owned()))
 }
 
 fn text(path: PathBuf) -> io::Result<String> {

@@ -16,7 +16,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use perch_ports::{Delivery, Extras, Notification, Notifier, NotifyError, Sound};
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, watch};
 use tokio::task::AbortHandle;
 
 #[cfg(windows)]
@@ -42,6 +42,7 @@ pub type OnClick = Arc<dyn Fn(String) + Send + Sync>;
 pub struct Notifications {
     on_click: Option<OnClick>,
     screen: Arc<Mutex<Screen>>,
+    has_alert: watch::Receiver<bool>,
 }
 
 #[derive(Default)]
@@ -51,6 +52,7 @@ struct Screen {
     /// Lasting ones that the desktop dropped to make room, as GNOME does. They wait for a place.
     pushed_out: VecDeque<Request>,
     last_shown: Option<Instant>,
+    has_alert: watch::Sender<bool>,
 }
 
 struct Shown {
@@ -60,8 +62,25 @@ struct Shown {
 }
 
 impl Screen {
+    fn add(&mut self, shown: Shown) {
+        self.shown.push(shown);
+        self.last_shown = Some(Instant::now());
+        self.note_alerts();
+    }
+
+    fn remove(&mut self, place: usize) -> Shown {
+        let removed = self.shown.remove(place);
+        self.note_alerts();
+        removed
+    }
+
+    fn note_alerts(&self) {
+        let has_alert = self.shown.iter().any(|one| one.request.notification.urgent);
+        self.has_alert.send_if_modified(|had| std::mem::replace(had, has_alert) != has_alert);
+    }
+
     async fn close(&mut self, place: usize) {
-        let Shown { handle, listener, .. } = self.shown.remove(place);
+        let Shown { handle, listener, .. } = self.remove(place);
         listener.abort();
         handle.close().await;
     }
@@ -87,7 +106,13 @@ impl Notifications {
     /// Without `on_click`, as for a command that is about to exit, they offer nothing to click.
     pub fn new(on_click: Option<OnClick>) -> Self {
         os::prepare(on_click.is_some());
-        Self { on_click, screen: Arc::default() }
+        let screen = Screen::default();
+        Self { on_click, has_alert: screen.has_alert.subscribe(), screen: Arc::new(screen.into()) }
+    }
+
+    /// Whether a notification that stays until it is answered is on screen.
+    pub fn has_alert(&self) -> watch::Receiver<bool> {
+        self.has_alert.clone()
     }
 
     /// Call it before quitting, since clicking a notification would do nothing once Perch has
@@ -109,8 +134,7 @@ impl Notifications {
         let Some((handle, answering)) = os::show(&request).await? else { return Ok(false) };
         let actions = request.choices.iter().map(|choice| choice.action.clone()).collect();
         let listener = self.listen(answering, actions);
-        screen.shown.push(Shown { request, handle, listener });
-        screen.last_shown = Some(Instant::now());
+        screen.add(Shown { request, handle, listener });
         if screen.shown.len() > MAX_ON_SCREEN {
             screen.close(screen.expendable().unwrap_or(0)).await;
         }
@@ -134,7 +158,7 @@ impl Notifications {
         let mut screen = self.screen.lock().await;
         let is_own = |shown: &Shown| shown.listener.id() == tokio::task::id();
         let Some(place) = screen.shown.iter().position(is_own) else { return };
-        let Shown { request, handle, .. } = screen.shown.remove(place);
+        let Shown { request, handle, .. } = screen.remove(place);
         let was_pushed = screen.last_shown.is_some_and(|at| at.elapsed() < PUSH_WINDOW);
         match answer {
             // dunst leaves it on screen, where nothing would ever withdraw it.
