@@ -39,6 +39,43 @@ async fn unsaved_edits_outlast_their_page_and_hold_the_window_once() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn edits_on_a_page_that_was_left_hold_up_closing_once() {
+    let desktop = Desktop::start().await;
+    let mut app = App::on(&desktop);
+    let window = app.launch().await;
+    window.visit("/rules/new", "Create rule").await;
+    window.fill("name", "Half a thought").await;
+    window.shows("Discard changes").await;
+    window.visit("/rules", "are not saved yet.").await;
+
+    desktop.press("alt+F4").await;
+
+    window.shows("Your changes to “New rule” are not saved. Close again").await;
+    window.click("Go back").await;
+    window.holds("name", "Half a thought").await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_small_window_keeps_the_choices_for_a_pasted_address_in_view() {
+    let desktop = Desktop::start().await;
+    let site = perch_standins::FeedSite::start().await;
+    site.publish("A story");
+    let mut app = App::on(&desktop);
+    let window = app.launch().await;
+    desktop.focuses("Welcome – Perch").await;
+    desktop.resize_window(720, 480).await;
+    window.has("innerHeight", 480).await;
+
+    desktop.type_text(&site.url()).await;
+    desktop.press("Return").await;
+
+    window.shows("It works").await;
+    window.shows("Tell me when it is down").await;
+    desktop.picture("choices-small").await;
+    window.has("document.querySelector('.page-scroll').scrollTop", 0).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn unsaved_edits_hold_up_quitting_once() {
     let desktop = Desktop::start().await;
     let mut app = App::on(&desktop);

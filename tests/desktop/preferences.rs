@@ -54,7 +54,9 @@ async fn times_are_written_as_the_locale_writes_them() {
         let chosen = "document.querySelector('[aria-label=\"Quiet from\"]')?.selectedOptions[0]";
         window.has(&format!("{chosen}.text.replace(/\\s/, ' ')"), night).await;
         window.click("Plugins").await;
-        let status = r"/Synced \d+ items? at \d\d:\d\d:\d\d$/m.test(document.body.innerText)";
-        window.has(status, true).await;
+        let half = if night.ends_with('M') { r"\s[AP]M" } else { "" };
+        let mark = &night[2..3];
+        let status = format!(r"/Synced \d+ items? at \d\d?[{mark}]\d\d[{mark}]\d\d{half}$/m");
+        window.has(&format!("{status}.test(document.body.innerText)"), true).await;
     }
 }

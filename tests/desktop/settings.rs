@@ -54,7 +54,7 @@ async fn typing_survives_a_sync_and_a_refused_value_is_pointed_out() {
     window.click("Advanced").await;
     site.publish("A new story");
     assert!(app.sync("news").await);
-    window.shows("Synced 1 item").await;
+    window.shows("Synced 1 item at").await;
     window.click("Save").await;
     window.points_at("interval").await;
     window.shows("\"soon\" is not a whole number.").await;

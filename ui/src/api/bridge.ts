@@ -40,11 +40,10 @@ export function onChanged(reread: () => void): () => void {
   return () => listeners.delete(reread);
 }
 
-/** Blocks the next Close or Quit. Returns the function that unblocks it. */
-export function blockClosing(callback: typeof onBlocked): () => void {
+/** Blocks the next Close or Quit, and calls `callback` instead. Without one, nothing is blocked. */
+export function blockClosing(callback: typeof onBlocked): void {
   onBlocked = callback;
-  invoke("set_unsaved", { unsaved: true });
-  return () => invoke("set_unsaved", { unsaved: false });
+  invoke("set_unsaved", { unsaved: Boolean(callback) });
 }
 
 export async function call<M extends Method>(method: M, params: Params<M>): Promise<Result<M>> {

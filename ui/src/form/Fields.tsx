@@ -89,12 +89,12 @@ export function Fields({
 /** Expands a field's section, scrolls to it and focuses its control. Returns the control. */
 export function focusField(
   key: string,
-  block: ScrollLogicalPosition = "nearest",
+  block: ScrollLogicalPosition | null = "nearest",
 ): HTMLElement | null | undefined {
   const row = document.querySelector(`[data-field="${CSS.escape(key)}"]`);
   row?.closest("details")?.setAttribute("open", "");
   const control = row?.querySelector<HTMLElement>("input, select, textarea, .sign-in button");
   control?.focus({ preventScroll: true });
-  row?.scrollIntoView({ block });
+  if (block) row?.scrollIntoView({ block });
   return control;
 }

@@ -31,11 +31,13 @@ export function ConnectorForm({ plugin, existing, proposed, previewed, onSaved }
   const form = useEditing(plugin, existing, proposed);
   const { error, errorKey, preview, busy, question } = form;
   const outcome = useRef<HTMLDivElement>(null);
+  // The choices and notes above a proposed form stay in view until the user acts on the form.
+  const isUnasked = useRef(Boolean(previewed));
 
   useLayoutEffect(() => {
     if (existing) return;
     const missing = firstMissing(form.fields, form.draft);
-    focusField((missing ?? NAME).key);
+    focusField((missing ?? NAME).key, proposed ? null : "nearest");
     if (previewed) void form.showTest(previewed);
   }, []);
 
@@ -47,7 +49,8 @@ export function ConnectorForm({ plugin, existing, proposed, previewed, onSaved }
 
   useLayoutEffect(() => {
     if (errorKey) focusField(errorKey);
-    else if (error || preview) outcome.current?.scrollIntoView({ block: "nearest" });
+    else if (error || (preview && !isUnasked.current))
+      outcome.current?.scrollIntoView({ block: "nearest" });
   }, [error, errorKey, preview]);
 
   // After a sign-in, save an existing connector, since that completes the fix. Test a new one, to
@@ -81,7 +84,14 @@ export function ConnectorForm({ plugin, existing, proposed, previewed, onSaved }
   );
 
   return (
-    <form class="card form" aria-label="Settings" onSubmit={submit}>
+    <form
+      class="card form"
+      aria-label="Settings"
+      onSubmit={submit}
+      onClickCapture={() => {
+        isUnasked.current = false;
+      }}
+    >
       {plugin.presets.length > 0 && !existing && (
         <div class="presets">
           <span class="hint">Fill in for</span>

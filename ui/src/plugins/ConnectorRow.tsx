@@ -6,7 +6,7 @@ import { Icon } from "../controls/Icon";
 import { href } from "../shell/route";
 import { useApp } from "../shell/state";
 import type { ConnectorSelection } from "./connectorSelection";
-import { lookOf } from "./health";
+import { lookOf, statusLine } from "./health";
 import { Marks } from "./StatusCard";
 
 interface Props {
@@ -41,7 +41,7 @@ export function ConnectorRow({ status, selection, list, depth }: Props) {
           <Marks status={status} />
         </div>
         <p class={status.remark?.isBad ? "hint warn two-lines" : "hint two-lines"}>
-          {status.remark?.text ?? status.message}
+          {status.remark?.text ?? statusLine(status)}
         </p>
         {status.warning && <p class="hint warn two-lines">{status.warning.message}</p>}
       </a>

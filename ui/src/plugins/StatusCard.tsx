@@ -11,7 +11,7 @@ import { href } from "../shell/route";
 import { useApp } from "../shell/state";
 import { ago, countdown, fullTime } from "../time/format";
 import { useNow } from "../time/now";
-import { isBusy, isFailing, lookOf } from "./health";
+import { isBusy, isFailing, lookOf, statusLine } from "./health";
 import { PollChart } from "./PollChart";
 
 export function StatusCard({ detail, plugin }: { detail: ConnectorDetail; plugin: Manifest }) {
@@ -38,9 +38,11 @@ export function StatusCard({ detail, plugin }: { detail: ConnectorDetail; plugin
           </span>
           <div class="status-text">
             <p class="status-line selectable">
-              {remark?.text ?? status.message} <Marks status={status} />
+              {remark?.text ?? statusLine(status)} <Marks status={status} />
             </p>
-            {remark && !remark.isBad && !status.unchecked && <p class="hint">{status.message}</p>}
+            {remark && !remark.isBad && !status.unchecked && (
+              <p class="hint">{statusLine(status)}</p>
+            )}
             {reason && <p class="selectable">{reason}</p>}
             <RawError detail={failure?.detail} />
             <div class="status-actions">

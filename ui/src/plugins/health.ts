@@ -2,6 +2,8 @@
 
 import type { ConnectorCondition, ConnectorStatus, State } from "../api/types";
 import type { Look } from "../controls/Badge";
+import { count } from "../controls/count";
+import { exactTime } from "../time/format";
 
 const PAUSED: Look = { shape: "paused", word: "Paused", tone: "idle" };
 
@@ -51,6 +53,16 @@ export function lookOf(status: ConnectorStatus, allPaused: boolean): Look {
   const stopped = status.paused || (allPaused && status.state === "disconnected");
   if (stopped && !isBusy(status)) return PAUSED;
   return status.unchecked ? UNCHECKED : LOOKS[status.state];
+}
+
+/** The status for people. Its own words are fixed, since programs read them. */
+export function statusLine({ state, message, lastSuccess, paused }: ConnectorStatus): string {
+  const synced = /^Synced (\d+) items at /.exec(message);
+  if (synced && lastSuccess) {
+    return `Synced ${count(Number(synced[1]), "item")} at ${exactTime(lastSuccess)}`;
+  }
+  if (state === "disconnected" && lastSuccess) return paused ? "Paused" : "Stopped";
+  return message;
 }
 
 /** All that a search can find a connector by. */

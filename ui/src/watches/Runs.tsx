@@ -80,7 +80,7 @@ interface RunProps {
 function Run({ run, name, span, alone }: RunProps) {
   const [open, setOpen] = useState(alone);
   const { shape, tone } = PHASES[run.phase];
-  const status = statusOf(run);
+  const status = statusOf(run).replaceAll("_", " ");
   return (
     <details class="run" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <Summary>
@@ -92,7 +92,7 @@ function Run({ run, name, span, alone }: RunProps) {
           <span class="hint clip">{(!open && (run.error ?? run.failure?.message)) || status}</span>
         </span>
         <span class={`track ${tone}`}>
-          {span && <span style={{ left: `${span.left}%`, width: `${span.width}%` }} />}
+          {span && !alone && <span style={{ left: `${span.left}%`, width: `${span.width}%` }} />}
         </span>
         <span class="hint run-time">{span && duration(span.millis)}</span>
       </Summary>
