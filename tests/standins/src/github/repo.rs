@@ -90,10 +90,6 @@ impl Repo {
         });
     }
 
-    pub fn delete_issue(&self, number: u64) {
-        self.with(|repo| repo.issues.retain(|issue| issue["number"] != number));
-    }
-
     /// Returns the release's id.
     pub fn release(&self, tag: &str) -> u64 {
         let id = self.draft_release(tag);

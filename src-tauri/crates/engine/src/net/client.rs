@@ -10,10 +10,9 @@ use perch_store::{Result, Store, outbox, state};
 use url::Url;
 
 use crate::clock::WallClock;
-use crate::secrets::{self, Vault};
+use crate::secrets::{self, PROXY_PASSWORD, Vault};
 
 const OWNER: &str = "network";
-const KEY: &str = "proxy password";
 
 fn network_config(settings: &NetworkSettings, password: Option<&Secret>) -> NetworkConfig {
     let proxy =
@@ -104,15 +103,15 @@ impl HttpClient {
         let network_config = network_config(&settings, password.as_ref());
         network_config.check()?;
         if let Some(password) = password {
-            let saved = self.vault.set(OWNER, KEY, password).await;
+            let saved = self.vault.set(OWNER, PROXY_PASSWORD, password).await;
             saved.map_err(|error| Failure::from(error).on("password"))?;
         }
         let now = self.clock.now();
         let saving = self.store.write(move |db| {
             if settings.has_password {
-                outbox::cancel(db, &tag::forget(OWNER, KEY))?;
+                outbox::cancel(db, &tag::forget(OWNER, PROXY_PASSWORD))?;
             } else if earlier.has_password {
-                secrets::forget_later(db, OWNER, KEY, now)?;
+                secrets::forget_later(db, OWNER, PROXY_PASSWORD, now)?;
             }
             state::set(db, state::NETWORK, &settings)
         });
@@ -139,7 +138,7 @@ impl HttpClient {
     }
 
     async fn proxy_password(&self) -> Result<Secret, Failure> {
-        self.vault.fetch(OWNER, KEY, &SecretPlace::Keyring).await
+        self.vault.fetch(OWNER, PROXY_PASSWORD, &SecretPlace::Keyring).await
     }
 }
 

@@ -15,6 +15,8 @@ use perch_model::{Job, tag};
 use perch_ports::{Keyring, KeyringError, Secret};
 use perch_store::{Connection, Result, outbox};
 
+/// The one secret that belongs to no connector or rule.
+pub const PROXY_PASSWORD: &str = "proxy password";
 /// An unlock prompt can stay open for ever, so a call to the keyring gives up after this long.
 const PROMPT_WAIT: Duration = Duration::from_secs(30);
 
@@ -74,9 +76,7 @@ impl Vault {
         place: &SecretPlace,
     ) -> Result<Secret, Failure> {
         match place {
-            SecretPlace::Keyring => self.get(owner, key).await?.ok_or_else(|| {
-                Failure::settings(key, format!("The {key} is not in the keyring. Enter it again."))
-            }),
+            SecretPlace::Keyring => self.get(owner, key).await?.ok_or_else(|| missing(key)),
             SecretPlace::Env(variable) => from_env(key, variable),
         }
     }
@@ -124,4 +124,14 @@ fn unanswered() -> KeyringError {
 pub(crate) fn forget_later(db: &Connection, owner: &str, key: &str, now: Time) -> Result<()> {
     let job = Job::ForgetSecret { owner: owner.to_owned(), key: key.to_owned() };
     outbox::put(db, &tag::forget(owner, key), &job, now)
+}
+
+fn missing(key: &str) -> Failure {
+    let (name, remedy) = match key {
+        "sign_in" => ("sign-in".into(), "Sign in again"),
+        "url" => ("address".into(), "Enter it again"),
+        PROXY_PASSWORD => (key.into(), "Enter it again in Settings › General"),
+        _ => (key.replace('_', " "), "Enter it again"),
+    };
+    Failure::settings(key, format!("The {name} is not in the keyring. {remedy}."))
 }
