@@ -124,6 +124,7 @@ impl<'a> App<'a> {
     pub async fn ends_well(&mut self) {
         let mut perch = self.running.take().expect("a running app");
         assert!(perch.exited().await.success(), "{}", perch.output());
+        assert!(!perch.output().contains("panicked"), "{}", perch.output());
     }
 
     /// Polls at once, without waiting out a backoff. Returns whether the poll worked.

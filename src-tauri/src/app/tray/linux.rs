@@ -51,6 +51,13 @@ impl Icon {
     }
 }
 
+/// The service panics if its handle just goes away.
+impl Drop for Icon {
+    fn drop(&mut self) {
+        drop(self.0.shutdown());
+    }
+}
+
 struct Item {
     actions: Actions,
     picture: ksni::Icon,
