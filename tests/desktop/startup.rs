@@ -16,7 +16,8 @@ async fn a_second_launch_opens_the_first_ones_window() {
     app.launch_again().await;
 
     desktop.focuses("Welcome – Perch").await;
-    app.quit().await;
+    let printed = app.quit().await;
+    assert!(!printed.contains("panicked"), "{printed}");
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -116,15 +116,16 @@ impl<'a> App<'a> {
         self.running.take().expect("a running app").kill().await;
     }
 
-    pub async fn quit(&mut self) {
+    /// Returns what the app and its window have printed.
+    pub async fn quit(&mut self) -> String {
         self.desktop.tray.click("Quit").await;
-        self.ends_well().await;
+        self.ends_well().await
     }
 
-    pub async fn ends_well(&mut self) {
+    pub async fn ends_well(&mut self) -> String {
         let mut perch = self.running.take().expect("a running app");
         assert!(perch.exited().await.success(), "{}", perch.output());
-        assert!(!perch.output().contains("panicked"), "{}", perch.output());
+        perch.output()
     }
 
     /// Polls at once, without waiting out a backoff. Returns whether the poll worked.
