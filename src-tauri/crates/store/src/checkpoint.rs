@@ -47,7 +47,7 @@ impl Checkpoints {
         }
         if pages >= if is_busy { WHEN_BUSY } else { WHEN_IDLE } {
             self.wait();
-            run(writer);
+            let _ = run(writer);
         } else if is_busy
             && pages >= self.begun_at + STEP
             && self.running.as_ref().is_none_or(JoinHandle::is_finished)
@@ -56,7 +56,7 @@ impl Checkpoints {
             self.begun_at = pages;
             self.running = self.spare.take().and_then(|db| {
                 let checkpoint = move || {
-                    run(&db);
+                    let _ = run(&db);
                     db
                 };
                 std::thread::Builder::new().spawn(checkpoint).ok()
@@ -77,9 +77,9 @@ impl Drop for Checkpoints {
     }
 }
 
-/// If it fails, the log keeps the commits, and the next one tries again.
-fn run(db: &Connection) {
-    let _ = db.rows("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(()));
+/// Waits for no reader or writer. If it fails, the log keeps the commits for the next one.
+pub fn run(db: &Connection) -> Result<()> {
+    db.rows("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(())).map(drop)
 }
 
 #[cfg(test)]

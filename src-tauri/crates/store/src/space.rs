@@ -23,7 +23,7 @@ impl Store {
         let reader = self.reader.clone().lock_owned().await;
         let checkpoint = spawn_blocking(move || {
             let db = reader.as_ref().ok_or(StoreError::Closed)?;
-            db.rows("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(())).map(drop)
+            crate::checkpoint::run(db)
         });
         checkpoint.await.unwrap_or(Err(StoreError::Panicked))
     }
