@@ -13,7 +13,14 @@ pub struct Folder(PathBuf);
 #[derive(Debug)]
 pub struct Lease {
     pub(crate) folder: Folder,
-    _lock: File,
+    lock: File,
+}
+
+/// Closing the file is not enough while a program is being started, which briefly holds a copy of it.
+impl Drop for Lease {
+    fn drop(&mut self) {
+        let _ = self.lock.unlock();
+    }
 }
 
 impl Folder {
@@ -58,7 +65,7 @@ impl Folder {
     /// `None` while another engine holds the folder.
     pub fn lease(&self) -> Result<Option<Lease>, ApiError> {
         let lock = try_lock(&self.0.join("perch.lock")).map_err(|e| unusable(&self.0, &e))?;
-        Ok(lock.map(|lock| Lease { folder: self.clone(), _lock: lock }))
+        Ok(lock.map(|lock| Lease { folder: self.clone(), lock }))
     }
 
     /// `perchctl` holds this lock while a watched command runs, so the engine can tell when it has
@@ -102,4 +109,17 @@ fn unusable(path: &Path, error: &io::Error) -> ApiError {
          PERCH_HOME to one.",
         path.display()
     ))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_copy_of_the_lock_file_does_not_prolong_a_lease() {
+        let root = tempfile::tempdir().unwrap();
+        let folder = super::Folder::at(root.path()).unwrap();
+        let lease = folder.lease().unwrap().unwrap();
+        let _inherited = lease.lock.try_clone().unwrap();
+        drop(lease);
+        assert!(folder.lease().unwrap().is_some());
+    }
 }
