@@ -11,6 +11,7 @@ use serde_json::Value;
 use url::Url;
 
 use crate::chart::Chart;
+use crate::cursor;
 use crate::oauth::{self, Provider};
 use crate::oauth_apps::BUILT_IN;
 use crate::runs::{RunSupport, Runs};
@@ -207,8 +208,21 @@ struct Typed<C>(C);
 #[async_trait::async_trait]
 impl<C: Connector> Source for Typed<C> {
     async fn poll(&mut self, cx: &Context, cursor: Option<Value>) -> Result<Batch<Value>, Failure> {
-        let cursor = cursor.map(serde_json::from_value).transpose().map_err(unusable_cursor)?;
-        self.0.poll(cx, cursor).await?.try_map_cursor(serde_json::to_value).map_err(unusable_cursor)
+        let cursor = cursor.map(serde_json::from_value).transpose().map_err(cursor::unusable)?;
+        self.0
+            .poll(cx, cursor)
+            .await?
+            .try_map_cursor(serde_json::to_value)
+            .map_err(cursor::unusable)
+    }
+
+    /// Skips the `Value` in between, which is much of the cost of a poll that finds nothing new.
+    async fn poll_stored(
+        &mut self,
+        cx: &Context,
+        stored: Option<&str>,
+    ) -> Result<Batch<String>, Failure> {
+        cursor::write(self.0.poll(cx, cursor::read(stored)?).await?)
     }
 
     fn outage(
@@ -244,9 +258,4 @@ impl<C: Connector> Source for Typed<C> {
     fn provider(&self) -> Option<Provider> {
         self.0.provider()
     }
-}
-
-fn unusable_cursor(error: serde_json::Error) -> Failure {
-    Failure::internal("The saved position cannot be used. Remove this connector and add it again.")
-        .detail(error)
 }

@@ -51,6 +51,16 @@ pub trait Plugin: Send + Sync {
 pub trait Source: Send {
     async fn poll(&mut self, cx: &Context, cursor: Option<Value>) -> Result<Batch<Value>, Failure>;
 
+    /// The same, with the cursor as JSON text, which is how it is stored.
+    async fn poll_stored(
+        &mut self,
+        cx: &Context,
+        cursor: Option<&str>,
+    ) -> Result<Batch<String>, Failure> {
+        let batch = self.poll(cx, crate::cursor::read(cursor)?).await?;
+        crate::cursor::write(batch)
+    }
+
     /// See [`crate::Connector::outage`].
     fn outage(&mut self, _: &Context, _cursor: Option<Value>, _: &Failure) -> Option<Batch<Value>> {
         None

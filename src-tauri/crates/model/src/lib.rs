@@ -50,6 +50,7 @@ pub use incident::{INCIDENT_OPENED, INCIDENT_RESOLVED, StoredIncident};
 pub use job::{Endpoint, Job, OutboxEntry, Post};
 pub use message::{Arrival, NewMessage, take_contents};
 pub use notice::{Notice, NoticeKind, SyncError};
+pub use perch_connector::parse_own_json;
 pub use preferences::{
     ClickTarget, NetworkSettings, Preferences, QuietHours, Sounds, TrayLabel,
     check_reminder_minutes,
@@ -66,12 +67,4 @@ pub const UNDO_TIME: chrono::TimeDelta = chrono::TimeDelta::seconds(30);
 /// A name that is unique and cannot be guessed.
 pub fn uid() -> String {
     uuid::Uuid::new_v4().simple().to_string()
-}
-
-/// Parses JSON that Perch wrote. There is no limit on nesting, because Perch wraps outside data
-/// that may already be at the usual limit.
-pub fn parse_own_json<T: serde::de::DeserializeOwned>(text: &str) -> serde_json::Result<T> {
-    let mut json = serde_json::Deserializer::from_str(text);
-    json.disable_recursion_limit();
-    T::deserialize(&mut json)
 }

@@ -13,6 +13,9 @@ use crate::columns::{Columns, Millis, Sql};
 use crate::page_size::{PAGE_BYTES, Size};
 use crate::{Result, attachments, inbox};
 
+/// Stored in place of a payload that is the metadata of the event's message, as most are.
+pub(crate) const METADATA: &str = "";
+
 /// `payload` is JSON. If it is `None`, the payload is the message, which is not stored twice.
 pub fn insert(
     db: &Connection,
@@ -96,7 +99,8 @@ fn scan(
     mut visit: impl FnMut(LoggedEvent) -> ControlFlow<()>,
 ) -> Result<()> {
     let sql = format!(
-        "SELECT e.*, c.name, c.group_path, e.payload IS NULL AS is_message FROM events e LEFT JOIN connectors c ON c.id = e.connector
+        "SELECT e.*, c.name, c.group_path, e.payload IS NULL AS is_message, e.payload IS '{METADATA}' AS is_metadata
+         FROM events e LEFT JOIN connectors c ON c.id = e.connector
          WHERE c.removed IS NOT 1 AND {which} LIMIT ?"
     );
     let mut statement = db.prepare_cached(&sql)?;
@@ -106,7 +110,13 @@ fn scan(
         let message = message_id.map(|id| inbox::get(db, id)).transpose()?.flatten();
         let is_message: bool = row.get("is_message")?;
         let payload_message = message_id.filter(|_| is_message);
-        let mut payload = if is_message { json!(message) } else { row.json("payload")? };
+        let mut payload = if is_message {
+            json!(message)
+        } else if row.get("is_metadata")? {
+            json!(message.as_ref().map(|message| &message.metadata))
+        } else {
+            row.json("payload")?
+        };
         if with_attachments {
             attachments::load_into_payload(db, payload_message, &mut payload)?;
         }

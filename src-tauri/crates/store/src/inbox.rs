@@ -8,7 +8,8 @@ use rusqlite::{Connection, Row, params_from_iter};
 
 use crate::columns::{Columns, EnumName, Json, Rank, Sql};
 use crate::page_size::{PAGE_BYTES, Size};
-use crate::{Result, attachments, groups, search};
+use crate::search::Query;
+use crate::{Result, attachments, groups};
 
 /// Its connector has not been removed.
 pub(crate) const IS_SHOWN: &str =
@@ -188,13 +189,12 @@ pub fn with_threads_in_place(
 /// waking. It reads indexes only.
 pub fn find(
     db: &Connection,
-    filter: &MessageFilter,
+    Query { filter, matches: found }: &Query,
     after: Option<Position>,
     limit: usize,
 ) -> Result<Vec<Position>> {
     let mut conditions = Conditions::of(filter);
-    let found = filter.words().map(|typed| search::matches(db, typed)).transpose()?;
-    match &found {
+    match found {
         Some(ids) if ids.len() < FEW_MATCHES => {
             conditions.and(
                 "id IN (SELECT value FROM json_each(#))",
@@ -234,13 +234,13 @@ pub fn find(
 /// `read` is [`get_with_attachments`] or [`get_summary`]. Large messages make a shorter page.
 pub fn page<T: Size>(
     db: &Connection,
-    filter: &MessageFilter,
+    query: &Query,
     after: Option<Position>,
     limit: u32,
     read: fn(&Connection, MessageId) -> Result<Option<T>>,
 ) -> Result<Page<T>> {
     let limit = limit.max(1) as usize;
-    let found = find(db, filter, after, limit.saturating_add(1))?;
+    let found = find(db, query, after, limit.saturating_add(1))?;
     let mut items = Vec::new();
     let mut bytes = 0;
     for (count, Position(_, id)) in found.iter().enumerate() {

@@ -1,4 +1,4 @@
-//! The one SQLite file. Each submodule holds the SQL of one table or one job.
+//! The database and its search index, in SQLite. Each submodule holds the SQL of one table or one job.
 
 pub mod agenda;
 pub mod arrival_times;
@@ -45,6 +45,7 @@ use perch_connector::Time;
 use tokio::sync::{Mutex, watch};
 use tokio::task::spawn_blocking;
 
+use crate::search::SearchIndex;
 use crate::writer::{WriteMode, Writer};
 
 pub use error::StoreError;
@@ -59,6 +60,7 @@ pub type Result<T, E = StoreError> = std::result::Result<T, E>;
 pub struct Store {
     writer: Arc<Writer>,
     reader: Arc<Mutex<Option<Connection>>>,
+    index: Arc<SearchIndex>,
 }
 
 impl Store {
@@ -72,6 +74,7 @@ impl Store {
             let writer = open::writer(&path, now, on_recovery, &on_progress)?;
             let reader = open::connect(&path)?;
             Ok(Self {
+                index: Arc::new(SearchIndex::beside(&path)),
                 writer: Arc::new(Writer::new(writer, path)?),
                 reader: Arc::new(Mutex::new(Some(reader))),
             })
@@ -82,7 +85,7 @@ impl Store {
     pub async fn close(&self) {
         self.reader.lock().await.take();
         let writer = self.writer.clone();
-        let _ = spawn_blocking(move || writer.close()).await;
+        let _ = tokio::join!(spawn_blocking(move || writer.close()), self.index.close());
     }
 
     pub fn changes(&self) -> watch::Receiver<()> {
@@ -125,6 +128,7 @@ impl Store {
     pub async fn release_memory(&self) {
         let _ = self.read_inline(|db| Ok(db.execute_batch("PRAGMA shrink_memory")?)).await;
         self.writer.release_memory();
+        self.index.release_memory().await;
     }
 
     /// Runs `change` in a transaction, and then fires the change signal.

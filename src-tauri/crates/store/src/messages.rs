@@ -55,6 +55,8 @@ pub fn insert(
     message.rich.iter().try_for_each(|rich| rich_texts::insert(db, id, rich))?;
     let first = events::insert(db, connector, MESSAGE_RECEIVED, None, Some(id), at)?;
     for (kind, payload) in &message.events {
+        let is_metadata = message.metadata.as_ref() == Some(payload);
+        let payload = if is_metadata { events::METADATA } else { payload };
         events::insert(db, connector, kind, Some(payload), Some(id), at)?;
     }
     Ok((id, first))

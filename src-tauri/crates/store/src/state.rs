@@ -29,8 +29,8 @@ pub const RATE_LIMITED_HOSTS: Key<Vec<(String, Time)>> = Key("hostHolds", Phanto
 /// Rises with each change of settings. See `backup.rs`.
 pub(crate) const SETTINGS_REVISION: Key<i64> = Key("settingsRevision", PhantomData);
 pub const RETENTION_CLOCK: Key<Option<RetentionClock>> = Key("retentionClock", PhantomData);
-/// The id of the last message in the search index.
-pub const INDEXED: Key<i64> = Key("indexed", PhantomData);
+/// The search index is this database's if it has one of these stamps.
+pub(crate) const INDEX_STAMPS: Key<[i64; 2]> = Key("indexStamps", PhantomData);
 
 pub fn get<T: DeserializeOwned + Default>(db: &Connection, key: Key<T>) -> Result<T> {
     let sql = "SELECT value FROM state WHERE key = ?";

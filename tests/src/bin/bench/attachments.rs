@@ -64,7 +64,8 @@ async fn home_with_mails(dovecot: &Dovecot) -> Home {
 }
 
 fn database_size(home: &Home) -> f64 {
-    home.path().join("perch.db").metadata().expect("a database").len() as f64 / 1_048_576.0
+    let size = |name| home.path().join(name).metadata().expect("a database").len();
+    (size("perch.db") + size("search.db")) as f64 / 1_048_576.0
 }
 
 /// The peak memory of a command that prints every attachment.

@@ -55,7 +55,7 @@ async fn perch(site: &Site, feeds: usize) -> [f64; 2] {
     };
     let first = sync().await;
     // A search would catch up with an index that is behind, and that takes a write.
-    let stored = || home.path().join("perch.db").metadata().map(|file| file.len()).ok();
+    let stored = || home.path().join("search.db").metadata().map(|file| file.len()).ok();
     let before = stored();
     assert!(!home.run(&["messages", "--search", Prose::default().word(900)]).await.ok().is_empty());
     assert_eq!(stored(), before, "the sync left the index behind");

@@ -14,11 +14,10 @@ use std::time::Duration;
 
 use chrono::TimeDelta;
 use perch_connector::text::one_line;
-use perch_connector::{Batch, Failure, FailureKind, Next, Time};
+use perch_connector::{Batch, Failure, FailureKind, Next, Time, cursor};
 use perch_model::views::State;
 use perch_model::{Connector, Health, STARTING};
 use perch_store::connectors;
-use serde_json::Value;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
@@ -120,8 +119,7 @@ impl PollLoop {
                 continue;
             };
             let has_more = batch.next == Next::More;
-            let new_cursor =
-                Some(batch.cursor.to_string()).filter(|new| cursor.as_ref() != Some(new));
+            let new_cursor = Some(batch.cursor.clone()).filter(|new| cursor.as_ref() != Some(new));
             if has_more && new_cursor.is_none() {
                 break;
             }
@@ -156,12 +154,15 @@ impl PollLoop {
     async fn poll(
         &mut self,
         OpenSource { source, cx, timeout, redactor }: &mut OpenSource,
-        cursor: Option<&str>,
-    ) -> Result<Option<Batch<Value>>, Failure> {
-        let from = parse_cursor(cursor)?;
+        from: Option<&str>,
+    ) -> Result<Option<Batch<String>>, Failure> {
         let polled_source = &mut *source;
         let poll =
-            deadline::run(cx, *timeout, |cx| async move { polled_source.poll(&cx, from).await });
+            deadline::run(
+                cx,
+                *timeout,
+                |cx| async move { polled_source.poll_stored(&cx, from).await },
+            );
         let mut wakes = self.task.loops.clock.wakes();
         let polled = tokio::select! {
             biased;
@@ -178,13 +179,13 @@ impl PollLoop {
         };
         // `uptime` turns a failed request into a "site is down" message. Skip that if Perch is
         // offline.
-        let Some(outage) = source.outage(cx, parse_cursor(cursor)?, &failure) else {
+        let Some(outage) = source.outage(cx, cursor::read(from)?, &failure) else {
             return Err(failure);
         };
         if failure.unreachable && self.task.loops.connectivity.is_offline_after_probes().await {
             return Err(failure.into_offline());
         }
-        Ok(Some(outage))
+        cursor::write(outage).map(Some)
     }
 
     fn register_probe(&mut self, host: &str) {
@@ -198,7 +199,7 @@ impl PollLoop {
     /// page also records the success.
     async fn commit(
         &mut self,
-        batch: Batch<Value>,
+        batch: Batch<String>,
         new_cursor: Option<String>,
         forced: bool,
     ) -> Result<(), Failure> {
@@ -330,9 +331,4 @@ impl PollLoop {
     pub async fn run_until_stopped(mut self, reason: PollReason, stop: CancellationToken) {
         stop.run_until_cancelled(self.run(reason)).await;
     }
-}
-
-fn parse_cursor(cursor: Option<&str>) -> Result<Option<Value>, Failure> {
-    let damaged = |error| Failure::internal("The saved position cannot be read.").detail(error);
-    cursor.map(perch_model::parse_own_json).transpose().map_err(damaged)
 }

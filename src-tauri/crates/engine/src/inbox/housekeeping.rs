@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use perch_connector::Time;
 use perch_model::RetentionClock;
-use perch_store::{Result, StoreError, arrival_times, retention, search, state, watches};
+use perch_store::{Result, StoreError, arrival_times, retention, state, watches};
 use tokio::time::{Instant, sleep, timeout_at};
 
 use super::Inbox;
@@ -14,7 +14,8 @@ use super::Inbox;
 /// Indexing waits this long, because many batches at once are several times cheaper than one by
 /// one.
 const INDEX_DELAY: Duration = Duration::from_secs(2);
-const SLICE_CHECK: Duration = Duration::from_millis(100);
+const SLICE_CHECK: Duration = Duration::from_millis(50);
+const SMALLEST_SLICE: u32 = 2000;
 const RETENTION_EVERY: Duration = Duration::from_secs(3600);
 
 impl Inbox {
@@ -29,23 +30,23 @@ impl Inbox {
             if with_retention {
                 next_retention = Instant::now() + RETENTION_EVERY;
             }
-            if with_retention || self.store.read_inline(search::is_behind).await.unwrap_or(true) {
-                self.maintain(with_retention).await;
-            }
+            self.maintain(with_retention).await;
             self.release_space().await;
             self.store.release_memory().await;
             let _ = timeout_at(next_retention, changes.changed()).await;
         }
     }
 
-    /// Brings the search index up to date. It can apply retention first.
+    /// Brings the search index up to date. It can apply retention meanwhile.
     pub async fn maintain(&self, with_retention: bool) {
         let maintaining = async {
             if with_retention {
-                self.apply_retention().await?;
+                let (_, applied) =
+                    tokio::join!(self.store.index_while_waiting(1), self.apply_retention());
+                applied?;
                 self.release_space().await;
             }
-            self.index_messages().await
+            self.store.update_index().await
         };
         if let Err(error) = maintaining.await {
             log::warn!("Housekeeping is behind: {error}");
@@ -59,22 +60,12 @@ impl Inbox {
         }
     }
 
-    /// Works in slices, so that polls can commit in between.
-    pub async fn index_messages(&self) -> Result<(), StoreError> {
-        while self.store.read(search::is_behind).await? {
-            self.store.write_quietly(search::index_next_slice).await?;
-        }
-        Ok(())
-    }
-
-    /// Indexes whole slices as a large sync brings them, so that little is left for its end.
+    /// Indexes beside a large sync, so that little is left for its end.
     pub async fn index_during_sync(&self) -> Infallible {
         loop {
             sleep(SLICE_CHECK).await;
-            if self.store.read(search::has_full_slice_waiting).await.unwrap_or(false) {
-                // If this fails, so does `maintain` after the sync, which logs it.
-                let _ = self.store.write_quietly(search::index_next_slice).await;
-            }
+            // If this fails, so does `maintain` after the sync, which logs it.
+            let _ = self.store.index_while_waiting(SMALLEST_SLICE).await;
         }
     }
 

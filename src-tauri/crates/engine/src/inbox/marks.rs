@@ -2,7 +2,7 @@
 
 use chrono::TimeDelta;
 use perch_connector::Time;
-use perch_model::views::{Change, Marks, Rows, Selection};
+use perch_model::views::{Change, Marks, Selection};
 use perch_model::{Job, MeetingId, MessageId, tag};
 use perch_store::{Connection, Result, agenda, marks, messages, mirrored, outbox};
 
@@ -15,12 +15,11 @@ const MIRROR_WAIT: TimeDelta = TimeDelta::seconds(8);
 impl Inbox {
     /// Returns the earlier marks of the messages that it changed.
     pub async fn change(&self, selection: Selection, change: Change) -> Result<Vec<Marks>> {
-        if let Selection::Matching(filter) | Selection::Rows(Rows { filter, .. }) = &selection {
-            self.index_if_searching(filter).await?;
-        }
+        let query = self.store.query(selection::filter(&selection)).await?;
         let now = self.clock.now();
         let changing = self.store.write_rows(usize::MAX, move |db| {
-            let before = marks::change(db, &selection::ids(db, selection, change)?, change)?;
+            let before =
+                marks::change(db, &selection::ids(db, selection, &query, change)?, change)?;
             queue_follow_ups(db, &before, now)?;
             Ok(before)
         });

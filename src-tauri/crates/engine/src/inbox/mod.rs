@@ -38,8 +38,8 @@ impl Inbox {
         limit: u32,
         read: fn(&Connection, MessageId) -> Result<Option<T>>,
     ) -> Result<Page<T>> {
-        self.index_if_searching(&filter).await?;
-        self.store.read(move |db| inbox::page(db, &filter, after, limit, read)).await
+        let query = self.store.query(filter).await?;
+        self.store.read(move |db| inbox::page(db, &query, after, limit, read)).await
     }
 
     pub async fn message(&self, id: MessageId) -> Result<StoredMessage, ApiError> {
@@ -73,11 +73,6 @@ impl Inbox {
                 () = self.tasks.stopping() => return Ok(events),
             }
         }
-    }
-
-    /// A search must find what has only just arrived.
-    async fn index_if_searching(&self, filter: &MessageFilter) -> Result<()> {
-        if filter.search.is_some() { self.index_messages().await } else { Ok(()) }
     }
 }
 

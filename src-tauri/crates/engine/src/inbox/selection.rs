@@ -4,23 +4,39 @@ use std::collections::HashSet;
 
 use perch_model::MessageId;
 use perch_model::views::{Change, MessageFilter, Position, Rows, Selection};
+use perch_store::search::Query;
 use perch_store::{Connection, Result, inbox};
 
-pub(super) fn ids(db: &Connection, selection: Selection, change: Change) -> Result<Vec<MessageId>> {
+/// What the selection lists its messages by, if it names none.
+pub(super) fn filter(selection: &Selection) -> MessageFilter {
     match selection {
-        Selection::Messages(ids) => Ok(typed(ids)),
-        Selection::Threads(ids) => inbox::with_threads(db, &typed(ids)),
-        Selection::Matching(filter) => listed(db, &MessageFilter { threads: None, ..filter }),
-        Selection::Rows(rows) => of_rows(db, rows, change),
+        Selection::Matching(filter) => MessageFilter { threads: None, ..filter.clone() },
+        Selection::Rows(Rows { filter, ids: None, .. }) => filter.clone(),
+        _ => MessageFilter::default(),
     }
 }
 
-fn of_rows(db: &Connection, rows: Rows, change: Change) -> Result<Vec<MessageId>> {
+/// `query` is that of [`filter`].
+pub(super) fn ids(
+    db: &Connection,
+    selection: Selection,
+    query: &Query,
+    change: Change,
+) -> Result<Vec<MessageId>> {
+    match selection {
+        Selection::Messages(ids) => Ok(typed(ids)),
+        Selection::Threads(ids) => inbox::with_threads(db, &typed(ids)),
+        Selection::Matching(_) => listed(db, query),
+        Selection::Rows(rows) => of_rows(db, rows, query, change),
+    }
+}
+
+fn of_rows(db: &Connection, rows: Rows, query: &Query, change: Change) -> Result<Vec<MessageId>> {
     let Rows { filter, ids, except, up_to } = rows;
     let except: HashSet<_> = except.into_iter().collect();
     let mut rows = match ids {
         Some(ids) => typed(ids),
-        None => listed(db, &filter)?.into_iter().filter(|id| id.0 <= up_to).collect(),
+        None => listed(db, query)?.into_iter().filter(|id| id.0 <= up_to).collect(),
     };
     rows.retain(|id| !except.contains(&id.0));
     match change {
@@ -31,8 +47,8 @@ fn of_rows(db: &Connection, rows: Rows, change: Change) -> Result<Vec<MessageId>
     }
 }
 
-fn listed(db: &Connection, filter: &MessageFilter) -> Result<Vec<MessageId>> {
-    let found = inbox::find(db, filter, None, usize::MAX)?;
+fn listed(db: &Connection, query: &Query) -> Result<Vec<MessageId>> {
+    let found = inbox::find(db, query, None, usize::MAX)?;
     Ok(found.into_iter().map(|Position(_, id)| MessageId(id)).collect())
 }
 

@@ -20,6 +20,7 @@ mod reminders;
 mod rig;
 mod rules;
 mod schedule;
+mod search_index;
 mod selection;
 mod services;
 mod settings;

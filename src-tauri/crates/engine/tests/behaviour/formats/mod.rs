@@ -11,8 +11,13 @@ use serde_json::json;
 
 use crate::rig::{Rig, pass};
 
-const FORMATS: [&str; 4] =
-    [include_str!("1.sql"), include_str!("2.sql"), include_str!("3.sql"), include_str!("4.sql")];
+const FORMATS: [&str; 5] = [
+    include_str!("1.sql"),
+    include_str!("2.sql"),
+    include_str!("3.sql"),
+    include_str!("4.sql"),
+    include_str!("5.sql"),
+];
 
 /// Something in every table, and work left undone.
 async fn furnish(rig: &Rig) {

@@ -1,0 +1,145 @@
+//! Full-text search in any script, whatever the case and accents.
+//!
+//! The index has a file of its own, so that it is written beside a sync and holds up no write. It
+//! follows the messages in large slices, which is several times faster than one by one.
+
+mod backlog;
+mod index;
+mod query;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use perch_model::views::MessageFilter;
+use rusqlite::Connection;
+use tokio::sync::{Mutex, oneshot};
+use tokio::task::spawn_blocking;
+
+use self::index::{IndexFile, Progress, Update};
+use crate::{Result, Store, StoreError, rescue, state};
+
+/// A filter, with the outcome of its search if it has one.
+pub struct Query {
+    pub filter: MessageFilter,
+    /// Ids, rising. Some may be of messages that have been deleted.
+    pub(crate) matches: Option<Vec<i64>>,
+}
+
+pub(crate) struct SearchIndex {
+    /// `None` once the store is closed.
+    file: Arc<Mutex<Option<IndexFile>>>,
+    /// Held from reading what an update needs until it is committed.
+    updating: Mutex<()>,
+}
+
+impl SearchIndex {
+    pub fn beside(database: &Path) -> Self {
+        let file = IndexFile::at(database.with_file_name("search.db"));
+        Self { file: Arc::new(Mutex::new(Some(file))), updating: Mutex::default() }
+    }
+
+    pub async fn close(&self) {
+        let file = self.file.lock().await.take();
+        let _ = spawn_blocking(|| drop(file)).await;
+    }
+
+    pub async fn release_memory(&self) {
+        self.file.lock().await.iter().for_each(IndexFile::release_memory);
+    }
+
+    async fn run<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Connection) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let mut file = self.file.clone().lock_owned().await;
+        let working = spawn_blocking(move || file.as_mut().ok_or(StoreError::Closed)?.with(work));
+        working.await.unwrap_or(Err(StoreError::Panicked))
+    }
+}
+
+impl Store {
+    /// A search first indexes what has only just arrived.
+    pub async fn query(&self, filter: MessageFilter) -> Result<Query> {
+        let matches = match filter.words().map(query::of) {
+            Some(Some(query)) => Some(again_if_damaged(|| self.matches(query.clone())).await?),
+            Some(None) => Some(Vec::new()),
+            None => None,
+        };
+        Ok(Query { filter, matches })
+    }
+
+    /// Brings the index up to date, with deletions too.
+    pub async fn update_index(&self) -> Result<()> {
+        again_if_damaged(|| async {
+            self.apply_to_index(backlog::deletions).await?;
+            self.index_while_waiting(1).await
+        })
+        .await
+    }
+
+    /// Indexes new messages for as long as about `at_least` of them are waiting.
+    pub async fn index_while_waiting(&self, at_least: u32) -> Result<()> {
+        let next = move |db: &Connection, from| backlog::new_messages(db, from, at_least);
+        while self.apply_to_index(next).await? {}
+        Ok(())
+    }
+
+    async fn matches(&self, query: String) -> Result<Vec<i64>> {
+        self.index_while_waiting(1).await?;
+        self.index.run(move |db| index::matches(db, &query)).await
+    }
+
+    /// Returns whether `next` found an update to apply. It is a task, so that no work is thrown away
+    /// when the caller is cancelled.
+    async fn apply_to_index(
+        &self,
+        next: impl FnOnce(&Connection, Progress) -> Result<Option<Update>> + Send + 'static,
+    ) -> Result<bool> {
+        let store = self.clone();
+        let applying = tokio::spawn(async move {
+            let _updating = store.index.updating.lock().await;
+            let saved = store.index.run(|db| index::progress(db)).await?;
+            let reading = store.read(move |db| {
+                let from = backlog::verified(db, saved)?;
+                Ok((from, next(db, from)?))
+            });
+            match reading.await? {
+                (from, Some(update)) => store.commit_to_index(from, update).await?,
+                // A stale index must not answer a search, even if there is nothing to add.
+                (from, None) if from != saved => {
+                    store.commit_to_index(from, Update::Add(Vec::new())).await?;
+                }
+                (_, None) => return Ok(false),
+            }
+            Ok(true)
+        });
+        applying.await.unwrap_or(Err(StoreError::Panicked))
+    }
+
+    /// The database learns the new stamp before the index commits, and keeps the old one too. So
+    /// the two still agree after a kill between their commits.
+    async fn commit_to_index(&self, from: Progress, update: Update) -> Result<()> {
+        let stamp = fastrand::i64(1..);
+        let (tell_stamped, stamped) = oneshot::channel();
+        let stamping = async {
+            let stamps = [from.stamp, stamp];
+            let saving = self.write_quietly(move |db| state::set(db, state::INDEX_STAMPS, &stamps));
+            let _ = tell_stamped.send(saving.await);
+        };
+        let indexing = self.index.run(move |db| {
+            let transaction = db.transaction()?;
+            index::apply(&transaction, from, update, stamp)?;
+            stamped.blocking_recv().unwrap_or(Err(StoreError::Closed))?;
+            Ok(transaction.commit()?)
+        });
+        tokio::join!(stamping, indexing).1
+    }
+}
+
+/// A damaged index is deleted as it is found, so the second try builds it anew.
+async fn again_if_damaged<T, F: Future<Output = Result<T>>>(work: impl Fn() -> F) -> Result<T> {
+    match work().await {
+        Err(error) if rescue::is_damage(&error) => work().await,
+        outcome => outcome,
+    }
+}
