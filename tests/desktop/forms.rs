@@ -93,7 +93,6 @@ async fn feeds_are_imported_from_a_chosen_file_and_exported_again() {
     let window = app.launch().await;
     desktop.picture("gallery").await;
     window.click("Import a file").await;
-    window.click("Choose a file…").await;
     desktop.focuses("Import").await;
     desktop.choose_only_file().await;
     let page = window.shows("Added 1, skipped 2.").await;

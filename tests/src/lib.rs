@@ -7,5 +7,5 @@ pub mod usage;
 mod workload;
 
 pub use home::{Home, Ran, pairs};
-pub use process::{Background, eventually, program};
+pub use process::{Background, eventually, program, send_signal};
 pub use workload::Prose;

@@ -87,7 +87,11 @@ impl Background {
     }
 
     pub async fn signal(&self, name: &str) {
-        let kill = format!("kill -{name} {}", self.id());
-        assert!(Command::new("sh").args(["-c", &kill]).status().await.expect("a shell").success());
+        send_signal(self.id(), name).await;
     }
+}
+
+pub async fn send_signal(process: u32, name: &str) {
+    let kill = format!("kill -{name} {process}");
+    assert!(Command::new("sh").args(["-c", &kill]).status().await.expect("a shell").success());
 }

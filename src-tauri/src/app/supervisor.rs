@@ -97,11 +97,10 @@ impl Supervisor {
             let is_waiting = is_opening || !self.unanswered.is_empty();
             tokio::select! {
                 Some(request) = self.requests.recv() => {
-                    let is_quit = matches!(request, Request::Quit { .. });
-                    let due = Instant::now() + if is_quit { QUIT_TIMEOUT } else { SHOW_TIMEOUT };
-                    deadline = if is_waiting { deadline.min(due) } else { due };
                     process.send(request.clone());
                     self.unanswered.push_back(request);
+                    let due = Instant::now() + self.answer_timeout();
+                    deadline = if is_waiting { deadline.min(due) } else { due };
                 }
                 changes = &mut change => {
                     process.send(Request::Changed);
@@ -109,8 +108,12 @@ impl Supervisor {
                 }
                 () = sleep_until(deadline), if is_waiting => break "it does not answer",
                 report = process.next_report() => match report {
-                    Some(Report::Done) if is_opening => is_opening = false,
-                    Some(Report::Done) => drop(self.unanswered.pop_front()),
+                    Some(Report::Done) => {
+                        if !std::mem::take(&mut is_opening) {
+                            self.unanswered.pop_front();
+                        }
+                        deadline = Instant::now() + self.answer_timeout();
+                    }
                     Some(Report::Warning(text)) => log::warn!("{text}"),
                     Some(Report::Failed(why)) => return end(process, Ending::Failed(why)).await,
                     Some(Report::Closed) => return end(process, Ending::Closed).await,
@@ -120,7 +123,7 @@ impl Supervisor {
             }
         };
         process.kill().await;
-        if self.unanswered.iter().any(|request| matches!(request, Request::Quit { .. })) {
+        if self.is_quitting() {
             return Ending::Quit;
         }
         if is_opening {
@@ -128,6 +131,14 @@ impl Supervisor {
         }
         log::warn!("The window was lost: {fault}.");
         Ending::Closed
+    }
+
+    fn is_quitting(&self) -> bool {
+        self.unanswered.iter().any(|request| matches!(request, Request::Quit { .. }))
+    }
+
+    fn answer_timeout(&self) -> Duration {
+        if self.is_quitting() { QUIT_TIMEOUT } else { SHOW_TIMEOUT }
     }
 
     async fn report_failure(&self, why: &str) {

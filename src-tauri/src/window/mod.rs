@@ -3,6 +3,8 @@
 
 mod frame;
 mod ipc;
+#[cfg(target_os = "linux")]
+mod linux;
 mod signals;
 mod size;
 mod view;
@@ -24,7 +26,7 @@ const EXIT_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub fn run() -> ExitCode {
     #[cfg(target_os = "linux")]
-    prepare_linux();
+    linux::prepare();
     serve().map_or_else(fail, |()| ExitCode::SUCCESS)
 }
 
@@ -170,20 +172,4 @@ fn warn(what: &str, error: impl std::fmt::Display) {
 fn fail(error: Box<dyn Error>) -> ExitCode {
     report(Report::Failed(error.to_string()));
     ExitCode::FAILURE
-}
-
-/// WebKit's DMA-BUF renderer leaves the window blank with NVIDIA's driver, and fails to repaint it
-/// on X11 without a compositor. Perch's pages do not need it.
-#[cfg(target_os = "linux")]
-#[allow(unsafe_code, reason = "WebKit takes this setting only from the environment")]
-fn prepare_linux() {
-    const VARIABLE: &str = "WEBKIT_DISABLE_DMABUF_RENDERER";
-    let at_risk = std::env::var_os("WAYLAND_DISPLAY").is_none()
-        || std::path::Path::new("/sys/module/nvidia").exists();
-    if at_risk && std::env::var_os(VARIABLE).is_none() {
-        // SAFETY: no other thread exists yet.
-        unsafe { std::env::set_var(VARIABLE, "1") };
-    }
-    // A list of processes would otherwise show the number of the descriptor that it was started by.
-    let _ = std::fs::write("/proc/self/comm", "perch-window");
 }

@@ -107,9 +107,7 @@ impl<'a> App<'a> {
     }
 
     pub async fn signal_window(&self, name: &str) {
-        let mut kill = self.desktop.command("sh");
-        kill.args(["-c", &format!("kill -{name} {}", self.window_process().await)]);
-        assert!(kill.status().await.expect("a shell").success());
+        perch_tests::send_signal(self.window_process().await, name).await;
     }
 
     pub async fn kill(&mut self) {

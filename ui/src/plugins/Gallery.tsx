@@ -13,6 +13,7 @@ import { go } from "../shell/location";
 import { Page, useTitle } from "../shell/Page";
 import { href } from "../shell/route";
 import { useApp } from "../shell/state";
+import { beginImport } from "../transfer/ImportPage";
 import { discover } from "./discovery";
 
 /** The most popular plugins come first. The engine's own order is for matching pasted addresses. */
@@ -78,7 +79,7 @@ function Chooser({ isFirst }: { isFirst?: boolean }) {
           title="Coming from another reader?"
           text="Drop its OPML file on this window, or settings from another Perch."
         >
-          <Button icon="download" onClick={() => go({ page: "import" })}>
+          <Button icon="download" onClick={beginImport}>
             Import a file
           </Button>
         </Row>

@@ -7,12 +7,16 @@ import { Icon } from "../controls/Icon";
 import { Notice, RawError } from "../controls/Notice";
 import { focusField } from "../form/Fields";
 import { TrustButton } from "../general/certificates";
+import { go } from "../shell/location";
 import { href } from "../shell/route";
 import { useApp } from "../shell/state";
 import { ago, countdown, fullTime } from "../time/format";
 import { useNow } from "../time/now";
 import { isBusy, isFailing, lookOf, statusLine } from "./health";
 import { PollChart } from "./PollChart";
+
+/** The one field that a failure can name outside the connector's own form. */
+const PROXY_PASSWORD = "proxy password";
 
 export function StatusCard({ detail, plugin }: { detail: ConnectorDetail; plugin: Manifest }) {
   const { status, polls } = detail;
@@ -22,6 +26,9 @@ export function StatusCard({ detail, plugin }: { detail: ConnectorDetail; plugin
   const reason = failure && !status.message.includes(failure.message) && failure.message;
 
   function fixButton(key?: string | null) {
+    if (key === PROXY_PASSWORD) {
+      return <Button onClick={() => go({ page: "general" })}>Open Settings › General</Button>;
+    }
     const field = plugin.fields.find((field) => field.key === key);
     if (field?.input.type === "signIn") {
       return <Button onClick={() => focusField(field.key)?.click()}>Sign in again</Button>;

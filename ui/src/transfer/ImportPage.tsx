@@ -51,6 +51,12 @@ async function run(read: () => Promise<string | null>) {
   }
 }
 
+/** Opens this page, with the dialog that asks for a file. */
+export function beginImport() {
+  go({ page: "import" });
+  void run(pickImport);
+}
+
 export function ImportPage() {
   const [{ total, report, error }, setProgress] = useState(latest);
   show = setProgress;

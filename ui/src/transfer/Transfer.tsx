@@ -4,8 +4,8 @@ import { call, saveFile } from "../api/bridge";
 import { Button } from "../controls/Button";
 import { count } from "../controls/count";
 import { Group, Row } from "../controls/Group";
-import { go } from "../shell/location";
 import { toast } from "../shell/Toast";
+import { beginImport } from "./ImportPage";
 
 export function Transfer() {
   async function save(opml: boolean) {
@@ -17,7 +17,7 @@ export function Transfer() {
   return (
     <Group title="Import and export">
       <Row title="Import" text="Feeds from another reader (OPML), or settings from another Perch.">
-        <Button onClick={() => go({ page: "import" })}>Import…</Button>
+        <Button onClick={beginImport}>Import…</Button>
       </Row>
       <Row title="Export" text="Secrets and webhook addresses are left out.">
         <Button onClick={() => save(false)}>All settings</Button>

@@ -94,6 +94,6 @@ impl RunReport<'_> {
 pub fn failed(status: &str, reason: Option<String>) -> Outcome {
     Outcome::Failed(match reason {
         Some(reason) => format!("{status}: {reason}"),
-        None => format!("The run ended as {status}."),
+        None => format!("The run ended with the status \"{status}\"."),
     })
 }

@@ -3,12 +3,14 @@
 use std::collections::HashMap;
 
 use perch_connector::text::one_line;
-use perch_connector::{Reminder, Time};
+use perch_connector::{Priority, Reminder, Time};
 use perch_model::link::web_address;
 use perch_model::views::Noise;
 use perch_model::{Connector, ConnectorId, Job, Notice, OutboxId, tag};
 use perch_ports::Clock;
-use perch_store::{Connection, Result, Store, agenda, arrivals, connectors, dedup, inbox, outbox};
+use perch_store::{
+    Connection, Result, Store, agenda, arrivals, connectors, dedup, inbox, messages, outbox,
+};
 
 use super::Intake;
 use crate::clock::WallClock;
@@ -27,6 +29,7 @@ pub(crate) fn replace(
     // The notification of a meeting that was cancelled may be on screen, or deferred by a mute.
     for source in agenda::replace(db, connector.id, &entries)? {
         outbox::put(db, &(tag::reminders(connector.id) + &source), &Job::Withdraw, now)?;
+        end_urgency(db, connector.id, &source)?;
     }
     let mut earlier: HashMap<_, _> =
         outbox::tagged(db, &tag::agenda(connector.id))?.into_iter().collect();
@@ -50,6 +53,16 @@ pub(crate) fn replace(
     }
     earlier.keys().try_for_each(|tag| outbox::cancel(db, tag))?;
     Ok(new)
+}
+
+/// A meeting that is over, moved or cancelled no longer needs the user. Its reminder stays in the inbox.
+fn end_urgency(db: &Connection, connector: ConnectorId, source: &str) -> Result<()> {
+    if dedup::contains(db, connector, source)?
+        && let Some(reminder) = messages::with_source(db, connector, source)?
+    {
+        messages::set_priority(db, reminder, Priority::Normal)?;
+    }
+    Ok(())
 }
 
 fn agenda_entry(Reminder { message, span, place, .. }: &Reminder) -> agenda::Entry<'_> {

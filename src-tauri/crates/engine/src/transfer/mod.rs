@@ -157,7 +157,9 @@ impl Transfer {
         for row in rows {
             let (name, outcome) = match row {
                 ImportRow::Feed { title, url, group, noise } => {
-                    (title.clone(), import.feed(&title, url, group, noise).await)
+                    // A feed's row has only its address, so the reason needs no name of a field.
+                    let outcome = import.feed(&title, url, group, noise).await;
+                    (title, outcome.map_err(|error| ApiError { field: None, ..error }))
                 }
                 ImportRow::Group(saved) => (saved.path.clone(), self.import_group(saved).await),
                 ImportRow::Connector(saved) => (saved.name.clone(), import.connector(saved).await),

@@ -303,3 +303,15 @@ async fn a_reminder_leaves_the_screen_when_its_meeting_is_over_or_cancelled() {
     pass(2).await;
     assert_eq!(rig.desktop.on_screen(), 0);
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_reminder_of_a_meeting_that_has_moved_no_longer_needs_the_user() {
+    let (rig, site) = following(&[&meeting("Review", "01-15T13:00")]).await;
+    reminded_at(&rig, "01-15T12:50").await;
+    assert_eq!(rig.today().await.important_count, 1);
+
+    site.set(&[&meeting("Review", "01-15T16:00")]);
+    rig.sync(1).await;
+    let today = rig.today().await;
+    assert_eq!((today.important.len(), today.important_count, today.rest_count), (0, 0, 1));
+}

@@ -10,7 +10,7 @@ use super::verifier::{Cause, Refusal};
 use crate::{Failure, RefusedCertificate, TrustedCertificate};
 
 const TRUST_IT: &str =
-    "If the server is yours, you can trust this certificate on the connector's page.";
+    "If the server is yours, you can trust this certificate in the connector's settings.";
 
 pub struct Problem<'a>(&'a Error);
 
@@ -87,7 +87,7 @@ fn refused(refusal: &Refusal, asked: &str, port: u16) -> Failure {
             format!("The certificate of {host} was revoked. Tell the server's owner.")
         }
         _ if has_changed => format!(
-            "The certificate of {host} has changed since you trusted it. If you renewed it, trust the new one on the connector's page."
+            "The certificate of {host} has changed since you trusted it. If you renewed it, trust the new one in the connector's settings."
         ),
         Cause::Expired => format!(
             "The certificate of {host} expired on {}. Check this computer's clock, or tell the server's owner.",
@@ -103,10 +103,10 @@ fn refused(refusal: &Refusal, asked: &str, port: u16) -> Failure {
             format!("The certificate of {host} is not trusted, as it is self-signed. {TRUST_IT}")
         }
         Cause::IncompleteChain => format!(
-            "{host} does not send its issuer's certificate, \"{issuer}\", so its chain is incomplete. Tell the server's owner, or trust this certificate on the connector's page."
+            "{host} does not send its issuer's certificate, \"{issuer}\", so its chain is incomplete. Tell the server's owner, or trust this certificate in the connector's settings."
         ),
         Cause::UnknownIssuer => format!(
-            "The certificate of {host} is not trusted, as no chain leads from its issuer, \"{issuer}\", to a CA that this computer knows. Add the CA under Settings › General, or trust this certificate on the connector's page."
+            "The certificate of {host} is not trusted, as no chain leads from its issuer, \"{issuer}\", to a CA that this computer knows. Add the CA under Settings › General, or trust this certificate in the connector's settings."
         ),
         Cause::Other => format!("The certificate of {host} is not trusted. {TRUST_IT}"),
     };
