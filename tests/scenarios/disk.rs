@@ -73,7 +73,7 @@ async fn a_recovery_that_is_stopped_at_any_write_is_finished_by_the_next_start()
     let (original, _site) = news().await;
     let backup = std::fs::read(original.path().join("settings-backup.json")).unwrap();
     for trap in ["", "trap '' XFSZ;"] {
-        for limit in (0..).step_by(4096) {
+        for limit in (0..).step_by(8192) {
             let home = Home::default();
             std::fs::create_dir_all(home.path()).unwrap();
             std::fs::write(home.path().join("settings-backup.json"), &backup).unwrap();

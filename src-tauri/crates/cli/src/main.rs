@@ -15,9 +15,12 @@ use clap::Parser;
 fn main() -> ExitCode {
     let command = args::Args::parse().command;
     let mut workers = 2;
+    if matches!(command, args::Command::Serve) {
+        perch_desktop::use_single_malloc_arena();
+    }
     if matches!(command, args::Command::Sync { .. }) {
         perch_desktop::grow_heap_in_large_steps();
-        // A large sync waits for the database's writer, which needs a core to itself.
+        // The writers of the database and of the search index need the other core.
         if std::thread::available_parallelism().is_ok_and(|cores| cores.get() <= workers) {
             workers = 1;
         }

@@ -11,15 +11,15 @@ use rusqlite::Connection;
 use crate::columns::Sql;
 use crate::{Result, open};
 
-/// Sizes of the log, in pages of 4 KiB. The log starts afresh only after the writer's own checkpoint,
-/// which it makes at the first size if it is idle, and at the second even if it is not.
-const WHEN_IDLE: i32 = 2000;
-const WHEN_BUSY: i32 = 8000;
+/// Sizes of the log, in KiB. The log starts afresh only after the writer's own checkpoint, which it
+/// makes at the first size if it is idle, and at the second even if it is not.
+const WHEN_IDLE: i32 = 8000;
+const WHEN_BUSY: i32 = 32_000;
 /// During a burst, the other thread makes one whenever the log has grown by this much.
-const STEP: i32 = 1000;
+const STEP: i32 = 4000;
 
 pub struct Checkpoints {
-    log_pages: Arc<AtomicI32>,
+    log_size: Arc<AtomicI32>,
     /// The size of the log when the other thread last began.
     begun_at: i32,
     /// The other thread's connection, which is here or with that thread.
@@ -30,30 +30,31 @@ pub struct Checkpoints {
 impl Checkpoints {
     /// Takes over from SQLite's automatic checkpoints on `writer`.
     pub fn new(writer: &mut Connection, path: &Path) -> Result<Self> {
-        let log_pages = Arc::<AtomicI32>::default();
-        let hooked = log_pages.clone();
+        let log_size = Arc::<AtomicI32>::default();
+        let page_size = writer.value::<i32>("PRAGMA page_size", [])? / 1024;
+        let hooked = log_size.clone();
         writer.wal_hook(Some(move |_: &mut _, pages| {
-            hooked.store(pages, Ordering::Relaxed);
+            hooked.store(page_size.saturating_mul(pages), Ordering::Relaxed);
             Ok(())
         }))?;
-        Ok(Self { log_pages, begun_at: 0, spare: Some(open::connect(path)?), running: None })
+        Ok(Self { log_size, begun_at: 0, spare: Some(open::connect(path)?), running: None })
     }
 
     /// The writer `is_busy` if more writes are waiting.
     pub fn after_commit(&mut self, writer: &Connection, is_busy: bool) {
-        let pages = self.log_pages.load(Ordering::Relaxed);
-        if pages < self.begun_at {
+        let size = self.log_size.load(Ordering::Relaxed);
+        if size < self.begun_at {
             self.begun_at = 0;
         }
-        if pages >= if is_busy { WHEN_BUSY } else { WHEN_IDLE } {
+        if size >= if is_busy { WHEN_BUSY } else { WHEN_IDLE } {
             self.wait();
             let _ = run(writer);
         } else if is_busy
-            && pages >= self.begun_at + STEP
+            && size >= self.begun_at + STEP
             && self.running.as_ref().is_none_or(JoinHandle::is_finished)
         {
             self.wait();
-            self.begun_at = pages;
+            self.begun_at = size;
             self.running = self.spare.take().and_then(|db| {
                 let checkpoint = move || {
                     let _ = run(&db);

@@ -20,6 +20,9 @@ pub const MIGRATIONS: &[&str] = &[
 /// the upgrade fails.
 pub type OnProgress = dyn Fn(u32) + Send;
 
+/// For a new database. Twice SQLite's default halves the system calls of a large sync. Still larger
+/// pages gain little, and make each small commit write more.
+const PAGE_BYTES: u32 = 8192;
 /// A smaller database is upgraded too quickly to need progress.
 const LARGE_BYTES: i64 = 16 * 1024 * 1024;
 /// The progress when the copy is made, and when the migrations have run.
@@ -40,6 +43,7 @@ pub fn upgrade(
         return Err(StoreError::Newer { found, known });
     }
     if found == 0 {
+        db.pragma_update(None, "page_size", PAGE_BYTES)?;
         space::enable(db)?;
     }
     db.pragma_update(None, "journal_mode", "WAL")?;

@@ -31,7 +31,7 @@ impl Store {
 
 /// Returns how much is left to release.
 fn release_slice(db: &Connection) -> Result<i64> {
-    db.rows("PRAGMA incremental_vacuum(2000)", [], |_| Ok(()))?;
+    db.rows("PRAGMA incremental_vacuum(1000)", [], |_| Ok(()))?;
     releasable_bytes(db)
 }
 

@@ -29,10 +29,12 @@ pub(super) async fn sync(engine: &Engine, call: SyncNow) -> Result<Vec<Synced>, 
 
     let answers = async {
         let mut results = Vec::new();
-        for (answer, name) in asked {
+        // The last to begin tends to end last, so this order spares a wake-up for each of the others.
+        for (answer, name) in asked.into_iter().rev() {
             let stopped = |_| Synced { name, ok: false, message: STOPPED.into() };
             results.push(answer.await.unwrap_or_else(stopped));
         }
+        results.reverse();
         results
     };
     // A started engine indexes in the background already.

@@ -62,8 +62,9 @@ async fn damage_deep_inside_is_named_when_met_and_mended_at_the_next_start() {
     let path = rig.folder.path().join("perch.db");
     let sql = "SELECT rootpage FROM sqlite_schema WHERE name = 'messages'";
     let page: u32 = rig.database().query_row(sql, [], |row| row.get(0)).unwrap();
+    let size: u32 = rig.database().query_row("PRAGMA page_size", [], |row| row.get(0)).unwrap();
     let mut bytes = fs::read(&path).unwrap();
-    bytes[(page as usize - 1) * 4096..][..4096].fill(0xFF);
+    bytes[((page - 1) * size) as usize..][..size as usize].fill(0xFF);
     fs::write(&path, &bytes).unwrap();
 
     rig.reopen().await;
