@@ -29,6 +29,7 @@ async fn a_notification_that_lags_behind_its_issue_joins_that_row_and_still_rais
     home.run(&["sync"]).await.ok();
     repo.comment(repo.open_issue("Crash"), "kim", "Me too");
     home.run(&["sync"]).await.ok();
+    let issue_event = home.lines(&["events", "--json"]).await.remove(1);
     let thread = repo.notify("Issue", "Crash", Some("issues/1"));
     home.run(&["sync"]).await.ok();
     let [message] = &home.lines(&["messages", "--json"]).await[..] else { panic!("not one row") };
@@ -37,6 +38,7 @@ async fn a_notification_that_lags_behind_its_issue_joins_that_row_and_still_rais
     let events = home.lines(&["events", "--json"]).await;
     let kinds: Vec<_> = events.iter().map(|event| &event["type"]).collect();
     assert_eq!(kinds, ["message.received", "github.issue_updated", "github.notification_updated"]);
+    assert_eq!(events[1], issue_event);
 
     github.edit_notification(thread, |thread| thread["unread"] = false.into());
     home.run(&["sync"]).await.ok();

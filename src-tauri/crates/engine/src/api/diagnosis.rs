@@ -58,7 +58,11 @@ async fn database_problem(engine: &Engine, thorough: bool) -> Option<String> {
     let writing = engine
         .store
         .write_quietly(move |db| if thorough { rescue::check_integrity(db) } else { Ok(()) });
-    writing.await.err().map(|error| error.to_string())
+    let checked = match writing.await {
+        Ok(()) if thorough => engine.store.update_index().await,
+        outcome => outcome,
+    };
+    checked.err().map(|error| error.to_string())
 }
 
 /// Made to be pasted in public: it has no settings, names, addresses or error texts.

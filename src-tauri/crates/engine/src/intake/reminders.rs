@@ -55,7 +55,7 @@ pub(crate) fn replace(
     Ok(new)
 }
 
-/// A meeting that is over, moved or cancelled no longer needs the user. Its reminder stays in the inbox.
+/// A meeting that has left the agenda no longer needs the user. Its reminder stays in the inbox.
 fn end_urgency(db: &Connection, connector: ConnectorId, source: &str) -> Result<()> {
     if dedup::contains(db, connector, source)?
         && let Some(reminder) = messages::with_source(db, connector, source)?

@@ -42,6 +42,12 @@ async fn an_index_that_is_missing_or_damaged_is_built_anew_with_no_alarm() {
         assert_eq!(found(&rig, "apple").await, ["apple"]);
         rig.engine.stop().await;
     }
+    for harm in ["DELETE FROM progress", "DROP TABLE search"] {
+        rusqlite::Connection::open(&path).unwrap().execute_batch(harm).unwrap();
+        rig.reopen().await;
+        assert_eq!(found(&rig, "apple").await, ["apple"]);
+        rig.engine.stop().await;
+    }
     assert!(!file(&rig, "perch.suspect").exists());
     assert_eq!(rig.desktop.titles(), ["apple"]);
 }

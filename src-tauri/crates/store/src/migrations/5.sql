@@ -3,4 +3,7 @@ DROP TRIGGER forget_text;
 DROP TABLE search;
 DELETE FROM state WHERE key = 'indexed';
 
--- From here on, an empty `events.payload` stands for the metadata of the event's message.
+-- An empty `events.payload` stands for the metadata of the event's message, until that changes.
+CREATE TRIGGER metadata_changed AFTER UPDATE OF metadata ON messages BEGIN
+    UPDATE events SET payload = old.metadata WHERE message = old.id AND payload = '';
+END;

@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use rusqlite::Connection;
+use rusqlite::{Connection, Error, ErrorCode};
 
 use crate::columns::{Json, Sql};
-use crate::{Result, open, rescue};
+use crate::{Result, StoreError, open, rescue};
 
 /// Perch folds case and accents and splits words itself, for every script. With FTS5's default
 /// `hashsize`, an update would be written in pieces that must then be merged.
@@ -49,7 +49,7 @@ impl IndexFile {
     /// If `work` meets damage, the file is deleted.
     pub fn with<T>(&mut self, work: impl FnOnce(&mut Connection) -> Result<T>) -> Result<T> {
         let outcome = self.connect().and_then(work);
-        if outcome.as_ref().is_err_and(rescue::is_damage) {
+        if outcome.as_ref().is_err_and(is_damage) {
             self.connection = None;
             let _ = std::fs::remove_file(&self.path);
         }
@@ -78,11 +78,19 @@ impl IndexFile {
     }
 }
 
+/// Counts a missing table or row too, which SQLite reports as an ordinary error.
+pub fn is_damage(error: &StoreError) -> bool {
+    let StoreError::Sqlite(cause) = error else { return false };
+    rescue::is_damage(error)
+        || matches!(**cause, Error::QueryReturnedNoRows | Error::SqlInputError { .. })
+        || cause.sqlite_error_code() == Some(ErrorCode::Unknown)
+}
+
 pub fn progress(db: &Connection) -> Result<Progress> {
     let progress = db.first("SELECT stamp, last, count FROM progress", [], |row| {
         Ok(Progress { stamp: row.get(0)?, last: row.get(1)?, count: row.get(2)? })
     });
-    Ok(progress?.unwrap_or_default())
+    Ok(progress?.ok_or(Error::QueryReturnedNoRows)?)
 }
 
 /// Starts from an empty index if `from` is that of one.

@@ -16,7 +16,7 @@ use tokio::sync::{Mutex, oneshot};
 use tokio::task::spawn_blocking;
 
 use self::index::{IndexFile, Progress, Update};
-use crate::{Result, Store, StoreError, rescue, state};
+use crate::{Result, Store, StoreError, state};
 
 /// A filter, with the outcome of its search if it has one.
 pub struct Query {
@@ -28,14 +28,14 @@ pub struct Query {
 pub(crate) struct SearchIndex {
     /// `None` once the store is closed.
     file: Arc<Mutex<Option<IndexFile>>>,
-    /// Held from reading what an update needs until it is committed.
-    updating: Mutex<()>,
+    /// Held through a whole search or update, which uses the file several times.
+    in_use: Mutex<()>,
 }
 
 impl SearchIndex {
     pub fn beside(database: &Path) -> Self {
         let file = IndexFile::at(database.with_file_name("search.db"));
-        Self { file: Arc::new(Mutex::new(Some(file))), updating: Mutex::default() }
+        Self { file: Arc::new(Mutex::new(Some(file))), in_use: Mutex::default() }
     }
 
     pub async fn close(&self) {
@@ -61,7 +61,9 @@ impl Store {
     /// A search first indexes what has only just arrived.
     pub async fn query(&self, filter: MessageFilter) -> Result<Query> {
         let matches = match filter.words().map(query::of) {
-            Some(Some(query)) => Some(again_if_damaged(|| self.matches(query.clone())).await?),
+            Some(Some(query)) => {
+                Some(self.with_index(move |store| store.matches(query.clone())).await?)
+            }
             Some(None) => Some(Vec::new()),
             None => None,
         };
@@ -70,50 +72,63 @@ impl Store {
 
     /// Brings the index up to date, with deletions too.
     pub async fn update_index(&self) -> Result<()> {
-        again_if_damaged(|| async {
-            self.apply_to_index(backlog::deletions).await?;
-            self.index_while_waiting(1).await
-        })
-        .await
+        let update = |store: Store| async move {
+            store.apply_next(backlog::deletions).await?;
+            store.add_new_messages(1).await
+        };
+        self.with_index(update).await
     }
 
     /// Indexes new messages for as long as about `at_least` of them are waiting.
     pub async fn index_while_waiting(&self, at_least: u32) -> Result<()> {
-        let next = move |db: &Connection, from| backlog::new_messages(db, from, at_least);
-        while self.apply_to_index(next).await? {}
-        Ok(())
+        self.with_index(move |store| async move { store.add_new_messages(at_least).await }).await
     }
 
-    async fn matches(&self, query: String) -> Result<Vec<i64>> {
-        self.index_while_waiting(1).await?;
+    /// Runs `work` as a task, so that no update is thrown away when the caller is cancelled. A
+    /// damaged index is deleted as it is found, so a second try builds it anew.
+    async fn with_index<T: Send + 'static, F: Future<Output = Result<T>> + Send>(
+        &self,
+        work: impl Fn(Store) -> F + Send + 'static,
+    ) -> Result<T> {
+        let store = self.clone();
+        let working = tokio::spawn(async move {
+            let _in_use = store.index.in_use.lock().await;
+            match work(store.clone()).await {
+                Err(error) if index::is_damage(&error) => work(store.clone()).await,
+                outcome => outcome,
+            }
+        });
+        working.await.unwrap_or(Err(StoreError::Panicked))
+    }
+
+    async fn matches(self, query: String) -> Result<Vec<i64>> {
+        self.add_new_messages(1).await?;
         self.index.run(move |db| index::matches(db, &query)).await
     }
 
-    /// Returns whether `next` found an update to apply. It is a task, so that no work is thrown away
-    /// when the caller is cancelled.
-    async fn apply_to_index(
+    async fn add_new_messages(&self, at_least: u32) -> Result<()> {
+        let next = move |db: &Connection, from| backlog::new_messages(db, from, at_least);
+        while self.apply_next(next).await? {}
+        Ok(())
+    }
+
+    /// Returns whether there was an update to apply.
+    async fn apply_next(
         &self,
         next: impl FnOnce(&Connection, Progress) -> Result<Option<Update>> + Send + 'static,
     ) -> Result<bool> {
-        let store = self.clone();
-        let applying = tokio::spawn(async move {
-            let _updating = store.index.updating.lock().await;
-            let saved = store.index.run(|db| index::progress(db)).await?;
-            let reading = store.read(move |db| {
-                let from = backlog::verified(db, saved)?;
-                Ok((from, next(db, from)?))
-            });
-            match reading.await? {
-                (from, Some(update)) => store.commit_to_index(from, update).await?,
-                // A stale index must not answer a search, even if there is nothing to add.
-                (from, None) if from != saved => {
-                    store.commit_to_index(from, Update::Add(Vec::new())).await?;
-                }
-                (_, None) => return Ok(false),
-            }
-            Ok(true)
+        let saved = self.index.run(|db| index::progress(db)).await?;
+        let reading = self.read(move |db| {
+            let from = backlog::verified(db, saved)?;
+            Ok((from, next(db, from)?))
         });
-        applying.await.unwrap_or(Err(StoreError::Panicked))
+        let (from, update) = reading.await?;
+        // A stale index must be emptied, even if there is nothing to add.
+        let Some(update) = update.or((from != saved).then(|| Update::Add(Vec::new()))) else {
+            return Ok(false);
+        };
+        self.commit_to_index(from, update).await?;
+        Ok(true)
     }
 
     /// The database learns the new stamp before the index commits, and keeps the old one too. So
@@ -133,13 +148,5 @@ impl Store {
             Ok(transaction.commit()?)
         });
         tokio::join!(stamping, indexing).1
-    }
-}
-
-/// A damaged index is deleted as it is found, so the second try builds it anew.
-async fn again_if_damaged<T, F: Future<Output = Result<T>>>(work: impl Fn() -> F) -> Result<T> {
-    match work().await {
-        Err(error) if rescue::is_damage(&error) => work().await,
-        outcome => outcome,
     }
 }

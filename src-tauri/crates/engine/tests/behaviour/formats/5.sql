@@ -5,11 +5,11 @@ CREATE TABLE state (
     key TEXT PRIMARY KEY,
     value TEXT NOT NULL -- JSON
 ) STRICT;
-INSERT INTO state VALUES('folderId','"df54920c88911537"');
+INSERT INTO state VALUES('folderId','"1dc23c87ca61aec4"');
 INSERT INTO state VALUES('preferences','{"retentionDays":99,"retentionCount":250000,"retentionMegabytes":20000,"quietHours":null,"hideText":false,"lastQuietHours":null,"urgentPassesMute":false,"urgentPassesQuietHours":false,"clickOpens":"perch","sounds":{"urgent":"alarm","high":"message","normal":"off"},"incidentReminderMinutes":null,"trayLabel":"nothing"}');
 INSERT INTO state VALUES('settingsRevision','5');
 INSERT INTO state VALUES('retentionClock','{"trusted":"2030-01-15T12:00:02Z","lastReading":"2030-01-15T12:00:02Z","jumpedTo":null,"newestMessage":1}');
-INSERT INTO state VALUES('indexStamps','[6840735262704015761,8028700165623554135]');
+INSERT INTO state VALUES('indexStamps','[914273549171297747,2036137158558022102]');
 CREATE TABLE connectors (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     uid TEXT NOT NULL, -- names its keyring entries
@@ -24,7 +24,7 @@ CREATE TABLE connectors (
     acknowledged INTEGER NOT NULL DEFAULT 0,
     health TEXT NOT NULL DEFAULT '{}' -- JSON
 , group_path TEXT, handling TEXT NOT NULL DEFAULT '{}') STRICT;
-INSERT INTO connectors VALUES(1,'6fac2263ac6540febe9b8fa294c1532a','work','model','{"interval":77}','{"token":"keyring"}',1894708800000,0,0,1,0,'{"state":"disconnected","message":"Loop stopped","failures":3,"failingSince":"2030-01-15T12:02:00.011Z","lastSuccess":"2030-01-15T12:01:00.007Z","nextPoll":null,"hosted":false,"failure":{"kind":"remote","message":"It is down.","field":null,"detail":null,"retryAt":null,"unreachable":false},"warning":null,"unchecked":false,"waitingSince":null,"waitReported":false,"recent":7,"alertedFor":"It is down.","recovered":null}','Work/Clients','{}');
+INSERT INTO connectors VALUES(1,'098c02fb6e864f82859c37e115876649','work','model','{"interval":77}','{"token":"keyring"}',1894708800000,0,0,1,0,'{"state":"disconnected","message":"Loop stopped","failures":3,"failingSince":"2030-01-15T12:02:00.011Z","lastSuccess":"2030-01-15T12:01:00.007Z","nextPoll":null,"hosted":false,"failure":{"kind":"remote","message":"It is down.","field":null,"detail":null,"retryAt":null,"unreachable":false},"warning":null,"unchecked":false,"waitingSince":null,"waitReported":false,"recent":7,"alertedFor":"It is down.","recovered":null}','Work/Clients','{}');
 CREATE TABLE cursors (
     connector INTEGER PRIMARY KEY REFERENCES connectors ON DELETE CASCADE,
     cursor TEXT NOT NULL -- JSON
@@ -125,9 +125,9 @@ CREATE TABLE outbox (
     parked INTEGER NOT NULL DEFAULT 0, -- logged, and waiting for a desktop
     act TEXT NOT NULL -- JSON
 ) STRICT;
-INSERT INTO outbox VALUES(1,'rule:1:1:2',0,1894708937192,1,4,0,'{"act":"fire","firing":2}');
+INSERT INTO outbox VALUES(1,'rule:1:1:2',0,1894708942541,1,4,0,'{"act":"fire","firing":2}');
 INSERT INTO outbox VALUES(5,'snooze',0,1894712520009,0,0,0,'{"act":"endSnoozes"}');
-INSERT INTO outbox VALUES(6,'alert:1',1,1894708929448,1,1,0,'{"act":"notify","title":"Sync Error","body":"work: Failed to sync after 3 attempts: It is down.","page":"/settings/plugins/work","lasting":true,"connector":1,"hidden":null,"syncError":{"name":"work","text":"Failed to sync after 3 attempts: It is down."}}');
+INSERT INTO outbox VALUES(6,'alert:1',1,1894708929641,1,1,0,'{"act":"notify","title":"Sync Error","body":"work: Failed to sync after 3 attempts: It is down.","page":"/settings/plugins/work","lasting":true,"connector":1,"hidden":null,"syncError":{"name":"work","text":"Failed to sync after 3 attempts: It is down."}}');
 CREATE TABLE rules (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     rule TEXT NOT NULL, -- JSON
@@ -135,7 +135,7 @@ CREATE TABLE rules (
     alerted INTEGER NOT NULL DEFAULT 0,
     removed INTEGER NOT NULL DEFAULT 0
 , rank INTEGER) STRICT;
-INSERT INTO rules VALUES(1,'{"name":"Star","when":{"event":null,"connector":null,"channel":null,"sender":null,"classification":null,"priority":null,"text":"crème","where":null},"then":[{"action":"star","title":null,"body":null,"classification":null,"priority":null,"url":null,"private":null,"headers":null,"header":null,"secret":null,"secretEnv":null,"saved":null,"argv":null,"folder":null,"timeout":null},{"action":"webhook","title":null,"body":null,"classification":null,"priority":null,"url":"https://hooks.test/","private":false,"headers":null,"header":null,"secret":null,"secretEnv":"NOT_SET","saved":{"owner":"08f6c176a62648289c0f3b06e2d52899","url":"https://hooks.test/","host":"hooks.test","header":"authorization","secret":{"env":"NOT_SET"}},"argv":null,"folder":null,"timeout":null}]}',1,1,0,NULL);
+INSERT INTO rules VALUES(1,'{"name":"Star","when":{"event":null,"connector":null,"channel":null,"sender":null,"classification":null,"priority":null,"text":"crème","where":null},"then":[{"action":"star","title":null,"body":null,"classification":null,"priority":null,"url":null,"private":null,"headers":null,"header":null,"secret":null,"secretEnv":null,"saved":null,"argv":null,"folder":null,"timeout":null},{"action":"webhook","title":null,"body":null,"classification":null,"priority":null,"url":"https://hooks.test/","private":false,"headers":null,"header":null,"secret":null,"secretEnv":"NOT_SET","saved":{"owner":"0bcaaac3565f4ab2b75793691a7eb47e","url":"https://hooks.test/","host":"hooks.test","header":"authorization","secret":{"env":"NOT_SET"}},"argv":null,"folder":null,"timeout":null}]}',1,1,0,NULL);
 CREATE TABLE firings (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     rule INTEGER NOT NULL REFERENCES rules ON DELETE CASCADE,
@@ -149,8 +149,8 @@ CREATE TABLE firings (
     key TEXT NOT NULL, -- for idempotency
     occasion TEXT -- JSON; only for a webhook or a command
 , message INTEGER, connector INTEGER) STRICT;
-INSERT INTO firings VALUES(1,1,0,'star',1894708800005,'done',0,NULL,'Crème','perch-22327a1eab5f459f84da5658151f66d1',NULL,NULL,NULL);
-INSERT INTO firings VALUES(2,1,1,'webhook',1894708800005,'failing',4,'The variable NOT_SET is not set where Perch runs. Set it and restart Perch.','Crème','perch-61beb4b9356d48d19bbb73403154bfd0','{"event":{"type":"message.received","payload":{"id":1,"connector":"work","source":"Crème","channel":"model","title":"Crème","content":"","url":null,"sender":{"id":"","name":"Ada"},"metadata":null,"threadId":"t","classification":"work","priority":"normal","timestamp":"2030-01-15T12:00:00.005Z","attachments":[{"name":"a.txt","mimeType":"text/plain"}],"read":false,"starred":true,"archived":false,"snoozedUntil":null},"connector":"work","timestamp":"2030-01-15T12:00:00.005Z"},"facts":null}',1,1);
+INSERT INTO firings VALUES(1,1,0,'star',1894708800005,'done',0,NULL,'Crème','perch-7f432a72b75b47709671f7ead8373a4b',NULL,NULL,NULL);
+INSERT INTO firings VALUES(2,1,1,'webhook',1894708800005,'failing',4,'The variable NOT_SET is not set where Perch runs. Set it and restart Perch.','Crème','perch-b8622c5741f2435386b36f2fb333c825','{"event":{"type":"message.received","payload":{"id":1,"connector":"work","source":"Crème","channel":"model","title":"Crème","content":"","url":null,"sender":{"id":"","name":"Ada"},"metadata":null,"threadId":"t","classification":"work","priority":"normal","timestamp":"2030-01-15T12:00:00.005Z","attachments":[{"name":"a.txt","mimeType":"text/plain"}],"read":false,"starred":true,"archived":false,"snoozedUntil":null},"connector":"work","timestamp":"2030-01-15T12:00:00.005Z"},"facts":null}',1,1);
 CREATE TABLE watches (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     uid TEXT NOT NULL,
@@ -164,7 +164,7 @@ CREATE TABLE watches (
     removed INTEGER NOT NULL DEFAULT 0,
     delivery TEXT -- JSON: how its callback is doing
 ) STRICT;
-INSERT INTO watches VALUES(1,'2a79d573525e49ebaf07eb139fcd42d7','Render',1,'{"target":null,"batchSize":1,"intervalMillis":10000,"deadlineMillis":2100000,"threadId":null,"callback":null,"command":null}',1894708920010,NULL,0,0,0,NULL);
+INSERT INTO watches VALUES(1,'9f17959f774c4a89a4bad2e71ab1cb91','Render',1,'{"target":null,"batchSize":1,"intervalMillis":10000,"deadlineMillis":2100000,"threadId":null,"callback":null,"command":null}',1894708920010,NULL,0,0,0,NULL);
 CREATE TABLE runs (
     watch INTEGER NOT NULL REFERENCES watches ON DELETE CASCADE,
     position INTEGER NOT NULL,
@@ -303,5 +303,8 @@ CREATE INDEX messages_important ON messages (position, id, connector, thread, pr
 WHERE priority AND NOT read;
 CREATE INDEX agenda_by_start ON agenda (starts);
 CREATE INDEX messages_starred_threads ON messages (thread, connector) WHERE starred;
+CREATE TRIGGER metadata_changed AFTER UPDATE OF metadata ON messages BEGIN
+    UPDATE events SET payload = old.metadata WHERE message = old.id AND payload = '';
+END;
 COMMIT;
 PRAGMA user_version = 5;
