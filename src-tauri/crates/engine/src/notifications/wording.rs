@@ -78,16 +78,17 @@ pub(super) fn shared(
     }
     let (alerts, news): (Vec<_>, Vec<_>) = notices.iter().partition(|notice| notice.lasting);
     let line = |notice: &&Notice| one_line(&format!("{}: {}", notice.title, notice.body), 90);
-    let count = |all: &Unannounced, priority| {
-        (!all.ids.is_empty()).then(|| counted(all.ids.len(), noun(priority)))
-    };
+    let count =
+        |all: &Unannounced, noun| (!all.ids.is_empty()).then(|| counted(all.ids.len(), noun));
     // Alerts come first, and a click opens the page of the first one.
     let mut lines: Vec<_> = alerts.iter().map(line).collect();
     match hide_text || important.ids.len() >= LINES {
-        true => lines.extend(count(important, Priority::High)),
+        true => lines.extend(count(important, noun(Priority::High))),
         false => lines.extend(important.latest.iter().map(with_source)),
     }
-    lines.extend(count(ordinary, Priority::Normal));
+    // After the title of an important item, "1 new item" would seem to mean that one.
+    let rest = if important.ids.is_empty() { noun(Priority::Normal) } else { "other item" };
+    lines.extend(count(ordinary, rest));
     lines.extend(news.iter().map(line));
     let total = lines.len();
     let title = if was_deferred {
@@ -100,21 +101,32 @@ pub(super) fn shared(
     Notice { lasting: !alerts.is_empty(), ..Notice::news(&title, body, page) }
 }
 
-/// "a, b: Failed to sync after 3 attempts: …" if they have the same text, or else a line for each.
+/// A line for each text, with the connectors that have it: "a, b: Failed to sync after 3 attempts: …".
 fn shared_sync_error(alerts: &[Notice]) -> Notice {
-    let errors: Vec<_> = alerts.iter().filter_map(|alert| alert.sync_error.as_ref()).collect();
-    let text = &errors[0].text;
-    let body = if !text.is_empty() && errors.iter().all(|error| error.text == *text) {
-        let names: Vec<_> = errors.iter().take(LINES).map(|error| error.name.as_str()).collect();
-        let more = match errors.len() - names.len() {
-            0 => String::new(),
-            count => format!(" and {count} more"),
+    let mut causes: Vec<(&str, Vec<&str>)> = Vec::new();
+    let mut hidden = 0;
+    for alert in alerts {
+        let (name, text) = match &alert.sync_error {
+            Some(error) if !error.text.is_empty() => (error.name.as_str(), error.text.as_str()),
+            _ => (alert.body.as_str(), ""),
         };
-        format!("{}{more}: {text}", names.join(", "))
-    } else {
-        first_lines(alerts.iter().map(|alert| alert.body.clone()), alerts.len())
-    };
+        match causes.iter().position(|(known, _)| !text.is_empty() && *known == text) {
+            Some(at) => causes[at].1.push(name),
+            None if causes.len() < LINES => causes.push((text, vec![name])),
+            None => hidden += 1,
+        }
+    }
+    let lines = causes.iter().map(|(text, names)| cause_line(text, names));
+    let body = first_lines(lines, causes.len() + hidden);
     Notice { body, page: page::PLUGINS.into(), ..alerts[0].clone() }
+}
+
+fn cause_line(text: &str, names: &[&str]) -> String {
+    let mut line = names[..names.len().min(LINES)].join(", ");
+    if names.len() > LINES {
+        line += &format!(" and {} more", names.len() - LINES);
+    }
+    if text.is_empty() { line } else { format!("{line}: {text}") }
 }
 
 fn first_lines(lines: impl Iterator<Item = String>, count: usize) -> String {
@@ -123,4 +135,25 @@ fn first_lines(lines: impl Iterator<Item = String>, count: usize) -> String {
         lines.push(format!("and {} more", count - lines.len()));
     }
     lines.join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_shared_alert_names_each_cause_once() {
+        let failures = [("a", "No name."), ("b", "Refused."), ("c", "No name.")];
+        let alerts =
+            failures.map(|(name, why)| Notice::sync_error_with_text(name, why, "/".into()));
+        assert_eq!(shared_sync_error(&alerts).body, "a, c: No name.\nb: Refused.");
+    }
+
+    #[test]
+    fn a_shared_alert_counts_the_connectors_that_it_has_no_line_for() {
+        let failures = [("a", 1), ("b", 2), ("c", 3), ("d", 4), ("e", 5), ("f", 5), ("g", 1)];
+        let alerts = failures
+            .map(|(name, why)| Notice::sync_error_with_text(name, &why.to_string(), "/".into()));
+        assert_eq!(shared_sync_error(&alerts).body, "a, g: 1\nb: 2\nc: 3\nd: 4\nand 2 more");
+    }
 }

@@ -68,6 +68,17 @@ async fn quiet_hours_span_midnight_and_end_in_one_digest() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_digest_tells_the_rest_apart_from_what_it_names() {
+    let rig = quiet_nights().await;
+    pass(11 * HOUR).await;
+    rig.receive("Review", json!({"priority": "high"})).await;
+    rig.receive("News", json!({})).await;
+    pass(9 * HOUR).await;
+    let [digest] = &rig.desktop.shown()[..] else { panic!("{:?}", rig.desktop.shown()) };
+    assert_eq!(digest.body, "work: Review\n1 other item");
+}
+
+#[tokio::test(start_paused = true)]
 async fn quiet_hours_end_by_the_wall_clock_when_it_changes_at_night() {
     for (shift, hours_to_seven) in [(1, 7), (-1, 9)] {
         let rig = quiet_nights().await;
