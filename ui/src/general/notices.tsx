@@ -31,8 +31,9 @@ export function IncidentNotice() {
   const [first] = open;
   if (!first) return null;
   const more = open.length > 1 ? `, and ${count(open.length - 1, "more incident")}` : "";
+  const doubt = first.stale ? " (Perch cannot see whether it is over)" : "";
   return (
-    <Notice tone="bad" text={`${first.title}${more}.`}>
+    <Notice tone="bad" text={`${first.title}${doubt}${more}.`}>
       <Button onClick={() => go({ page: "today" })}>Show</Button>
     </Notice>
   );

@@ -152,6 +152,7 @@ export function SourceTree({ view, onPicked }: Props) {
                 {name}
               </bdi>
               {fails && <Icon name="alert" label="Not syncing" />}
+              {!row.group && row.connector.paused && <Icon name="pause" label="Paused" />}
               {unread > 0 && (
                 <span class="source-count">
                   {unread.toLocaleString()}

@@ -35,7 +35,7 @@ export function lastLook(today: Today, now: number): string {
   const paused = pausedConnectors > 0 ? `, ${pausedConnectors.toLocaleString()} paused` : "";
   const looked = `Last looked ${ago(lastLooked, now).toLowerCase()}`;
   // A connector that reports an incident is not counted, although it works.
-  if (healthy === 0 && today.incidents.length > 0) return looked;
+  if (healthy === 0 && today.incidents.length > 0) return looked + paused;
   return `${looked} · ${working} working${paused}`;
 }
 
