@@ -1,8 +1,9 @@
 # Each target installs what it needs, and says so first.
 
 TARGET := $(or $(CARGO_TARGET_DIR),target)
-# PROFILE=debug makes `run`, `demo`, `package` and the checks of an install much sooner.
+# `debug` is built much sooner, and `release` is lighter and faster. PROFILE=NAME picks one for any target.
 PROFILE := release
+run demo: PROFILE := debug
 RELEASE = $(if $(filter release,$(PROFILE)),--release)
 UI_SOURCES := $(shell find ui -path ui/node_modules -prune -o -path ui/dist -prune -o -type f -print)
 DESKTOP := $(DISPLAY)$(WAYLAND_DISPLAY)$(filter Darwin,$(shell uname))
@@ -29,7 +30,7 @@ ifeq ($(DESKTOP),)
 	cargo build --locked $(RELEASE) --package perchctl
 	exec $(TARGET)/$(PROFILE)/perchctl serve
 else
-	@$(MAKE) --no-print-directory app
+	@$(MAKE) --no-print-directory app PROFILE=$(PROFILE)
 	exec $(TARGET)/$(PROFILE)/perch
 endif
 
