@@ -10,7 +10,7 @@ use std::io::{self, Write as _};
 use std::path::{Path, PathBuf};
 
 use perch_connector::{Time, Values};
-use rusqlite::types::{Value as Bound, ValueRef};
+use rusqlite::types::Value as Bound;
 use rusqlite::{Connection, params_from_iter};
 use serde::de::DeserializeOwned;
 use serde_json::json;
@@ -81,21 +81,16 @@ pub fn write(db: &Connection, database: &Path, synced_until: Option<Time>) {
 }
 
 fn try_write(db: &Connection, database: &Path, synced_until: Option<Time>) -> io::Result<()> {
-    let mut tables = Values::new();
-    for (table, columns, which) in SETTINGS {
-        let rows = db.rows(&format!("SELECT {columns} FROM {table} WHERE {which}"), [], |row| {
-            let value = |(at, name): (usize, &str)| match row.get_ref(at)? {
-                ValueRef::Integer(number) => Ok((name.to_owned(), number.into())),
-                other => Ok((name.to_owned(), other.as_str().ok().into())),
-            };
-            columns.split(", ").enumerate().map(value).collect::<rusqlite::Result<Values>>()
-        });
-        tables.insert(table.into(), rows.map_err(io::Error::other)?.into());
-    }
-    tables.extend(synced_until.map(|time| ("syncedUntil".into(), json!(time))));
+    let tables = SETTINGS.map(|(table, columns, which)| {
+        let pairs: Vec<_> = columns.split(", ").map(|name| format!("'{name}', {name}")).collect();
+        let row = format!("json_object({})", pairs.join(", "));
+        format!("'{table}', json((SELECT json_group_array({row}) FROM {table} WHERE {which}))")
+    });
+    let sql = format!("SELECT json_object('syncedUntil', json(?), {})", tables.join(", "));
+    let text: String = db.value(&sql, [Json(synced_until)]).map_err(io::Error::other)?;
     let draft = database.with_file_name("settings-backup.new");
     let mut file = fs::File::create(&draft)?;
-    file.write_all(&serde_json::to_vec(&tables)?)?;
+    file.write_all(text.as_bytes())?;
     file.sync_all()?;
     fs::rename(draft, backup_path(database))?;
     // The new name is part of the folder, which Windows does not let a program sync.

@@ -1,21 +1,20 @@
 //! Connectors: their settings, health and cursors.
 
 use perch_connector::{FailureKind, Time};
-use perch_model::group::GroupSettings;
 use perch_model::views::Handling;
 use perch_model::{ALERT_AT, Connector, ConnectorId, Health, Settings};
 use rusqlite::{Connection, Params, Row};
 
 use crate::columns::{Columns, EnumName, Json, Millis, Sql};
-use crate::{Result, groups};
+use crate::{Result, groups, state};
 
 const SELECT: &str = "SELECT *, (SELECT count(*) FROM incidents WHERE connector = c.id) AS incidents FROM connectors c";
 
-fn read(row: &Row<'_>, groups: &GroupSettings) -> rusqlite::Result<Connector> {
+/// Its handling is its own, without that of its groups.
+fn read(row: &Row<'_>) -> rusqlite::Result<Connector> {
     let plain = row.json("settings")?;
     let secrets = row.json("secrets")?;
-    let group: Option<String> = row.get("group_path")?;
-    let own = row.json("handling")?;
+    let own: Handling = row.json("handling")?;
     Ok(Connector {
         id: ConnectorId(row.get("id")?),
         uid: row.get("uid")?,
@@ -26,8 +25,8 @@ fn read(row: &Row<'_>, groups: &GroupSettings) -> rusqlite::Result<Connector> {
         paused: row.get("paused")?,
         removed: row.get("removed")?,
         acknowledged: row.get("acknowledged")?,
-        handling: groups.resolve(&own, group.as_deref()),
-        group,
+        handling: own.clone(),
+        group: row.get("group_path")?,
         own,
         health: row.json("health")?,
         incidents: row.get("incidents")?,
@@ -35,12 +34,25 @@ fn read(row: &Row<'_>, groups: &GroupSettings) -> rusqlite::Result<Connector> {
 }
 
 fn select(db: &Connection, which: &str, values: impl Params) -> Result<Vec<Connector>> {
-    let groups = groups::settings(db)?;
-    db.rows(&format!("{SELECT} WHERE {which}"), values, |row| read(row, &groups))
+    let mut found = db.rows(&format!("{SELECT} WHERE {which}"), values, read)?;
+    if found.iter().any(|one| one.group.is_some()) {
+        let groups = groups::settings(db)?;
+        for one in &mut found {
+            one.handling = groups.resolve(&one.own, one.group.as_deref());
+        }
+    }
+    Ok(found)
 }
 
 pub fn all(db: &Connection) -> Result<Vec<Connector>> {
     select(db, "NOT removed ORDER BY name COLLATE NOCASE", [])
+}
+
+/// In the order of [`all`]. There are none while the whole of Perch is paused.
+pub fn unpaused(db: &Connection) -> Result<Vec<ConnectorId>> {
+    let sql =
+        "SELECT id FROM connectors WHERE NOT (? OR removed OR paused) ORDER BY name COLLATE NOCASE";
+    db.rows(sql, [state::get(db, state::PAUSED)?], |row| row.get(0).map(ConnectorId))
 }
 
 pub fn named(db: &Connection, name: &str) -> Result<Option<Connector>> {
@@ -155,13 +167,14 @@ pub fn health(db: &Connection, id: ConnectorId) -> Result<Health> {
 
 /// These are read for each batch, because both change while the loop runs.
 pub fn first_sync_done_and_handling(db: &Connection, id: ConnectorId) -> Result<(bool, Handling)> {
-    let groups = groups::settings(db)?;
     let sql = "SELECT primed, handling, group_path FROM connectors WHERE id = ?";
     let found = db.first(sql, [id.0], |row| {
-        let group: Option<String> = row.get("group_path")?;
-        Ok((row.get("primed")?, groups.resolve(&row.json("handling")?, group.as_deref())))
+        Ok((row.get("primed")?, row.json("handling")?, row.get::<_, Option<String>>("group_path")?))
     });
-    Ok(found?.unwrap_or_default())
+    Ok(match found?.unwrap_or_default() {
+        (is_done, own, None) => (is_done, own),
+        (is_done, own, Some(group)) => (is_done, groups::settings(db)?.resolve(&own, Some(&group))),
+    })
 }
 
 /// Whether another connector is one failure from its alert, with that attempt due by `soon`.

@@ -26,7 +26,9 @@ pub async fn import(session: &mut Session, file: &Path, noise: Option<Noise>) ->
     }
     let mut report = Vec::new();
     let on_terminal = stderr().is_terminal();
-    for some in rows.chunks(ROWS_AT_ONCE.max(rows.len().div_ceil(MOST_STEPS))) {
+    // The steps are there to show progress.
+    let steps = if on_terminal { MOST_STEPS } else { 1 };
+    for some in rows.chunks(ROWS_AT_ONCE.max(rows.len().div_ceil(steps))) {
         if on_terminal {
             eprint!("{CLEAR_LINE}Importing... {} of {}", report.len(), rows.len());
         }

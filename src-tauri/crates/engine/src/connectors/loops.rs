@@ -49,14 +49,11 @@ impl Loops {
         if !self.tasks.is_started() {
             return Ok(());
         }
-        let reading =
-            self.store.read(|db| Ok((connectors::all(db)?, state::get(db, state::PAUSED)?)));
-        let (all, paused) = reading.await?;
-        for connector in all.iter().filter(|connector| !paused && !connector.paused) {
-            let slot = self.slots.get(connector.id);
+        for id in self.store.read(connectors::unpaused).await? {
+            let slot = self.slots.get(id);
             if !slot.is_looping() {
                 slot.cancel_task().await;
-                self.launch(connector.id, true, PollReason::Schedule);
+                self.launch(id, true, PollReason::Schedule);
             }
         }
         Ok(())

@@ -1,9 +1,13 @@
 //! Tells whether an imported connector is one that Perch has already.
 
+use std::sync::LazyLock;
+
 use perch_connector::Manifest;
 use perch_connector::form::{self, Field, Input};
 use perch_model::Settings;
 use serde_json::Value;
+
+static SCHEDULE: LazyLock<Vec<Field>> = LazyLock::new(|| form::schedule_fields(0));
 
 /// What a connector follows.
 #[derive(Clone, Default)]
@@ -16,9 +20,8 @@ pub(super) struct Identity {
 
 impl Identity {
     pub fn of(manifest: &Manifest, settings: &Settings) -> Self {
-        let schedule = form::schedule_fields(0);
         let fields =
-            || manifest.fields.iter().filter(|one| schedule.iter().all(|any| any.key != one.key));
+            || manifest.fields.iter().filter(|one| SCHEDULE.iter().all(|any| any.key != one.key));
         let plain = |field: &Field| {
             part(settings.plain.get(&field.key).or(field.default.as_ref()).unwrap_or_default())
         };
