@@ -22,10 +22,21 @@ pub async fn run(report: &mut Report) {
 }
 
 async fn compare(report: &mut Report, what: &str, size: usize, cost: impl AsyncFn(usize) -> f64) {
-    let small = cost(size).await;
-    let large = cost(10 * size).await;
-    let measure = format!("{what}, {} against {size} ({large:.2} s and {small:.2} s)", 10 * size);
+    let small = mean(async || cost(size).await).await;
+    let large = mean(async || cost(10 * size).await).await;
+    let measure = format!("{what}, {} against {size} ({large:.2} s and {small:.3} s)", 10 * size);
     report.add(&measure, large / small, "×", Target::AtMost(12.0));
+}
+
+/// Linux counts processor time in hundredths of a second, so short work is repeated.
+async fn mean(cost: impl AsyncFn() -> f64) -> f64 {
+    let mut total = 0.0;
+    let mut runs = 0.0;
+    while total < 1.0 && runs < 50.0 {
+        total += cost().await;
+        runs += 1.0;
+    }
+    total / runs
 }
 
 /// The seconds of processor time that `serve` uses during `work`.
