@@ -2,9 +2,11 @@
 //! them, so each is still all or nothing and is answered only once it is committed.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use perch_connector::locked;
 use rusqlite::Connection;
@@ -17,6 +19,10 @@ use crate::{Result, StoreError, backup, rescue};
 /// The most writes that share a commit. More would save little time, and keep the first one
 /// waiting.
 const GROUP_LIMIT: usize = 48;
+/// If this many writes have arrived during a commit, more are on their way. The writer then pauses
+/// for them, since each commit writes the same few pages again.
+const BURST: Range<usize> = 2..GROUP_LIMIT / 3;
+const BURST_PAUSE: Duration = Duration::from_millis(2);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum WriteMode {
@@ -141,7 +147,14 @@ impl Writer {
                     id => self.refuse(db, group, id.is_none()),
                 }
             }
+            if BURST.contains(&self.queued()) {
+                std::thread::sleep(BURST_PAUSE);
+            }
         }
+    }
+
+    fn queued(&self) -> usize {
+        locked(&self.queue).as_ref().map_or(0, VecDeque::len)
     }
 
     /// SQLite would go on writing to a deleted file, and all of that would be gone at exit.
@@ -187,8 +200,7 @@ impl Writer {
                 self.signal(db, is_visible);
             }
             replies.into_iter().for_each(|reply| reply(committed.clone()));
-            let is_queued = locked(&self.queue).as_ref().is_some_and(|queue| !queue.is_empty());
-            checkpoints.after_commit(db, is_queued || writes.peek().is_some());
+            checkpoints.after_commit(db, self.queued() > 0 || writes.peek().is_some());
         }
     }
 

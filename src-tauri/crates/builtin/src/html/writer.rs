@@ -1,5 +1,6 @@
 //! Writes the words of HTML, with its white space folded and its blocks on lines of their own.
 
+use encoding_rs::UTF_8;
 use html5gum::emitters::callback::CallbackEvent;
 
 use super::{HIDDEN, LINES, PARAGRAPHS};
@@ -59,7 +60,8 @@ impl TextWriter {
                 self.nest(-1);
             }
             CallbackEvent::String { value } if self.hidden == 0 => {
-                self.write(&String::from_utf8_lossy(value));
+                // Several times as fast as `String::from_utf8_lossy`.
+                self.write(&UTF_8.decode_without_bom_handling(value).0);
             }
             _ => {}
         }

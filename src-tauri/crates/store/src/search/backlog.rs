@@ -32,16 +32,17 @@ pub fn new_messages(db: &Connection, from: Progress, at_least: u32) -> Result<Op
     let mut rows = select.query([from.last])?;
     let mut added = Vec::new();
     let mut bytes = 0;
+    let mut text = String::new();
     while bytes < SLICE_BYTES
         && let Some(row) = rows.next()?
     {
-        let mut text = String::new();
+        text.clear();
         for column in 1..=7 {
             fold::append(&mut text, row.get_ref(column)?.as_str().unwrap_or_default());
             text.push(' ');
         }
         bytes += text.len();
-        added.push((row.get(0)?, text));
+        added.push((row.get(0)?, text.clone()));
     }
     Ok(Some(Update::Add(added)))
 }
