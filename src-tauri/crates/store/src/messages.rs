@@ -52,7 +52,7 @@ pub fn insert(
         (connector.map(|id| id.0), &message.channel, classification.map(EnumName), !read),
     )?;
     attachments::insert(db, id, &message.attachment_contents)?;
-    message.rich.iter().try_for_each(|rich| rich_texts::insert(db, id, rich))?;
+    message.rich.iter().try_for_each(|rich| rich_texts::insert(db, id, rich, &message.content))?;
     let first = events::insert(db, connector, MESSAGE_RECEIVED, None, Some(id), at)?;
     for (kind, payload) in &message.events {
         let is_metadata = message.metadata.as_ref() == Some(payload);

@@ -39,6 +39,28 @@ async fn markup_is_made_safe_when_read_and_stays_out_of_events() {
     assert_eq!((&huge["content"], &huge["picturesOnRequest"]), (&json!("Plain"), &json!(true)));
 }
 
+#[tokio::test(start_paused = true)]
+async fn content_within_markup_is_stored_once_and_read_whole() {
+    let rig = Rig::new().await;
+    let cases = [
+        (
+            "Crème brûlée für alle",
+            "<h1>Süß</h1><p>Crème brûlée für alle</p>",
+            "<h1>Süß</h1><p></p>",
+        ),
+        ("It begins the same, and ends", "<p>It begins the same, <b>and</b> ends</p>", ""),
+        ("", "<p>No content</p>", ""),
+    ];
+    for (id, (content, html, stored)) in (1..).zip(cases) {
+        let fields = json!({"content": content, "rich": {"format": "html", "text": html}});
+        rig.receive(&format!("post {id}"), fields).await;
+        assert_eq!(rig.ask("openMessage", json!({"id": id})).await["html"], html);
+        let sql = "SELECT text FROM rich_texts WHERE message = ?";
+        let text: String = rig.database().query_row(sql, [id], |row| row.get(0)).unwrap();
+        assert_eq!(text, if stored.is_empty() { html } else { stored });
+    }
+}
+
 #[tokio::test]
 async fn a_feeds_picture_is_fetched_once_without_the_feeds_login() {
     let site = FeedSite::start().await;

@@ -7,3 +7,6 @@ DELETE FROM state WHERE key = 'indexed';
 CREATE TRIGGER metadata_changed AFTER UPDATE OF metadata ON messages BEGIN
     UPDATE events SET payload = old.metadata WHERE message = old.id AND payload = '';
 END;
+
+-- Where the message's content was cut out of the markup, in bytes.
+ALTER TABLE rich_texts ADD COLUMN content_at INTEGER;

@@ -223,8 +223,8 @@ CREATE TABLE rich_texts (
     format TEXT NOT NULL,
     base TEXT,
     text TEXT NOT NULL
-) STRICT;
-INSERT INTO rich_texts VALUES(2,'markdown',NULL,'*Soon*');
+, content_at INTEGER) STRICT;
+INSERT INTO rich_texts VALUES(2,'markdown',NULL,'*Soon*',NULL);
 CREATE TABLE pictures (
     id INTEGER PRIMARY KEY,
     message INTEGER NOT NULL REFERENCES messages ON DELETE CASCADE,
