@@ -129,7 +129,7 @@ bench: app $(NGINX) $(NTFY)
 soak: app tools $(NGINX)
 	$(BUILD) --bin bench
 	cargo build --locked --workspace
-	PERCH_SEEDS=0..30000 cargo test --locked --release --package perch-engine --test behaviour simulation
+	PERCH_SEEDS=0..30000 cargo test --locked --profile soak --package perch-engine --test behaviour simulation
 	PERCH_KILLS=500 cargo test --locked --workspace --test scenarios kills::a_kill
 	PERCH_WRITES=all cargo test --locked --workspace --test scenarios migration::a_kill
 	scripts/desktop $(TARGET)/release/bench soak
