@@ -79,6 +79,11 @@ impl Health {
         }
     }
 
+    /// The service has rejected the credentials.
+    pub fn is_rejected(&self) -> bool {
+        self.failure.as_ref().is_some_and(|failure| failure.kind == FailureKind::Auth)
+    }
+
     pub fn failed(&self, failure: Failure, now: Time) -> Self {
         let mut next = self.clone();
         // These failures were counted before Perch knew that it was offline. Take them back.

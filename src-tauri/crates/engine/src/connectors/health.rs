@@ -110,6 +110,10 @@ impl HealthTracker {
             live.activity = None;
             live.unsaved = written.is_err().then(|| Box::new(health.clone()));
         }
+        // Read marks are held back while the credentials are rejected.
+        if self.health.is_rejected() && !health.is_rejected() {
+            self.task.loops.connectivity.retry_deliveries();
+        }
         self.health = health;
         self.task.loops.store.signal_change();
         if let Err(error) = &written {

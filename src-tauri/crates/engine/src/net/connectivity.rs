@@ -119,7 +119,7 @@ impl Connectivity {
         self.changes.subscribe()
     }
 
-    /// Fires on [`Self::retry_everything`].
+    /// Fires on [`Self::retry_deliveries`].
     pub fn retries(&self) -> watch::Receiver<()> {
         self.retries.subscribe()
     }
@@ -260,6 +260,10 @@ impl Connectivity {
     /// Ends the backoff of connectors, watches and deliveries, as after a wake or a new proxy.
     pub fn retry_everything(&self) {
         self.signal_network_change();
+        self.retry_deliveries();
+    }
+
+    pub fn retry_deliveries(&self) {
         self.retries.send_replace(());
     }
 

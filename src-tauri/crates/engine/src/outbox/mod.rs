@@ -87,7 +87,7 @@ impl Dispatcher {
         Ok(())
     }
 
-    /// Ends every backoff when the network has changed, or the clock was set back.
+    /// Ends every backoff when the network has changed, credentials work again, or the clock was set back.
     async fn retry_on_changes(&self) {
         let mut retries = self.connectivity.retries();
         let mut setbacks = self.clock.setbacks();

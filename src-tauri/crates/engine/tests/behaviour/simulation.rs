@@ -309,6 +309,12 @@ fn a_rate_limit_that_has_ended_is_not_revived_by_a_clock_set_back() {
     play(1382);
 }
 
+/// A wake tries the mark before the poll has shown that the token works again.
+#[test]
+fn a_read_mark_does_not_wait_for_a_rejection_that_is_over() {
+    play(578);
+}
+
 fn play(seed: u64) {
     play_as(seed, false);
     play_as(seed, true);

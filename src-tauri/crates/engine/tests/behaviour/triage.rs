@@ -142,6 +142,23 @@ async fn read_marks_go_both_ways_and_an_undo_goes_nowhere() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn read_marks_go_out_as_soon_as_a_rejected_token_works_again() {
+    let rig = Rig::new().await;
+    rig.service.state().items.push(Item { mirrored: true, ..item("mail") });
+    rig.sync(1).await;
+    rig.service.fail(perch_connector::Failure::auth("token", "Revoked."));
+    rig.sync(1).await;
+    change(&rig, &[1], json!("read")).await;
+    pass(1000).await;
+    assert_eq!(rig.service.state().read, [""; 0]);
+
+    rig.service.heal();
+    rig.sync(1).await;
+    pass(1).await;
+    assert_eq!(rig.service.state().read, ["mail"]);
+}
+
+#[tokio::test(start_paused = true)]
 async fn search_finds_attachments_recipients_and_the_start_of_a_reference() {
     let rig = Rig::new().await;
     let attachments = json!([{"name": "Mängel-2030.pdf", "mimeType": "application/pdf"}]);
