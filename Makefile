@@ -1,7 +1,8 @@
 # Each target installs what it needs, and says so first.
 
 TARGET := $(or $(CARGO_TARGET_DIR),target)
-# `debug` is built much sooner, and `release` is lighter and faster. PROFILE=NAME picks one for any target.
+# `debug` is built much sooner, and `release` is lighter and faster.
+# PROFILE=NAME picks one. `bench` and `soak` need `release`.
 PROFILE := release
 run demo: PROFILE := debug
 RELEASE = $(if $(filter release,$(PROFILE)),--release)

@@ -1,6 +1,7 @@
 //! Connectors: their settings, health and cursors.
 
 use perch_connector::{FailureKind, Time};
+use perch_model::group::GroupSettings;
 use perch_model::views::Handling;
 use perch_model::{ALERT_AT, Connector, ConnectorId, Health, Settings};
 use rusqlite::{Connection, Params, Row};
@@ -35,13 +36,16 @@ fn read(row: &Row<'_>) -> rusqlite::Result<Connector> {
 
 fn select(db: &Connection, which: &str, values: impl Params) -> Result<Vec<Connector>> {
     let mut found = db.rows(&format!("{SELECT} WHERE {which}"), values, read)?;
-    if found.iter().any(|one| one.group.is_some()) {
-        let groups = groups::settings(db)?;
-        for one in &mut found {
-            one.handling = groups.resolve(&one.own, one.group.as_deref());
-        }
+    let groups = group_settings_if(db, found.iter().any(|one| one.group.is_some()))?;
+    for one in found.iter_mut().filter(|one| one.group.is_some()) {
+        one.handling = groups.resolve(&one.own, one.group.as_deref());
     }
     Ok(found)
+}
+
+/// Spares connectors outside any group a query.
+fn group_settings_if(db: &Connection, is_grouped: bool) -> Result<GroupSettings> {
+    if is_grouped { groups::settings(db) } else { Ok(GroupSettings::default()) }
 }
 
 pub fn all(db: &Connection) -> Result<Vec<Connector>> {
@@ -171,10 +175,8 @@ pub fn first_sync_done_and_handling(db: &Connection, id: ConnectorId) -> Result<
     let found = db.first(sql, [id.0], |row| {
         Ok((row.get("primed")?, row.json("handling")?, row.get::<_, Option<String>>("group_path")?))
     });
-    Ok(match found?.unwrap_or_default() {
-        (is_done, own, None) => (is_done, own),
-        (is_done, own, Some(group)) => (is_done, groups::settings(db)?.resolve(&own, Some(&group))),
-    })
+    let (is_done, own, group): (bool, Handling, _) = found?.unwrap_or_default();
+    Ok((is_done, group_settings_if(db, group.is_some())?.resolve(&own, group.as_deref())))
 }
 
 /// Whether another connector is one failure from its alert, with that attempt due by `soon`.

@@ -106,7 +106,6 @@ struct Conditions {
 impl Conditions {
     fn of(filter: &MessageFilter) -> Self {
         let mut all = Self::default();
-        all.and(IS_SHOWN, []);
         match filter.place {
             Some(Place::Inbox) => all.and("NOT archived AND snoozed IS NULL", []),
             Some(Place::Archive) => all.and("archived", []),
@@ -121,7 +120,8 @@ impl Conditions {
         }
         if let Some(path) = &filter.group {
             let within = groups::is_within("group_path", "#");
-            let sql = format!("connector IN (SELECT id FROM connectors WHERE {within})");
+            let sql =
+                format!("connector IN (SELECT id FROM connectors WHERE NOT removed AND {within})");
             all.and(&sql, [path.clone().into()]);
         }
         if let Some(id) = filter.up_to {
@@ -144,6 +144,10 @@ impl Conditions {
         }
         if let Some(id) = filter.thread_of {
             all.and(&format!("id IN ({})", THREADS.replace("?1", "#")), [format!("[{id}]").into()]);
+        }
+        // It costs a lookup for each row, and the conditions on connectors include it.
+        if filter.connector.is_none() && filter.group.is_none() {
+            all.and(IS_SHOWN, []);
         }
         all
     }

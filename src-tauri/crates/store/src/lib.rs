@@ -111,10 +111,13 @@ impl Store {
         query: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let mut reader = self.reader.clone().lock_owned().await;
-        let reading = spawn_blocking(move || {
-            query(&*reader.as_mut().ok_or(StoreError::Closed)?.transaction()?)
-        });
+        let reading = spawn_blocking(move || read_snapshot(&mut reader, query));
         self.flag_damage(reading.await.unwrap_or(Err(StoreError::Panicked)))
+    }
+
+    /// Like [`Self::read`], on a thread that may block.
+    fn read_blocking<T>(&self, query: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        self.flag_damage(read_snapshot(&mut self.reader.blocking_lock(), query))
     }
 
     /// Reads on the caller's thread. Use it only for one row by its key, which is quicker than a
@@ -175,4 +178,11 @@ impl Store {
         }
         outcome
     }
+}
+
+fn read_snapshot<T>(
+    reader: &mut Option<Connection>,
+    query: impl FnOnce(&Connection) -> Result<T>,
+) -> Result<T> {
+    query(&*reader.as_mut().ok_or(StoreError::Closed)?.transaction()?)
 }

@@ -26,7 +26,8 @@ pub(crate) fn insert(
 }
 
 pub fn get(db: &Connection, message: MessageId) -> Result<Option<RichText>> {
-    let sql = "SELECT r.*, content FROM rich_texts r JOIN messages ON id = message WHERE id = ?";
+    let sql = "SELECT r.*, iif(content_at NOT NULL, content, NULL) AS content
+               FROM rich_texts r JOIN messages ON id = message WHERE id = ?";
     db.first(sql, [message.0], |row| {
         let format = row.word("format")?.unwrap_or(Markup::Html);
         let mut text: String = row.get("text")?;

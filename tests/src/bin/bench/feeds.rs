@@ -28,13 +28,11 @@ pub async fn run(report: &mut Report) {
         for (name, times) in [("Newsboat", newsboat), ("sfeed", sfeed), ("Perch", ours)] {
             report.add(&format!("1,000 feeds, {case}: {name}"), times[which], "s", Target::None);
         }
-        let ratio = newsboat[which].min(sfeed[which]) / ours[which];
-        report.add(
-            &format!("1,000 feeds, {case}: lead over the faster peer"),
-            ratio,
-            "×",
-            Target::AtLeast(lead),
-        );
+        let faster = newsboat[which].min(sfeed[which]);
+        for (peer, time) in [("Newsboat", newsboat[which]), ("the faster peer", faster)] {
+            let measure = format!("1,000 feeds, {case}: lead over {peer}");
+            report.add(&measure, time / ours[which], "×", Target::AtLeast(lead));
+        }
         report.add(
             &format!("10,000 feeds against 1,000, {case}"),
             tenfold[which] / ours[which],

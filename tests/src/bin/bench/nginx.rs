@@ -23,6 +23,8 @@ impl Site {
             fs::write(format!("{root}/{number}.xml"), prose.feed(number, 20, 1000))
                 .expect("room for the feeds");
         }
+        // Otherwise the disk would still be writing them during whichever run comes first.
+        assert!(std::process::Command::new("sync").status().is_ok_and(|status| status.success()));
         let port = std::net::TcpListener::bind("127.0.0.1:0")
             .and_then(|free| free.local_addr())
             .expect("a port")

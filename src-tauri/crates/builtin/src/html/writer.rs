@@ -60,7 +60,7 @@ impl TextWriter {
                 self.nest(-1);
             }
             CallbackEvent::String { value } if self.hidden == 0 => {
-                // Several times as fast as `String::from_utf8_lossy`.
+                // It checks many bytes at a time, unlike `String::from_utf8_lossy`.
                 self.write(&UTF_8.decode_without_bom_handling(value).0);
             }
             _ => {}

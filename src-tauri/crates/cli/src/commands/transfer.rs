@@ -13,7 +13,9 @@ use crate::session::{CallLength, Session};
 
 const ROWS_AT_ONCE: usize = 500;
 /// Each call rereads what Perch has and rewrites the backup, so a large file takes larger steps.
-const MOST_STEPS: usize = 4;
+const PROGRESS_STEPS: usize = 4;
+/// A quarter of what the socket takes in one call, since rows differ in size.
+const BYTES_AT_ONCE: usize = 16 * 1024 * 1024;
 
 pub async fn import(session: &mut Session, file: &Path, noise: Option<Noise>) -> Outcome {
     let mut rows = session.call(ReadImport { text: input::text_file(file)? }).await?;
@@ -26,9 +28,7 @@ pub async fn import(session: &mut Session, file: &Path, noise: Option<Noise>) ->
     }
     let mut report = Vec::new();
     let on_terminal = stderr().is_terminal();
-    // The steps are there to show progress.
-    let steps = if on_terminal { MOST_STEPS } else { 1 };
-    for some in rows.chunks(ROWS_AT_ONCE.max(rows.len().div_ceil(steps))) {
+    for some in rows.chunks(rows_per_call(&rows, on_terminal)) {
         if on_terminal {
             eprint!("{CLEAR_LINE}Importing... {} of {}", report.len(), rows.len());
         }
@@ -55,6 +55,12 @@ pub async fn import(session: &mut Session, file: &Path, noise: Option<Noise>) ->
     Ok(if all_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
+fn rows_per_call(rows: &[ImportRow], shows_progress: bool) -> usize {
+    let bytes: usize = rows.iter().flat_map(serde_json::to_vec).map(|json| json.len()).sum();
+    let steps = bytes.div_ceil(BYTES_AT_ONCE).max(if shows_progress { PROGRESS_STEPS } else { 1 });
+    ROWS_AT_ONCE.max(rows.len().div_ceil(steps))
+}
+
 pub async fn export(session: &mut Session, opml: bool) -> Outcome {
     let exported = session.call(Export { opml }).await?;
     session.release().await;
@@ -63,4 +69,21 @@ pub async fn export(session: &mut Session, opml: bool) -> Outcome {
         eprintln!("Left out \"{}\": its address is a secret.", printable(&name));
     }
     Ok(ExitCode::SUCCESS)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rows(count: usize, bytes: usize) -> Vec<ImportRow> {
+        vec![ImportRow::Unusable { name: "n".repeat(bytes), why: String::new() }; count]
+    }
+
+    #[test]
+    fn an_import_is_split_only_for_its_size_or_to_show_progress() {
+        assert_eq!(rows_per_call(&rows(9000, 10), false), 9000);
+        assert_eq!(rows_per_call(&rows(9000, 10), true), 2250);
+        assert_eq!(rows_per_call(&rows(9000, 2000), false), 4500);
+        assert_eq!(rows_per_call(&[], false), ROWS_AT_ONCE);
+    }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use perch_connector::{Context, Failure, FailureKind, Mirror, ServiceAction};
+use perch_connector::{Context, Failure, Mirror, ServiceAction};
 use perch_model::views::StoredMessage;
 use perch_model::{ApiError, Connector, ConnectorId, MessageId, failure_policy};
 use perch_store::{Store, connectors, mirrored};
@@ -83,7 +83,7 @@ impl ReadMarks {
         }
         // More requests with a rejected token could get the account locked.
         if let Some(failure) = &connector.health.failure
-            && failure.kind == FailureKind::Auth
+            && connector.health.is_rejected()
         {
             return Err(failure.clone());
         }

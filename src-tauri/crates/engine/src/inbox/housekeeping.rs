@@ -14,8 +14,8 @@ use super::Inbox;
 /// Indexing waits this long, because many batches at once are several times cheaper than one by
 /// one.
 const INDEX_DELAY: Duration = Duration::from_secs(2);
-const SLICE_CHECK: Duration = Duration::from_millis(50);
-const SMALLEST_SLICE: u32 = 2000;
+const SLICE_CHECK: Duration = Duration::from_millis(10);
+const SMALLEST_SLICE: u32 = 200;
 const RETENTION_EVERY: Duration = Duration::from_secs(3600);
 
 impl Inbox {

@@ -54,6 +54,15 @@ async fn a_group_counts_and_lists_the_groups_within_it_and_no_namesake() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_group_does_not_list_the_messages_of_a_removed_connector() {
+    let rig = two().await;
+    change(&rig, &["home"], json!({"move": "Work"})).await;
+    rig.receive("a", json!({})).await;
+    rig.ask("removeConnector", json!({"name": "home", "undoable": true})).await;
+    assert_eq!(rig.listed(json!({"group": "Work"})).await, ["a"]);
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_connector_follows_its_nearest_group_unless_it_has_its_own() {
     let rig = two().await;
     handle(&rig, "Work", json!({"noise": "mute", "classification": "work"})).await;

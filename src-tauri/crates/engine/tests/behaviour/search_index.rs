@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
+use perch_store::Store;
 use serde_json::json;
 
 use crate::rig::{Rig, pass};
@@ -109,4 +110,39 @@ async fn deleted_messages_leave_the_index() {
         pass(5).await;
         assert_eq!(indexed_ids(&rig), left);
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_stale_index_is_rebuilt_across_several_commits() {
+    let mut rig = stopped_with("apple").await;
+    let sql = "WITH RECURSIVE n (i) AS (VALUES (1) UNION ALL SELECT i + 1 FROM n WHERE i < 30)
+               INSERT INTO messages (connector, read, announce, mirrored, received, timestamp, position,
+                   channel, title, snippet, source, content)
+               SELECT connector, 1, 0, 0, received, timestamp, position, channel, 'pear' || i || 'x', '', i,
+                   format('%300000s', 'tail') FROM n, messages";
+    rig.database().execute(sql, []).unwrap();
+    let other = stopped_with("plum").await;
+    fs::copy(file(&other, "search.db"), file(&rig, "search.db")).unwrap();
+
+    rig.reopen().await;
+    assert_eq!(found(&rig, "tail").await.len(), 30);
+    assert_eq!(found(&rig, "pear30x").await, ["pear30x"]);
+    assert_eq!(found(&rig, "plum").await, [""; 0]);
+    assert_eq!(indexed_ids(&rig), Vec::from_iter(1..=31));
+}
+
+#[tokio::test(start_paused = true)]
+async fn what_was_indexed_but_not_committed_is_indexed_again() {
+    let mut rig = stopped_with("apple").await;
+    fs::remove_file(file(&rig, "search.db")).unwrap();
+    let path = file(&rig, "perch.db");
+    let opening = Store::open(path, chrono::Utc::now(), |_, _, _| Ok(()), Box::new(|_| {}));
+    let store = opening.await.unwrap();
+    store.index_while_waiting(1).await.unwrap();
+    store.close().await;
+    assert_eq!(indexed_ids(&rig), [0; 0]);
+
+    rig.reopen().await;
+    assert_eq!(found(&rig, "apple").await, ["apple"]);
+    assert_eq!(indexed_ids(&rig), [1]);
 }

@@ -7,13 +7,15 @@ use super::index::{Progress, Update};
 use crate::columns::Sql;
 use crate::{Result, state};
 
-/// The most text that one update adds. A search waits for the update that is under way.
-const SLICE_BYTES: usize = 4_000_000;
+/// The most text that one update adds. Other reads wait while it is read.
+const SLICE_BYTES: usize = 500_000;
 
 /// The index's progress, or none if the database does not know its stamp. The index then belongs to
 /// another database, or holds messages that this one has lost, whose ids will be used again.
 pub fn verified(db: &Connection, progress: Progress) -> Result<Progress> {
-    let is_known = state::get(db, state::INDEX_STAMPS)?.contains(&progress.stamp);
+    // An open transaction was verified when it began.
+    let is_known = progress.uncommitted_bytes.is_some()
+        || state::get(db, state::INDEX_STAMPS)?.contains(&progress.stamp);
     Ok(if is_known { progress } else { Progress::default() })
 }
 

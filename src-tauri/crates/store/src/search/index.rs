@@ -19,14 +19,25 @@ const SCHEMA: &str = "
     PRAGMA user_version = 1;
     COMMIT";
 
+/// How much text a transaction gathers. Its words wait in memory.
+const COMMIT_BYTES: usize = 8_000_000;
+
 /// The default is that of an empty index.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Progress {
-    /// A random number that changes with each update.
+    /// A random number that changes with each commit.
     pub stamp: i64,
     /// The highest id that was added.
     pub last: i64,
     pub count: i64,
+    /// The text that the open transaction has added, if there is one.
+    pub uncommitted_bytes: Option<usize>,
+}
+
+impl Progress {
+    pub fn is_commit_due(&self) -> bool {
+        self.uncommitted_bytes.is_some_and(|bytes| bytes >= COMMIT_BYTES)
+    }
 }
 
 pub enum Update {
@@ -39,21 +50,39 @@ pub struct IndexFile {
     path: PathBuf,
     /// Opened on first use.
     connection: Option<Connection>,
+    /// That of the open transaction. Writing it to its table would make FTS5 write its words too.
+    uncommitted: Option<Progress>,
 }
 
 impl IndexFile {
     pub fn at(path: PathBuf) -> Self {
-        Self { path, connection: None }
+        Self { path, connection: None, uncommitted: None }
     }
 
-    /// If `work` meets damage, the file is deleted.
-    pub fn with<T>(&mut self, work: impl FnOnce(&mut Connection) -> Result<T>) -> Result<T> {
-        let outcome = self.connect().and_then(work);
-        if outcome.as_ref().is_err_and(is_damage) {
-            self.connection = None;
-            let _ = std::fs::remove_file(&self.path);
-        }
-        outcome
+    pub fn progress(&mut self) -> Result<Progress> {
+        self.uncommitted.map_or_else(|| self.with(saved_progress), Ok)
+    }
+
+    /// Leaves its transaction open. It starts from an empty index if `from` is that of one.
+    pub fn apply(&mut self, from: Progress, update: Update) -> Result<()> {
+        self.uncommitted = Some(self.with(|db| apply(db, from, update))?);
+        Ok(())
+    }
+
+    /// `confirm` runs just before the commit, and its failure undoes the transaction.
+    pub fn commit(&mut self, to: Progress, confirm: impl FnOnce() -> Result<()>) -> Result<()> {
+        self.uncommitted = None;
+        self.with(|db| {
+            let sql = "UPDATE progress SET stamp = ?, last = ?, count = ?";
+            db.run(sql, (to.stamp, to.last, to.count))?;
+            confirm()?;
+            db.run("COMMIT", []).map(drop)
+        })
+    }
+
+    pub fn matches(&mut self, query: &str) -> Result<Vec<i64>> {
+        let sql = "SELECT rowid FROM search(?) ORDER BY rowid";
+        self.with(|db| db.rows(sql, [query], |row| row.get(0)))
     }
 
     pub fn release_memory(&self) {
@@ -62,7 +91,18 @@ impl IndexFile {
         }
     }
 
-    fn connect(&mut self) -> Result<&mut Connection> {
+    /// A failure undoes the open transaction. Damage also deletes the file.
+    fn with<T>(&mut self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        self.connect().and_then(work).inspect_err(|error| {
+            self.connection = None;
+            self.uncommitted = None;
+            if is_damage(error) {
+                let _ = std::fs::remove_file(&self.path);
+            }
+        })
+    }
+
+    fn connect(&mut self) -> Result<&Connection> {
         let db = match self.connection.take() {
             Some(db) => db,
             None => {
@@ -86,22 +126,27 @@ pub fn is_damage(error: &StoreError) -> bool {
         || cause.sqlite_error_code() == Some(ErrorCode::Unknown)
 }
 
-pub fn progress(db: &Connection) -> Result<Progress> {
+fn saved_progress(db: &Connection) -> Result<Progress> {
     let progress = db.first("SELECT stamp, last, count FROM progress", [], |row| {
-        Ok(Progress { stamp: row.get(0)?, last: row.get(1)?, count: row.get(2)? })
+        let (stamp, last, count) = row.try_into()?;
+        Ok(Progress { stamp, last, count, uncommitted_bytes: None })
     });
     Ok(progress?.ok_or(Error::QueryReturnedNoRows)?)
 }
 
-/// Starts from an empty index if `from` is that of one.
-pub fn apply(db: &Connection, from: Progress, update: Update, stamp: i64) -> Result<()> {
-    let Progress { mut last, mut count, .. } = from;
+fn apply(db: &Connection, from: Progress, update: Update) -> Result<Progress> {
+    let Progress { stamp, mut last, mut count, uncommitted_bytes } = from;
+    let mut bytes = uncommitted_bytes.unwrap_or_default();
+    if db.is_autocommit() {
+        db.run("BEGIN", [])?;
+    }
     if count == 0 {
         clear(db)?;
     }
     match update {
         Update::Add(added) => {
             for (id, text) in added {
+                bytes += text.len();
                 db.run("INSERT INTO search (rowid, text) VALUES (?, ?)", (id, text))?;
                 last = id;
                 count += 1;
@@ -119,13 +164,9 @@ pub fn apply(db: &Connection, from: Progress, update: Update, stamp: i64) -> Res
             }
         }
     }
-    db.run("UPDATE progress SET stamp = ?, last = ?, count = ?", (stamp, last, count)).map(drop)
+    Ok(Progress { stamp, last, count, uncommitted_bytes: Some(bytes) })
 }
 
 fn clear(db: &Connection) -> Result<()> {
     db.run("INSERT INTO search (search) VALUES ('delete-all')", []).map(drop)
-}
-
-pub fn matches(db: &Connection, query: &str) -> Result<Vec<i64>> {
-    db.rows("SELECT rowid FROM search(?) ORDER BY rowid", [query], |row| row.get(0))
 }

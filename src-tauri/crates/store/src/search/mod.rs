@@ -1,7 +1,7 @@
 //! Full-text search in any script, whatever the case and accents.
 //!
 //! The index has a file of its own, so that it is written beside a sync and holds up no write. It
-//! follows the messages in large slices, which is several times faster than one by one.
+//! follows the messages closely, but commits many at once, since each commit sorts all their words.
 
 mod backlog;
 mod index;
@@ -49,10 +49,10 @@ impl SearchIndex {
 
     async fn run<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&mut Connection) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&mut IndexFile) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let mut file = self.file.clone().lock_owned().await;
-        let working = spawn_blocking(move || file.as_mut().ok_or(StoreError::Closed)?.with(work));
+        let working = spawn_blocking(move || work(file.as_mut().ok_or(StoreError::Closed)?));
         working.await.unwrap_or(Err(StoreError::Panicked))
     }
 }
@@ -73,15 +73,18 @@ impl Store {
     /// Brings the index up to date, with deletions too.
     pub async fn update_index(&self) -> Result<()> {
         let update = |store: Store| async move {
-            store.apply_next(backlog::deletions).await?;
-            store.add_new_messages(1).await
+            let reading = store.clone();
+            store.index.run(move |file| reading.apply_next(file, backlog::deletions)).await?;
+            store.catch_up().await
         };
         self.with_index(update).await
     }
 
-    /// Indexes new messages for as long as about `at_least` of them are waiting.
+    /// Indexes new messages for as long as about `at_least` of them are waiting. The last of them are
+    /// committed by the next search or [`Self::update_index`].
     pub async fn index_while_waiting(&self, at_least: u32) -> Result<()> {
-        self.with_index(move |store| async move { store.add_new_messages(at_least).await }).await
+        let add = move |store: Store| async move { store.add_new_messages(at_least).await };
+        self.with_index(add).await.map(drop)
     }
 
     /// Runs `work` as a task, so that no update is thrown away when the caller is cancelled. A
@@ -102,51 +105,67 @@ impl Store {
     }
 
     async fn matches(self, query: String) -> Result<Vec<i64>> {
-        self.add_new_messages(1).await?;
-        self.index.run(move |db| index::matches(db, &query)).await
+        self.catch_up().await?;
+        self.index.run(move |file| file.matches(&query)).await
     }
 
-    async fn add_new_messages(&self, at_least: u32) -> Result<()> {
-        let next = move |db: &Connection, from| backlog::new_messages(db, from, at_least);
-        while self.apply_next(next).await? {}
-        Ok(())
+    async fn catch_up(&self) -> Result<()> {
+        let progress = self.add_new_messages(1).await?;
+        self.commit_index(progress).await
     }
 
-    /// Returns whether there was an update to apply.
-    async fn apply_next(
+    /// The last of them may stay uncommitted.
+    async fn add_new_messages(&self, at_least: u32) -> Result<Progress> {
+        loop {
+            let store = self.clone();
+            // One thread reads and adds slice after slice. A busy sync would delay each hand-over.
+            let adding = self.index.run(move |file| {
+                let next = |db: &Connection, from| backlog::new_messages(db, from, at_least);
+                while !file.progress()?.is_commit_due() && store.apply_next(file, next)? {}
+                file.progress()
+            });
+            let progress = adding.await?;
+            if !progress.is_commit_due() {
+                return Ok(progress);
+            }
+            self.commit_index(progress).await?;
+        }
+    }
+
+    /// Blocks. Returns whether there was an update to apply.
+    fn apply_next(
         &self,
-        next: impl FnOnce(&Connection, Progress) -> Result<Option<Update>> + Send + 'static,
+        file: &mut IndexFile,
+        next: impl FnOnce(&Connection, Progress) -> Result<Option<Update>>,
     ) -> Result<bool> {
-        let saved = self.index.run(|db| index::progress(db)).await?;
-        let reading = self.read(move |db| {
+        let saved = file.progress()?;
+        let (from, update) = self.read_blocking(|db| {
             let from = backlog::verified(db, saved)?;
             Ok((from, next(db, from)?))
-        });
-        let (from, update) = reading.await?;
+        })?;
         // A stale index must be emptied, even if there is nothing to add.
         let Some(update) = update.or((from != saved).then(|| Update::Add(Vec::new()))) else {
             return Ok(false);
         };
-        self.commit_to_index(from, update).await?;
-        Ok(true)
+        file.apply(from, update).map(|()| true)
     }
 
     /// The database learns the new stamp before the index commits, and keeps the old one too. So
     /// the two still agree after a kill between their commits.
-    async fn commit_to_index(&self, from: Progress, update: Update) -> Result<()> {
+    async fn commit_index(&self, progress: Progress) -> Result<()> {
+        if progress.uncommitted_bytes.is_none() {
+            return Ok(());
+        }
         let stamp = fastrand::i64(1..);
         let (tell_stamped, stamped) = oneshot::channel();
         let stamping = async {
-            let stamps = [from.stamp, stamp];
+            let stamps = [progress.stamp, stamp];
             let saving = self.write_quietly(move |db| state::set(db, state::INDEX_STAMPS, &stamps));
             let _ = tell_stamped.send(saving.await);
         };
-        let indexing = self.index.run(move |db| {
-            let transaction = db.transaction()?;
-            index::apply(&transaction, from, update, stamp)?;
-            stamped.blocking_recv().unwrap_or(Err(StoreError::Closed))?;
-            Ok(transaction.commit()?)
-        });
-        tokio::join!(stamping, indexing).1
+        let await_stamp = || stamped.blocking_recv().unwrap_or(Err(StoreError::Closed));
+        let committing =
+            self.index.run(move |file| file.commit(Progress { stamp, ..progress }, await_stamp));
+        tokio::join!(stamping, committing).1
     }
 }
