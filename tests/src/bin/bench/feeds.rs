@@ -10,16 +10,21 @@ use crate::report::median;
 use crate::{Report, Target};
 
 const FEEDS: usize = 1000;
+const ROUNDS: usize = 3;
 
 pub async fn run(report: &mut Report) {
     let site = Site::with_feeds(10 * FEEDS).await;
-    let mut runs = Vec::new();
-    for _ in 0..3 {
-        runs.push(perch(&site, FEEDS).await);
+    let mut runs = [const { Vec::new() }; 3];
+    // They take turns, because a shared machine's speed drifts from one minute to the next.
+    for _ in 0..ROUNDS {
+        runs[0].push(perch(&site, FEEDS).await);
+        runs[1].push(newsboat(&site).await);
+        runs[0].push(perch(&site, FEEDS).await);
+        runs[2].push(sfeed(&site).await);
+        runs[0].push(perch(&site, FEEDS).await);
     }
-    let ours = [0, 1].map(|which| median(runs.iter().map(|run| run[which]).collect()));
-    let newsboat = newsboat(&site).await;
-    let sfeed = sfeed(&site).await;
+    let [ours, newsboat, sfeed] =
+        runs.map(|runs| [0, 1].map(|which| median(runs.iter().map(|run| run[which]).collect())));
     let tenfold = perch(&site, 10 * FEEDS).await;
 
     for (which, (case, lead)) in
