@@ -46,10 +46,23 @@ async fn a_change_of_network_ends_a_receivers_backoff() {
 async fn undoing_a_removal_brings_back_what_the_rule_owed() {
     let (rig, id) = owing(2).await;
     rig.ask("removeRule", json!({"id": id, "undoable": true})).await;
-    pass(20).await;
+    // The backoff still holds, so only its end starts them, and both at once.
+    pass(1).await;
     rig.ask("restoreRule", json!({"id": id})).await;
     assert_eq!(attempts(&rig).await, 4);
     assert!(deliveries(&rig).await.iter().all(|one| one["state"] == "failing"));
+
+    rig.ask("removeRule", json!({"id": id, "undoable": true})).await;
+    pass(20).await;
+    let tried: u32 = rig
+        .database()
+        .query_row("SELECT sum(attempts) FROM firings", [], |row| row.get(0))
+        .unwrap();
+    assert_eq!(tried, 4, "a removed rule delivers nothing");
+    rig.ask("restoreRule", json!({"id": id})).await;
+    // This backoff has run out, so one may go ahead as a probe.
+    assert!(matches!(attempts(&rig).await, 5 | 6));
+    assert_eq!(rig.ask("rules", json!({})).await[0]["owed"], 2);
 }
 
 #[tokio::test(start_paused = true)]
