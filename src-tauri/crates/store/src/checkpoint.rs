@@ -49,9 +49,6 @@ impl Checkpoints {
         if size >= if is_busy { WHEN_BUSY } else { WHEN_IDLE } {
             self.wait();
             let _ = run(writer);
-            // A burst would at once grow the file again, which is slower than writing over it.
-            let kept = if self.begun_at > 0 { WHEN_BUSY } else { WHEN_IDLE };
-            let _ = writer.pragma_update(None, "journal_size_limit", kept * 1024);
         } else if is_busy
             && size >= self.begun_at + STEP
             && self.running.as_ref().is_none_or(JoinHandle::is_finished)
@@ -91,24 +88,18 @@ mod tests {
     use super::*;
 
     const MIB: u64 = 1024 * 1024;
-    const ADD_MIB: &str = "INSERT INTO rows VALUES (zeroblob(1024 * 1024))";
-
-    fn database(folder: &Path) -> (Connection, Checkpoints) {
-        let path = folder.join("perch.db");
-        let mut db = open::connect(&path).unwrap();
-        db.execute_batch("PRAGMA journal_mode = WAL; CREATE TABLE rows (bytes)").unwrap();
-        let checkpoints = Checkpoints::new(&mut db, &path).unwrap();
-        (db, checkpoints)
-    }
 
     /// Commits a MiB at a time, and returns the log's largest size and the database's last, in MiB.
     fn write(commits: u32, is_busy: bool) -> (u64, u64) {
         let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("perch.db");
         let size = |name| folder.path().join(name).metadata().unwrap().len() / MIB;
-        let (db, mut checkpoints) = database(folder.path());
+        let mut db = open::connect(&path).unwrap();
+        db.execute_batch("PRAGMA journal_mode = WAL; CREATE TABLE rows (bytes)").unwrap();
+        let mut checkpoints = Checkpoints::new(&mut db, &path).unwrap();
         let mut largest_log = 0;
         for _ in 0..commits {
-            db.run(ADD_MIB, []).unwrap();
+            db.run("INSERT INTO rows VALUES (zeroblob(1024 * 1024))", []).unwrap();
             largest_log = largest_log.max(size("perch.db-wal"));
             checkpoints.after_commit(&db, is_busy);
         }
@@ -131,25 +122,5 @@ mod tests {
     fn the_log_is_bounded_in_a_burst_that_never_ends() {
         let (log, _) = write(70, true);
         assert!(log <= 32, "{log}");
-    }
-
-    #[test]
-    fn the_log_keeps_its_room_for_a_burst_and_gives_it_back_afterwards() {
-        let folder = tempfile::tempdir().unwrap();
-        let (db, mut checkpoints) = database(folder.path());
-        let mut log_after = |commits, is_busy| {
-            for _ in 0..commits {
-                db.run(ADD_MIB, []).unwrap();
-                checkpoints.after_commit(&db, is_busy);
-            }
-            folder.path().join("perch.db-wal").metadata().unwrap().len() / MIB
-        };
-        // A reader's snapshot keeps the log from starting afresh.
-        let reader = open::connect(&folder.path().join("perch.db")).unwrap();
-        reader.execute_batch("BEGIN; SELECT count(*) FROM rows").unwrap();
-        let longest = log_after(17, true);
-        drop(reader);
-        assert!(log_after(2, false) >= longest);
-        assert!(log_after(10, false) <= 8);
     }
 }
