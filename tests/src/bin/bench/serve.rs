@@ -59,11 +59,19 @@ pub async fn soak(report: &mut Report) {
         }
         (median(resident), median(descriptors))
     };
-    let early = during(10_000..40_000).await;
-    let late = during(90_000..120_000).await;
+    // Each connector's history grows until it holds 60 polls, and its 6 MiB are cached while all poll.
+    let filling = during(10_000..40_000).await;
+    let early = during(70_000..100_000).await;
+    let late = during(150_000..180_000).await;
     let log = home.path().join("perch.db-wal").metadata().map_or(0, |file| file.len());
     report.add("Resident over 30,000 polls", early.0, "MiB", Target::None);
-    report.add("Growth after 50,000 more", late.0 - early.0, "MiB", Target::AtMost(3.0));
-    report.add("Growth in open descriptors", late.1 - early.1, "", Target::AtMost(6.0));
+    report.add(
+        "Growth while the histories filled",
+        early.0 - filling.0,
+        "MiB",
+        Target::AtMost(6.0),
+    );
+    report.add("Growth after 50,000 more", late.0 - early.0, "MiB", Target::AtMost(1.0));
+    report.add("Growth in open descriptors", late.1 - filling.1, "", Target::AtMost(6.0));
     report.add("Write-ahead log at the end", log as f64 / 1_048_576.0, "MiB", Target::AtMost(16.0));
 }

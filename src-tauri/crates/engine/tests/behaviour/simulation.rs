@@ -276,6 +276,10 @@ async fn simulate(seed: u64, is_installed: bool) {
     pass(30).await;
     world.rig.clock.jump(TimeDelta::hours(2) + world.set_back);
     pass(220).await;
+    // A poll may begin in this very instant. With no delay, it ends in it too.
+    if world.rig.status().await.state == State::Syncing {
+        pass(0).await;
+    }
     world.check_end().await;
     world.check_incidents().await;
     world.rig.engine.stop().await;
@@ -313,6 +317,11 @@ fn a_rate_limit_that_has_ended_is_not_revived_by_a_clock_set_back() {
 #[test]
 fn a_read_mark_does_not_wait_for_a_rejection_that_is_over() {
     play(578);
+}
+
+#[test]
+fn a_poll_that_begins_as_the_simulation_ends_is_no_failure_to_recover() {
+    play(7986);
 }
 
 fn play(seed: u64) {
