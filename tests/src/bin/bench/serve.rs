@@ -69,7 +69,7 @@ pub async fn soak(report: &mut Report) {
         "Growth while the histories filled",
         early.0 - filling.0,
         "MiB",
-        Target::AtMost(6.0),
+        Target::AtMost(3.0),
     );
     report.add("Growth after 50,000 more", late.0 - early.0, "MiB", Target::AtMost(1.0));
     report.add("Growth in open descriptors", late.1 - filling.1, "", Target::AtMost(6.0));
