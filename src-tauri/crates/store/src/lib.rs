@@ -148,11 +148,14 @@ impl Store {
         rows: usize,
         change: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        self.flag_damage(
-            self.writer
-                .write(if rows > 50 { WriteMode::Bulk } else { WriteMode::Plain }, change)
-                .await,
-        )
+        let mode = if rows > 50 { WriteMode::Bulk } else { WriteMode::Plain };
+        let writing = self.writer.write(mode, move |db| {
+            if rows > 0 {
+                writer::grow_cache(db)?;
+            }
+            change(db)
+        });
+        self.flag_damage(writing.await)
     }
 
     /// Like [`Self::write`], without the change signal. For data that no view shows.

@@ -56,8 +56,6 @@ pub fn writer(
     if let Err(error) = rescue::finish_set_aside(path) {
         log::warn!("The damaged database keeps its temporary name: {error}");
     }
-    // A cache that holds the indexes during a large sync. Housekeeping frees it afterwards.
-    db.pragma_update(None, "cache_size", -16_000)?;
     backup::watch_settings(&db)?;
     Ok(db)
 }

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Condvar, Mutex};
 use std::time::Duration;
 
 use perch_connector::locked;
@@ -23,6 +23,8 @@ const GROUP_LIMIT: usize = 48;
 /// for them, since each commit writes the same few pages again.
 const BURST: Range<usize> = 2..GROUP_LIMIT / 3;
 const BURST_PAUSE: Duration = Duration::from_millis(2);
+/// How long closing waits for queued writes. They take longer only if the database is locked.
+const CLOSE_GRACE: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum WriteMode {
@@ -58,6 +60,7 @@ pub struct Writer {
     touched: Arc<Touched>,
     /// `None` while no thread is draining it.
     queue: Mutex<Option<VecDeque<Write>>>,
+    drained: Condvar,
     connection: Mutex<Option<(Checkpoints, Connection)>>,
 }
 
@@ -87,11 +90,12 @@ impl Writer {
             outbox_changed,
             touched,
             queue: Mutex::default(),
+            drained: Condvar::new(),
             connection: Mutex::new(Some((checkpoints, db))),
         })
     }
 
-    /// Once begun, `change` runs to its end even if the caller is cancelled.
+    /// Once asked for, `change` runs even if the caller is cancelled.
     pub async fn write<T: Send + 'static>(
         self: &Arc<Self>,
         mode: WriteMode,
@@ -99,11 +103,7 @@ impl Writer {
     ) -> Result<T> {
         let (reply, answer) = oneshot::channel();
         let run = Box::new(move |db: Result<&Connection>, is_first: bool| -> Reply {
-            let done = if reply.is_closed() {
-                Err(StoreError::Closed)
-            } else {
-                db.and_then(|db| run_atomically(db, is_first, change))
-            };
+            let done = db.and_then(|db| run_atomically(db, is_first, change));
             Box::new(move |committed| {
                 drop(reply.send(done.and_then(|value| committed.map(|()| value))))
             })
@@ -124,11 +124,13 @@ impl Writer {
     /// Does nothing during a write. Housekeeping calls it again after that write.
     pub fn release_memory(&self) {
         if let Ok(Some((_, db))) = self.connection.try_lock().as_deref() {
-            let _ = db.execute_batch("PRAGMA shrink_memory");
+            let _ = db.execute_batch("PRAGMA cache_size = -2000; PRAGMA shrink_memory");
         }
     }
 
     pub fn close(&self) {
+        let is_draining = |queue: &mut Option<_>| queue.is_some();
+        drop(self.drained.wait_timeout_while(locked(&self.queue), CLOSE_GRACE, is_draining));
         locked(&self.connection).take();
     }
 
@@ -137,7 +139,8 @@ impl Writer {
             let group: Vec<Write> = {
                 let mut queue = locked(&self.queue);
                 let Some(writes) = queue.as_mut().filter(|writes| !writes.is_empty()) else {
-                    return *queue = None;
+                    *queue = None;
+                    return self.drained.notify_all();
                 };
                 writes.drain(..writes.len().min(GROUP_LIMIT)).collect()
             };
@@ -217,6 +220,12 @@ impl Writer {
     }
 }
 
+/// Lets the cache hold the indexes, until [`Writer::release_memory`]. Otherwise it stays small, or it
+/// would fill with the history of polls that brought nothing.
+pub fn grow_cache(db: &Connection) -> Result<()> {
+    Ok(db.execute_batch("PRAGMA cache_size = -16000")?)
+}
+
 /// The first write begins the transaction. It needs no savepoint, because a rollback undoes only
 /// that write.
 fn run_atomically<T>(
@@ -236,4 +245,35 @@ fn run_atomically<T>(
             db.execute_batch(if is_first { "ROLLBACK" } else { "ROLLBACK TO job; RELEASE job" });
     }
     done
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::time::timeout;
+
+    use super::*;
+
+    fn writer(folder: &tempfile::TempDir) -> Arc<Writer> {
+        let path = folder.path().join("perch.db");
+        let db = crate::open::connect(&path).unwrap();
+        db.execute_batch("PRAGMA journal_mode = WAL; CREATE TABLE numbers (number)").unwrap();
+        Arc::new(Writer::new(db, path).unwrap())
+    }
+
+    #[tokio::test]
+    async fn a_write_that_was_asked_for_outlives_its_caller_and_a_close() {
+        let folder = tempfile::tempdir().unwrap();
+        let writer = writer(&folder);
+        let (release, held) = std::sync::mpsc::channel::<()>();
+        let holding = writer.write(WriteMode::Plain, move |_| Ok(held.recv().is_ok()));
+        assert!(timeout(Duration::ZERO, holding).await.is_err());
+        for _ in 0..=GROUP_LIMIT {
+            let insert = |db: &Connection| db.run("INSERT INTO numbers VALUES (1)", []);
+            assert!(timeout(Duration::ZERO, writer.write(WriteMode::Plain, insert)).await.is_err());
+        }
+        drop(release);
+        writer.close();
+        let db = crate::open::connect(&writer.path).unwrap();
+        assert_eq!(db.value::<i64>("SELECT count(*) FROM numbers", []).unwrap(), 49);
+    }
 }

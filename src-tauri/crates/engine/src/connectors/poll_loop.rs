@@ -327,7 +327,7 @@ impl PollLoop {
     }
 
     /// Step 7: stopping drops the loop, whether it sleeps or waits for a reply. A change of settings
-    /// stops it too, so a poll that began before the change is never committed.
+    /// stops it too, so a poll that began before the change is never committed after it.
     pub async fn run_until_stopped(mut self, reason: PollReason, stop: CancellationToken) {
         stop.run_until_cancelled(self.run(reason)).await;
     }

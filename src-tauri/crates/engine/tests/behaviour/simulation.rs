@@ -324,6 +324,11 @@ fn a_poll_that_begins_as_the_simulation_ends_is_no_failure_to_recover() {
     play(7986);
 }
 
+#[test]
+fn a_failure_counts_even_if_an_edit_stops_the_loop_in_that_instant() {
+    play(13828);
+}
+
 fn play(seed: u64) {
     play_as(seed, false);
     play_as(seed, true);
