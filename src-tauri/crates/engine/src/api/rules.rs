@@ -32,9 +32,9 @@ pub(super) async fn remove_rule(engine: &Engine, call: RemoveRule) -> Result<(),
 }
 
 pub(super) async fn restore_rule(engine: &Engine, call: RestoreRule) -> Result<(), ApiError> {
-    engine.rules.restore(RuleId(call.id)).await?;
+    // First, so that the write wakes all that the rule owes, and not one delivery as a probe.
     engine.outbox.end_backoff(&tag::firings(RuleId(call.id)));
-    Ok(())
+    engine.rules.restore(RuleId(call.id)).await
 }
 
 pub(super) async fn preview_rule(engine: &Engine, call: PreviewRule) -> Result<Matches, ApiError> {

@@ -60,8 +60,7 @@ async fn undoing_a_removal_brings_back_what_the_rule_owed() {
         .unwrap();
     assert_eq!(tried, 4, "a removed rule delivers nothing");
     rig.ask("restoreRule", json!({"id": id})).await;
-    // This backoff has run out, so one may go ahead as a probe.
-    assert!(matches!(attempts(&rig).await, 5 | 6));
+    assert_eq!(attempts(&rig).await, 6);
     assert_eq!(rig.ask("rules", json!({})).await[0]["owed"], 2);
 }
 
