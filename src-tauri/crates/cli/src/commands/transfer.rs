@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use perch_engine::api::{Export, ImportOutcome, ImportRow, ImportRows, Noise, ReadImport};
+use perch_engine::control::REQUEST_LIMIT;
 
 use crate::error::Outcome;
 use crate::input;
@@ -15,7 +16,7 @@ const ROWS_AT_ONCE: usize = 500;
 /// Each call rereads what Perch has and rewrites the backup, so a large file takes larger steps.
 const PROGRESS_STEPS: usize = 4;
 /// A quarter of what the socket takes in one call, since rows differ in size.
-const BYTES_AT_ONCE: usize = 16 * 1024 * 1024;
+const BYTES_AT_ONCE: usize = REQUEST_LIMIT / 4;
 
 pub async fn import(session: &mut Session, file: &Path, noise: Option<Noise>) -> Outcome {
     let mut rows = session.call(ReadImport { text: input::text_file(file)? }).await?;

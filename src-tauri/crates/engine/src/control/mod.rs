@@ -18,7 +18,7 @@ use crate::folder::{Folder, Lease};
 
 pub use client::{Connection, Lost};
 pub use pool::ConnectionPool;
-pub use server::Server;
+pub use server::{REQUEST_LIMIT, Server};
 
 /// How long a folder may be held by a process that does not answer.
 const ANSWER_WAIT: Duration = Duration::from_secs(30);

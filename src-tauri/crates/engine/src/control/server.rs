@@ -15,7 +15,8 @@ use tokio_util::task::TaskTracker;
 use super::{Answer, Demand, Request, Role, address};
 use crate::engine::Engine;
 
-const REQUEST_LIMIT: usize = 64 * 1024 * 1024;
+/// The longest request, in bytes.
+pub const REQUEST_LIMIT: usize = 64 * 1024 * 1024;
 /// How long a leaving holder waits for a client that does not take its answer.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(2);
 

@@ -14,7 +14,7 @@ use super::Inbox;
 /// Indexing waits this long, because many batches at once are several times cheaper than one by
 /// one.
 const INDEX_DELAY: Duration = Duration::from_secs(2);
-const SLICE_CHECK: Duration = Duration::from_millis(10);
+const SLICE_DELAY: Duration = Duration::from_millis(10);
 const SMALLEST_SLICE: u32 = 200;
 const RETENTION_EVERY: Duration = Duration::from_secs(3600);
 
@@ -62,8 +62,10 @@ impl Inbox {
 
     /// Indexes beside a large sync, so that little is left for its end.
     pub async fn index_during_sync(&self) -> Infallible {
+        let mut changes = self.store.changes();
         loop {
-            sleep(SLICE_CHECK).await;
+            let _ = changes.changed().await;
+            sleep(SLICE_DELAY).await;
             // If this fails, so does `maintain` after the sync, which logs it.
             let _ = self.store.index_while_waiting(SMALLEST_SLICE).await;
         }
