@@ -59,7 +59,7 @@ pub async fn soak(report: &mut Report) {
         }
         (median(resident), median(descriptors))
     };
-    // Each connector's history grows until it holds 60 polls, and its 6 MiB are cached while all poll.
+    // Each connector's history grows until it holds 60 polls.
     let filling = during(10_000..40_000).await;
     let early = during(70_000..100_000).await;
     let late = during(150_000..180_000).await;
