@@ -127,6 +127,11 @@ pub fn postpone(db: &Connection, id: OutboxId, attempts: u32, due: Time) -> Resu
     .map(drop)
 }
 
+/// Makes one entry due.
+pub fn retry(db: &Connection, id: OutboxId, now: Time) -> Result<()> {
+    db.run("UPDATE outbox SET due = min(due, ?) WHERE id = ?", (Millis(now), id.0)).map(drop)
+}
+
 /// Makes due whatever is backing off.
 pub fn retry_failed(db: &Connection, now: Time) -> Result<()> {
     db.run("UPDATE outbox SET due = ?1 WHERE retry AND due > ?1", [Millis(now)]).map(drop)

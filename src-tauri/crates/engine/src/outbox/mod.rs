@@ -7,7 +7,7 @@ mod outcome;
 use std::sync::{Arc, Mutex};
 
 use perch_connector::{Failure, Time, locked};
-use perch_model::{Job, OutboxEntry, OutboxId, STORE_RETRY};
+use perch_model::{Job, OutboxEntry, OutboxId, STORE_RETRY, tag};
 use perch_store::outbox::{self, Queue, ReadPosition};
 use perch_store::{Result, Store};
 
@@ -148,6 +148,7 @@ impl Dispatcher {
     }
 
     async fn run_entry(&self, id: OutboxId) {
+        let retries = self.connectivity.retries();
         // An entry that stays in the outbox may be due again before this ends, and been passed over.
         let read_again_from = match self.store.read(move |db| outbox::get(db, id)).await {
             Ok(Some(entry)) => {
@@ -156,7 +157,10 @@ impl Dispatcher {
                 let failure = outcome.as_ref().err();
                 let stays = failure.is_some();
                 let receiver_failures = self.lanes.record(id, failure, now);
-                self.save_outcome(vec![entry], outcome, receiver_failures).await;
+                self.save_outcome(vec![entry.clone()], outcome, receiver_failures).await;
+                if stays && retries.has_changed().unwrap_or(false) {
+                    self.retry_at_once(&entry).await;
+                }
                 stays.then_some(now)
             }
             Ok(None) => None,
@@ -168,6 +172,16 @@ impl Dispatcher {
         self.lanes.finish(id);
         read_again_from.into_iter().for_each(|due| self.lanes.read_again_from(due));
         self.store.signal_outbox_change();
+    }
+
+    /// For an entry that was running while every backoff was ended: the cause of its failure may be
+    /// over too.
+    async fn retry_at_once(&self, entry: &OutboxEntry) {
+        let (id, now) = (entry.id, self.clock.now());
+        // If this fails, the entry is still tried after its backoff.
+        let _ = self.store.write(move |db| outbox::retry(db, id, now)).await;
+        self.lanes.end_backoff(&format!("{}:", tag::lane(&entry.tag)), false);
+        self.lanes.read_again_from(Time::MIN_UTC);
     }
 
     async fn perform(&self, entry: &OutboxEntry) -> Result<(), Failure> {

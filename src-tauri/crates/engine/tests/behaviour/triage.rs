@@ -159,6 +159,24 @@ async fn read_marks_go_out_as_soon_as_a_rejected_token_works_again() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_read_mark_that_was_on_its_way_as_the_token_recovered_is_sent_again_at_once() {
+    let rig = Rig::new().await;
+    rig.service.state().items.push(Item { mirrored: true, ..item("mail") });
+    rig.sync(1).await;
+    rig.service.state().refusal_delay = std::time::Duration::from_secs(15);
+    rig.service.fail(perch_connector::Failure::auth("token", "Revoked."));
+    change(&rig, &[1], json!("read")).await;
+    pass(10).await;
+    rig.sync(1).await;
+    rig.service.heal();
+    rig.sync(1).await;
+    assert_eq!(rig.service.state().read, [""; 0]);
+
+    pass(15).await;
+    assert_eq!(rig.service.state().read, ["mail"]);
+}
+
+#[tokio::test(start_paused = true)]
 async fn search_finds_attachments_recipients_and_the_start_of_a_reference() {
     let rig = Rig::new().await;
     let attachments = json!([{"name": "Mängel-2030.pdf", "mimeType": "application/pdf"}]);

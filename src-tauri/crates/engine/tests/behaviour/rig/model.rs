@@ -43,6 +43,8 @@ pub struct State {
     pub is_plain: bool,
     /// Sources that have been read at the service.
     pub read: Vec<String>,
+    /// How long the refusal of a read mark takes to arrive.
+    pub refusal_delay: Duration,
     pub runs: HashMap<String, Result<Outcome, Failure>>,
     /// How many reads fetch only a part of the data, and take ten seconds each.
     pub parts_left: usize,
@@ -282,7 +284,13 @@ impl Runs for Service {
 #[async_trait::async_trait]
 impl Mirror for Service {
     async fn mark_read(&self, _: &Context, source: &str) -> Result<(), Failure> {
-        self.trouble()?;
+        if let Err(failure) = self.trouble() {
+            let delay = self.state().refusal_delay;
+            if !delay.is_zero() {
+                tokio::time::sleep(delay).await;
+            }
+            return Err(failure);
+        }
         self.state().read.push(source.into());
         Ok(())
     }
