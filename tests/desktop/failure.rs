@@ -28,7 +28,7 @@ async fn a_failing_connector_alerts_once_and_its_click_leads_to_the_fix() {
     window.shows("Synced 0 items at").await;
 
     // The token is in the keyring and nowhere else.
-    assert!(desktop.keyring().await.contains(GitHub::TOKEN));
+    assert!(desktop.keyring().contains(GitHub::TOKEN));
     assert!(!app.holds(GitHub::TOKEN));
     assert!(app.holds(&github.url()), "the search reads the database");
     window.has("document.getElementsByName('token')[0].value", "").await;
@@ -69,7 +69,7 @@ async fn a_failing_connector_alerts_once_and_its_click_leads_to_the_fix() {
     window.shows("Connected").await;
     let menu = desktop.tray.shows(&["1 connector working"]).await;
     assert!(!menu.concat().contains("failing"), "{menu:?}");
-    let keyring = desktop.keyring().await;
+    let keyring = desktop.keyring();
     assert!(keyring.contains(NEW_TOKEN) && !keyring.contains(GitHub::TOKEN));
 
     // A restart repeats nothing. Notifications go out in order, so a repeat would precede this one.

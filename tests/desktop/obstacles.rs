@@ -50,7 +50,7 @@ async fn a_proxy_and_a_ca_that_are_saved_in_the_window_apply_at_once() {
     desktop.picture("network-saved").await;
     window.holds("password", "").await;
     window.visit("/inbox", "Intranet news").await;
-    assert!(desktop.keyring().await.contains(PASSWORD) && !app.holds(PASSWORD));
+    assert!(desktop.keyring().contains(PASSWORD) && !app.holds(PASSWORD));
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -41,7 +41,7 @@ async fn a_rule_built_from_a_message_fires_for_the_next_one_like_it() {
     window.fill("then[1].url", &hook).await;
     window.click("Create rule").await;
     window.shows("Not used yet").await;
-    assert!(desktop.keyring().await.contains(&hook) && !app.holds("hush-hush"));
+    assert!(desktop.keyring().contains(&hook) && !app.holds("hush-hush"));
 
     site.publish("A heron waits");
     site.publish("Another \"kestrel\"");

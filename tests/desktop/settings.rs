@@ -79,7 +79,7 @@ async fn a_private_address_goes_to_the_keyring_and_never_comes_back() {
     window.click("Add connector").await;
     window.shows("Connected").await;
 
-    assert!(desktop.keyring().await.contains("members-only"));
+    assert!(desktop.keyring().contains("members-only"));
     assert!(!app.holds("members-only"));
     window.has("document.getElementsByName('url')[0].value", "").await;
     window.has("(location + document.body.innerHTML).includes('members-only')", false).await;

@@ -1,6 +1,6 @@
 //! Every method of the protocol, in both directions.
 
-use perch_tests::{Home, eventually};
+use perch_tests::{Home, eventually, in_keyring};
 use serde_json::json;
 
 use crate::kit::*;
@@ -129,14 +129,9 @@ async fn secrets_live_in_the_keyring_and_show_nowhere() {
     assert_eq!(tool(&home, "length", json!({})).await.json(), -1);
 
     ask(&home, "secretSet", json!({"key": "own", "value": own})).await.ok();
-    let keyring = || {
-        let mut search = std::process::Command::new("secret-tool");
-        let found = search.args(["search", "--all", "service", "perch"]).output().unwrap();
-        String::from_utf8_lossy(&found.stdout).into_owned()
-    };
-    assert!(keyring().contains(token) && keyring().contains(own));
+    assert!(in_keyring(token) && in_keyring(own));
     home.run(&["plugin", "remove", "probe"]).await.ok();
-    assert!(!keyring().contains(token) && !keyring().contains(own));
+    assert!(!in_keyring(token) && !in_keyring(own));
 }
 
 #[tokio::test]

@@ -1,19 +1,12 @@
 //! Secrets are in the keyring or a variable, and nowhere else.
 
 use perch_standins::{Fault, FeedSite, GitHub, Response, Trigger};
-use perch_tests::Home;
+use perch_tests::{Home, in_keyring};
 use serde_json::json;
 
 pub fn with_keyring() -> Home {
     assert!(std::env::var_os("DESKTOP_ROOT").is_some(), "run this under scripts/desktop");
     Home::on_desktop()
-}
-
-pub fn in_keyring(secret: &str) -> bool {
-    let found = std::process::Command::new("secret-tool")
-        .args(["search", "--all", "service", "perch"])
-        .output();
-    String::from_utf8_lossy(&found.unwrap().stdout).contains(secret)
 }
 
 #[tokio::test]
@@ -32,7 +25,8 @@ async fn a_token_lives_in_the_keyring_until_its_connector_is_removed() {
         github.fail(fault);
         assert!(!home.run(&["sync"]).await.failed(1).contains(token));
     }
-    assert!(in_keyring(token) && !home.holds(token));
+    assert!(in_keyring(token));
+    assert!(!home.holds(token));
     assert!(home.holds("HTTP 500"), "the error page is kept, less the token");
 
     home.run(&["remove", "work"]).await.ok();
@@ -45,7 +39,8 @@ async fn a_token_typed_as_a_plain_setting_goes_to_the_keyring_too() {
     let home = with_keyring();
     let token = "ghp_typed0as0a0setting";
     home.run(&["add", "github", "work", &format!("token={token}")]).await.ok();
-    assert!(in_keyring(token) && !home.holds(token));
+    assert!(in_keyring(token));
+    assert!(!home.holds(token));
     home.run(&["set", "work", "--secret-env", "token=ELSEWHERE"]).await.ok();
     assert!(!in_keyring(token));
 }

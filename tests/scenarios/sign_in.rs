@@ -5,10 +5,10 @@ use perch_engine::api::{
     AddConnector, BeginSignIn, CancelSignIn, FinishSignIn, GetConnector, SecretInput, TestConnector,
 };
 use perch_standins::{Fault, GitHub, GitLab, OAuth};
-use perch_tests::{Background, Home};
+use perch_tests::{Background, Home, in_keyring};
 use serde_json::json;
 
-use crate::secrets::{in_keyring, with_keyring};
+use crate::secrets::with_keyring;
 
 /// Opens a page as a browser does, redirects included, and returns the status.
 async fn browse(url: &str) -> u16 {

@@ -2,10 +2,12 @@
 
 pub mod budgets;
 mod home;
+mod keyring;
 mod process;
 pub mod usage;
 mod workload;
 
 pub use home::{Home, Ran, pairs};
+pub use keyring::{in_keyring, list_keyring};
 pub use process::{Background, eventually, program, send_signal};
 pub use workload::Prose;

@@ -6,6 +6,7 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Child, Stdio};
 
+use perch_tests::list_keyring;
 use tokio::process::Command;
 
 use super::notifications::Notifications;
@@ -79,8 +80,8 @@ impl Desktop {
     }
 
     /// Everything in the keyring, secrets included.
-    pub async fn keyring(&self) -> String {
-        self.output("secret-tool", &["search", "--all", "service", "perch"]).await
+    pub fn keyring(&self) -> String {
+        list_keyring(self.command("secret-tool").as_std_mut())
     }
 
     pub async fn shows_notifications(&self, count: usize) {

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use perch_tests::Home;
+use perch_tests::{Home, list_keyring};
 use serde_json::Value;
 
 use super::text;
@@ -29,8 +29,8 @@ fn secret_tool(arguments: &[&str]) -> Command {
 
 /// An object with each entry's value under its account.
 pub fn entries() -> Value {
-    let found = secret_tool(&["search", "--all"]).output().unwrap();
-    let printed = String::from_utf8([found.stdout, found.stderr].concat()).unwrap();
+    require_desktop();
+    let printed = list_keyring(&mut Command::new("secret-tool"));
     let mut accounts: Vec<_> =
         printed.lines().filter_map(|line| line.strip_prefix("attribute.username = ")).collect();
     accounts.sort_unstable();
